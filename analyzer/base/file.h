@@ -1,0 +1,34 @@
+/* Reading a file whole, and replacing one in a single step. */
+#ifndef SFPROF_BASE_FILE_H
+#define SFPROF_BASE_FILE_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+struct bytes {
+    uint8_t *data; /* followed by a NUL; the caller frees it */
+    size_t size;
+};
+
+/* Refuses what is not a regular file, and one of more than `limit` bytes. */
+bool file_read(const char *path, size_t limit, struct bytes *bytes, struct error *error);
+
+/* Makes a folder and its missing parents. */
+bool folder_make(const char *path, struct error *error);
+
+/* A file that takes its name only once it is whole. */
+struct output {
+    FILE *stream;
+    const char *path;
+    char *temporary; /* NULL when written directly, as a pipe or a device is */
+};
+
+/* A NULL path, or "-", is standard output. `path` must outlive the output. */
+bool output_open(struct output *output, const char *path, struct error *error);
+/* Puts the file in place if `keep` and every write succeeded; otherwise leaves
+ * what was there. Gives whether it was kept; sets `error` only if `keep`. */
+bool output_close(struct output *output, bool keep, struct error *error);
+
+#endif

@@ -1,0 +1,21 @@
+#include "base/json.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+json_t *json_text(const char *text)
+{
+    if (text == NULL)
+        return json_null();
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+
+    AUTO_FREE char *escaped = allocate(4 * strlen(text) + 1, 1);
+    char *end = escaped;
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
+        end += snprintf(end, sizeof "\\xff", *byte < 0x80 ? "%c" : "\\x%02x", *byte);
+    return allocated(json_string(escaped));
+}

@@ -1,0 +1,71 @@
+#include "base/strings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <zlib.h>
+
+const char *intern_span(struct strings *pool, const char *text, size_t length)
+{
+    length = strnlen(text, length);
+    uint64_t hash = crc32_z(0, (const Bytef *)text, length);
+    for (uint64_t collisions = 0;; collisions++) {
+        uint32_t *slot = map_slot(&pool->index, hash, collisions);
+        if (*slot == NONE) {
+            *slot = pool->all.count;
+            return *VEC_PUSH(pool->all) = allocated(strndup(text, length));
+        }
+        const char *held = pool->all.items[*slot];
+        if (strncmp(held, text, length) == 0 && held[length] == '\0')
+            return held;
+    }
+}
+
+const char *intern(struct strings *pool, const char *text)
+{
+    return text ? intern_span(pool, text, SIZE_MAX) : NULL;
+}
+
+const char *intern_format(struct strings *pool, const char *format, ...)
+{
+    AUTO_FREE char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return intern(pool, allocated(length < 0 ? NULL : text));
+}
+
+void strings_deinit(struct strings *pool)
+{
+    VEC_EACH (text, pool->all)
+        free(*text);
+    VEC_FREE(pool->all);
+    map_deinit(&pool->index);
+}
+
+bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    size_t tail = strlen(suffix);
+    return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (starts_with(text, *prefixes))
+            return true;
+    return false;
+}
+
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

@@ -1,0 +1,27 @@
+/* What the machine code around a sampled instruction is like: the evidence for
+ * findings, gathered while the binary is at hand. */
+#ifndef SFPROF_MODEL_CODE_H
+#define SFPROF_MODEL_CODE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The innermost loop around an instruction, and its instructions by kind. */
+struct loop {
+    uint64_t start; /* link-time address; 0 outside any loop */
+    uint32_t instructions;
+    uint32_t scalar;      /* floating-point arithmetic on one value */
+    uint32_t packed;      /* floating-point arithmetic on a vector */
+    uint32_t vector_bits; /* of the widest packed instruction */
+    uint32_t conversions; /* between float and double */
+    uint32_t calls;
+};
+
+struct code {
+    const char *producer; /* the compiler and its flags, or NULL */
+    const char *remark;   /* the compiler's reason for not vectorising the loop, or NULL */
+    struct loop loop;
+    bool widens_float; /* a call whose argument was just converted from float to double */
+};
+
+#endif

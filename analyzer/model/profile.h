@@ -1,0 +1,301 @@
+/* A profile: what every reader builds and every report prints. It knows neither
+ * ELF nor printing. docs/numbers.md says what the figures mean.
+ *
+ * A profile starts zeroed. Its parts refer to each other by index, NONE for no
+ * part, and its strings belong to its pool. */
+#ifndef SFPROF_MODEL_PROFILE_H
+#define SFPROF_MODEL_PROFILE_H
+
+#include "base/memory.h"
+#include "base/strings.h"
+#include "model/code.h"
+
+/* One figure over several runs, ranks, threads or Flows. */
+struct spread {
+    uint32_t count;
+    double minimum;
+    double mean;
+    double maximum;
+    double deviation; /* sample standard deviation; 0 below two values */
+};
+
+enum role {
+    ROLE_USER,    /* the user's programs and libraries */
+    ROLE_LIBRARY, /* the system's libraries */
+    ROLE_MARK,    /* no code: <unsampled>, <sfprof>, <waiting for OpenMP>... */
+};
+
+struct function {
+    const char *name;   /* as the source names it; not unique */
+    const char *module; /* base name of its executable or library; "" for a mark */
+    const char *file;   /* or NULL */
+    uint32_t line;      /* or 0 */
+    enum role role;
+    bool counted;   /* whether `calls` is exact; otherwise it is a lower bound */
+    uint64_t calls; /* self-recursion included */
+    uint64_t samples;
+    double self_seconds;
+    double total_seconds;
+    double self_wait_seconds;
+    double total_wait_seconds;
+    struct spread over_runs;  /* of self_seconds */
+    struct spread over_ranks; /* of self_seconds; count is 0 without MPI */
+    uint32_t cycle;           /* from 1, or 0: only where time is shared out by call counts */
+};
+
+/* All calls from one function to another. `caller` is NONE for calls from
+ * unknown code. A self-recursive arc carries no time. */
+struct arc {
+    uint32_t caller;
+    uint32_t callee;
+    bool counted; /* whether `calls` is exact */
+    uint64_t calls;
+    double seconds;      /* in the callee and below, when called from here */
+    double self_seconds; /* the part of that in the callee itself */
+    double wait_seconds;
+};
+
+/* A source line of one function. */
+struct line {
+    const char *file;
+    uint32_t line;
+    uint32_t function;
+    double seconds;         /* in its own instructions */
+    double library_seconds; /* in system libraries that it called */
+    double total_seconds;   /* in itself and in all that it called */
+    double wait_seconds;    /* blocked in system libraries that it called */
+    uint64_t calls;         /* counted calls made from it */
+};
+
+/* A node of the tree of all stacks, merged over threads and processes. A parent
+ * comes before its children. Roots are functions such as main. */
+struct frame {
+    uint32_t parent;
+    uint32_t function;
+    uint32_t line;    /* index of the line that was running or calling */
+    uint32_t program; /* index into `programs` */
+    uint64_t samples;
+    double seconds;      /* of stacks that end here */
+    double wait_seconds; /* likewise */
+};
+
+/* An executable that ran. */
+struct program {
+    const char *name;
+    const char *path;
+    double cpu_seconds;
+    double serial_seconds;      /* CPU time of main threads outside parallel regions */
+    double parallel_seconds;    /* CPU time of main threads inside them */
+    double openmp_wait_seconds; /* CPU time spent spinning in the OpenMP runtime */
+    uint32_t threads;           /* the most that did work in one process */
+};
+
+/* A sampled instruction. */
+struct instruction {
+    const char *module; /* path */
+    uint64_t address;   /* at link time */
+    uint32_t function;  /* the innermost, where it is inlined */
+    uint32_t line;
+    struct code code;
+    uint64_t samples;
+    double seconds;
+    double denormal_seconds; /* the part of `seconds` that met subnormal numbers */
+};
+
+/* Calls as the hook counted them, by link-time address. */
+struct call {
+    const char *caller_module; /* path, or NULL */
+    const char *callee_module;
+    uint64_t from; /* return address */
+    uint64_t to;   /* an address just inside the callee */
+    uint64_t count;
+};
+
+enum wait_kind {
+    WAIT_SLEEP,
+    WAIT_PIPE_READ,
+    WAIT_PIPE_WRITE,
+    WAIT_DISK,
+    WAIT_LOCK,
+    WAIT_POLL,
+    WAIT_CHILD,
+    WAIT_OTHER,
+    WAIT_KINDS
+};
+
+/* Time blocked at one place for one reason. */
+struct wait {
+    uint32_t function; /* the innermost of the user's, or else the one that blocked */
+    uint32_t line;
+    uint32_t call; /* the library function that `function` called, or NONE */
+    enum wait_kind kind;
+    double seconds;
+};
+
+struct thread {
+    uint32_t tid;
+    uint32_t threads; /* above 1 where short threads share a record */
+    double cpu_seconds;
+    double openmp_wait_seconds; /* part of cpu_seconds */
+    double wait_seconds;
+    double runnable_seconds;
+    uint32_t hottest; /* function */
+};
+
+/* One image of a process: exec starts another. */
+struct process {
+    uint32_t pid;
+    uint32_t parent; /* process */
+    uint32_t run;    /* from 0, in order of starting */
+    uint32_t flow;
+    uint32_t program;
+    int32_t rank; /* or -1 */
+    const char *host;
+    const char *command;
+    bool complete;
+    uint32_t thread_count;
+    VEC(struct thread) threads;
+    double start_seconds; /* since the profile's first process started */
+    double wall_seconds;
+    double cpu_seconds;
+    double system_seconds; /* part of cpu_seconds */
+    double mpi_seconds;    /* CPU and blocked time inside MPI calls */
+    double wait_seconds;
+    double waits[WAIT_KINDS]; /* the parts of wait_seconds */
+    double runnable_seconds;
+    uint64_t peak_bytes;
+    uint64_t read_bytes;
+    uint64_t written_bytes;
+};
+
+/* An MPI rank, summed over its processes and over runs. */
+struct rank {
+    int32_t rank;
+    const char *host;
+    double wall_seconds;
+    double cpu_seconds;
+    double wait_seconds;
+    double mpi_seconds;      /* CPU and blocked time inside MPI calls */
+    double mpi_wait_seconds; /* the part of that in calls that wait for other ranks */
+    double work_seconds;     /* CPU time outside MPI calls */
+};
+
+/* An OpenMP parallel region. */
+struct region {
+    uint32_t function; /* that opens it */
+    const char *file;  /* or NULL */
+    uint32_t line;
+    uint32_t threads;       /* the most in one process */
+    double seconds;         /* of work, summed over threads */
+    double longest_seconds; /* of the busiest thread, summed over processes */
+    double mean_seconds;    /* of the mean thread, likewise */
+    uint64_t samples;
+};
+
+/* A program in a Flow's command, with all that it started. */
+struct stage {
+    uint32_t process;
+    const char *name;
+    bool piped; /* reads the output of the stage before it */
+    double wall_seconds;
+    double cpu_seconds;
+    double wait_seconds;
+    double waits[WAIT_KINDS];
+    uint64_t peak_bytes;
+    uint64_t read_bytes;
+    uint64_t written_bytes;
+};
+
+struct flow {
+    const char *target;
+    const char *command;
+    int status; /* as a shell gives it; -1 if it has not ended */
+    double start_seconds;
+    double wall_seconds;
+    double cpu_seconds;
+    double wait_seconds;
+    VEC(struct stage) stages;
+    uint32_t bottleneck; /* the stage that holds a pipe up */
+    uint32_t family;
+};
+
+/* Flows that differ only in parameters, such as one for each shot. */
+struct family {
+    const char *name; /* the target, with * for the part that varies */
+    uint32_t slowest; /* flow */
+    struct spread wall_seconds;
+    struct spread cpu_seconds;
+};
+
+struct finding {
+    const char *kind;
+    const char *message; /* the evidence, the place, what to try and the most it could gain */
+    uint32_t function;
+    double gain_seconds; /* the most it could save; findings are sorted by it */
+};
+
+/* A source file as it was when the names were stored. */
+struct source {
+    const char *path;
+    bool verified; /* it was readable, and no newer than the binary */
+    uint64_t size;
+    uint32_t crc;
+};
+
+struct profile {
+    struct strings strings;
+
+    uint32_t runs;
+    double wall_seconds; /* summed over runs */
+    double cpu_seconds;  /* the sum of all self_seconds */
+    double wait_seconds;
+    double idle_seconds;   /* blocked time left out: idle helper threads, parents of children */
+    double paused_seconds; /* CPU time left out by moncontrol(0) */
+    double cut_seconds;    /* CPU time whose stacks lack their outer frames */
+    double sample_seconds; /* CPU time between samples */
+    uint64_t samples;
+    uint64_t lost_samples;
+    struct spread cpu_over_runs;
+    struct spread wall_over_runs;
+
+    VEC(struct function) functions; /* hottest first, in a recording's profile */
+    VEC(struct arc) arcs;
+    VEC(struct line) lines; /* hottest first, by seconds and library_seconds */
+    VEC(struct frame) frames;
+    VEC(struct program) programs;
+    VEC(struct instruction) instructions;
+    VEC(struct call) calls;
+    VEC(struct wait) waits;        /* longest first */
+    VEC(struct process) processes; /* in order of starting */
+    VEC(struct rank) ranks;        /* by number */
+    VEC(struct region) regions;    /* longest first */
+    VEC(struct flow) flows;        /* in order of starting */
+    VEC(struct family) families;   /* longest first */
+    VEC(struct finding) findings;
+    VEC(struct source) sources;
+    VEC(const char *) warnings; /* what is missing or was left out, a line each */
+};
+
+#define MARK_UNSAMPLED "<unsampled>"
+#define MARK_UNRECORDED "<unrecorded>"
+#define MARK_PROFILER "<sfprof>"
+#define MARK_OPENMP_WAIT "<waiting for OpenMP>"
+#define MARK_MPI_WAIT "<waiting for MPI>"
+#define MARK_UNKNOWN "<unknown>"
+#define MARK_CUT "<stack cut>"
+
+void profile_deinit(struct profile *profile);
+
+/* Adds a warning, unless the profile has it already. */
+void profile_warn(struct profile *profile, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Adds one value to a spread, which starts zeroed. */
+void spread_add(struct spread *spread, double value);
+/* Adds zeros until the spread has `count` values. */
+void spread_pad(struct spread *spread, uint32_t count);
+
+/* "sleep", "pipe read"... */
+const char *wait_kind_name(enum wait_kind kind);
+
+#endif

@@ -1,0 +1,76 @@
+/* An executable or library: its symbols and its debug information. The files
+ * that include binary_private.h are the only users of libelf and libdw.
+ *
+ * Addresses are link-time ones. Strings belong to the pool given to binary_open. */
+#ifndef SFPROF_SYMBOLS_BINARY_H
+#define SFPROF_SYMBOLS_BINARY_H
+
+#include "base/error.h"
+#include "base/strings.h"
+
+struct binary;
+
+struct binary_facts {
+    const char *build_id; /* lower-case hex, or NULL */
+    unsigned pointer_size;
+    bool big_endian;
+    bool stripped; /* it has no full symbol table, here or in a debug file */
+    uint64_t size;
+    uint64_t mtime_ns;
+    uint64_t text_start; /* the span of its executable sections */
+    uint64_t text_end;
+};
+
+enum symbol_kind {
+    SYMBOL_WHOLE,  /* a function, or a clone that stands in for it */
+    SYMBOL_PIECE,  /* .part or .cold: adds time to its function, and no calls */
+    SYMBOL_OPENMP, /* the body of a parallel region or task: also a piece */
+};
+
+/* A range of code. Of several names for one address, the best known is kept. */
+struct symbol {
+    const char *name; /* as linked */
+    uint64_t start;
+    uint64_t end; /* a symbol with no size runs to the next, within its section */
+    bool local;
+    enum symbol_kind kind;
+};
+
+/* A place in a source function. */
+struct place {
+    const char *function;      /* as the source names it */
+    const char *declared_file; /* or NULL */
+    uint32_t declared_line;
+    const char *file; /* absolute where the compiler said enough; or NULL */
+    uint32_t line;
+};
+
+/* Deeper inlining loses its middle. */
+enum { MAX_PLACES = 64 };
+
+/* Uses a separate debug file where one is installed; never the network. */
+bool binary_open(const char *path, struct strings *pool, struct binary **binary,
+                 struct error *error);
+void binary_close(struct binary *binary);
+const struct binary_facts *binary_facts(const struct binary *binary);
+
+/* The function symbols, by address. */
+const struct symbol *binary_symbols(const struct binary *binary, size_t *count);
+/* The symbol that covers an address, or NULL. */
+const struct symbol *binary_symbol_at(const struct binary *binary, uint64_t address);
+
+/* The source function whose code holds an address, and then those inlined
+ * there, outermost first. Gives their number, at least 1: code with no symbol
+ * is named module+offset. */
+size_t binary_places(struct binary *binary, uint64_t address, struct place places[MAX_PLACES]);
+
+/* Calls `visit` for each row of the line tables, in no order between files. A
+ * row covers [start, end). */
+typedef void line_visitor(void *context, uint64_t start, uint64_t end, const char *file,
+                          uint32_t line);
+void binary_each_line(struct binary *binary, line_visitor *visit, void *context);
+
+/* The `size` bytes of code at an address, or NULL. */
+const uint8_t *binary_code(struct binary *binary, uint64_t address, size_t size);
+
+#endif

@@ -1,0 +1,16 @@
+/* From the names that linkers see to those that sources use. */
+#ifndef SFPROF_SYMBOLS_NAMING_H
+#define SFPROF_SYMBOLS_NAMING_H
+
+#include "symbols/binary.h"
+
+enum symbol_kind symbol_kind_of(const char *name);
+
+/* The linked name of the function that a clone or piece comes from:
+ * "f.isra.0.cold" gives "f". */
+const char *symbol_origin(struct strings *pool, const char *name);
+
+/* Demangles C++, and the procedures of Fortran modules. Other names are kept. */
+const char *demangle(struct strings *pool, const char *name);
+
+#endif

@@ -1,9 +1,12 @@
 #include "base/file.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,6 +52,37 @@ bool file_read(const char *path, size_t limit, struct bytes *bytes, struct error
     return ok;
 }
 
+uint64_t modified_ns(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? nanoseconds(status.st_mtim) : UINT64_MAX;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(((const struct entry *)left)->name, ((const struct entry *)right)->name);
+}
+
+bool folder_list(const char *path, struct strings *pool, entries *list, struct error *error)
+{
+    DIR *folder = opendir(path);
+    if (folder == NULL)
+        return fail(error, "%s: %s", path, strerror(errno));
+    for (const struct dirent *found; (found = readdir(folder));) {
+        if (strcmp(found->d_name, ".") == 0 || strcmp(found->d_name, "..") == 0)
+            continue;
+        struct stat status;
+        bool is_folder = found->d_type == DT_DIR || (found->d_type == DT_UNKNOWN &&
+                                                     fstatat(dirfd(folder), found->d_name, &status,
+                                                             AT_SYMLINK_NOFOLLOW) == 0 &&
+                                                     S_ISDIR(status.st_mode));
+        *VEC_PUSH(*list) = (struct entry){intern(pool, found->d_name), is_folder};
+    }
+    closedir(folder);
+    VEC_SORT(*list, by_name);
+    return true;
+}
+
 bool folder_make(const char *path, struct error *error)
 {
     AUTO_FREE char *prefix = format_text("%s/", path);
@@ -63,6 +97,14 @@ bool folder_make(const char *path, struct error *error)
     return true;
 }
 
+void unique_name(char name[UNIQUE_SIZE])
+{
+    uint64_t noise = 0;
+    if (getentropy(&noise, sizeof noise) != 0)
+        noise = (uint64_t)getpid() << 32;
+    snprintf(name, UNIQUE_SIZE, "%016" PRIx64, noise ^ clock_ns(CLOCK_REALTIME));
+}
+
 bool output_open(struct output *output, const char *path, struct error *error)
 {
     if (path == NULL || strcmp(path, "-") == 0) {
@@ -70,9 +112,11 @@ bool output_open(struct output *output, const char *path, struct error *error)
         return true;
     }
     *output = (struct output){NULL, path, NULL};
+    char unique[UNIQUE_SIZE];
+    unique_name(unique);
     struct stat status;
     if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
-        output->temporary = format_text("%s.%08x.tmp", path, (unsigned)getpid());
+        output->temporary = format_text("%s.%s.tmp", path, unique);
     output->stream = fopen(output->temporary ? output->temporary : path, "we");
     if (output->stream)
         return true;

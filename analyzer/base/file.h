@@ -3,6 +3,7 @@
 #define SFPROF_BASE_FILE_H
 
 #include "base/error.h"
+#include "base/strings.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -15,8 +16,24 @@ struct bytes {
 /* Refuses what is not a regular file, and one of more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct bytes *bytes, struct error *error);
 
+/* When a file was last written, or UINT64_MAX if that cannot be told. */
+uint64_t modified_ns(const char *path);
+
+struct entry {
+    const char *name;
+    bool folder; /* not so a link to one */
+};
+typedef VEC(struct entry) entries;
+
+/* Appends what a folder holds, by name. */
+bool folder_list(const char *path, struct strings *pool, entries *list, struct error *error);
+
 /* Makes a folder and its missing parents. */
 bool folder_make(const char *path, struct error *error);
+
+/* Sixteen hex digits that no other process, on any host, will pick. */
+enum { UNIQUE_SIZE = 17 };
+void unique_name(char name[UNIQUE_SIZE]);
 
 /* A file that takes its name only once it is whole. */
 struct output {

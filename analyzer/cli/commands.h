@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "model/profile.h"
 
+#define SFPROF_VERSION "0.1.0"
+
 enum { EXIT_USAGE = 2 };
 
 typedef int command(int argc, char **argv, struct error *error);

@@ -234,6 +234,8 @@ struct finding {
     double gain_seconds; /* the most it could save; findings are sorted by it */
 };
 
+#define MAX_SOURCE_BYTES ((size_t)64 << 20)
+
 /* A source file as it was when the names were stored. */
 struct source {
     const char *path;

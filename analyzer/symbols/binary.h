@@ -33,6 +33,7 @@ struct symbol {
     uint64_t start;
     uint64_t end; /* a symbol with no size runs to the next, within its section */
     bool local;
+    bool sized; /* whether the file gave its size */
     enum symbol_kind kind;
 };
 
@@ -48,10 +49,15 @@ struct place {
 /* Deeper inlining loses its middle. */
 enum { MAX_PLACES = 64 };
 
+/* The path of the kernel's own library, which is read from this process. */
+#define VDSO_PATH "[vdso]"
+
 /* Uses a separate debug file where one is installed; never the network. */
 bool binary_open(const char *path, struct strings *pool, struct binary **binary,
                  struct error *error);
 void binary_close(struct binary *binary);
+/* Sets the module in names of the form module+offset, which is at first the base name. */
+void binary_rename(struct binary *binary, const char *name);
 const struct binary_facts *binary_facts(const struct binary *binary);
 
 /* The function symbols, by address. */
@@ -59,10 +65,33 @@ const struct symbol *binary_symbols(const struct binary *binary, size_t *count);
 /* The symbol that covers an address, or NULL. */
 const struct symbol *binary_symbol_at(const struct binary *binary, uint64_t address);
 
+/* The function that covers an address: a symbol, a PLT stub ("sin@plt"), or with
+ * a NULL name a range of the unwind table, failing which the address alone. */
+struct symbol binary_routine_at(struct binary *binary, uint64_t address);
+/* The name that the loader binds to a GOT slot or to a PLT stub's, or NULL. */
+const char *binary_import_at(struct binary *binary, uint64_t address);
+
+/* Whether it imports the hook of -pg. */
+bool binary_counts_calls(struct binary *binary);
+/* Whether a name is one of that hook's. */
+bool is_hook(const char *name);
+
+/* Whether DWARF is in use. */
+bool binary_has_debuginfo(struct binary *binary);
+/* From here on, names come from symbols alone. */
+void binary_ignore_debuginfo(struct binary *binary);
+
 /* The source function whose code holds an address, and then those inlined
  * there, outermost first. Gives their number, at least 1: code with no symbol
  * is named module+offset. */
 size_t binary_places(struct binary *binary, uint64_t address, struct place places[MAX_PLACES]);
+
+/* Whether the function of a place is inlined anywhere in the binary. */
+bool binary_inlines(struct binary *binary, const struct place *place);
+
+/* The compiler and flags that made the code at an address, or NULL; and the
+ * folder in which it ran, or NULL. */
+const char *binary_producer(struct binary *binary, uint64_t address, const char **folder);
 
 /* Calls `visit` for each row of the line tables, in no order between files. A
  * row covers [start, end). */

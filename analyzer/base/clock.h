@@ -1,0 +1,25 @@
+/* Time, which files hold in nanoseconds and profiles in seconds. */
+#ifndef SFPROF_BASE_CLOCK_H
+#define SFPROF_BASE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+static inline uint64_t nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static inline double seconds(uint64_t ns)
+{
+    return (double)ns / 1e9;
+}
+
+static inline uint64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return nanoseconds(now);
+}
+
+#endif

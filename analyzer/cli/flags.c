@@ -1,0 +1,60 @@
+/* sfprof flags: what profile=1 adds, for builds that do not use SCons. */
+#include "base/shell.h"
+#include "cli/commands.h"
+#include "cli/prefix.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+static const char usage[] =
+    "usage: sfprof flags [--compile] [--link]\n"
+    "Prints the flags that give a program exact call counts, quoted for a shell.\n"
+    "\n"
+    "  --compile   for compiling C, C++ and Fortran\n"
+    "  --link      for linking programs and shared libraries\n";
+
+static void print_link_flags(const char *folder)
+{
+    AUTO_FREE char *search = format_text("-L%s", folder);
+    AUTO_FREE char *run_path = format_text("-Wl,-rpath,%s", folder);
+    const char *words[] = {
+        "-Wl,--build-id",  search, run_path, "-Wl,--push-state,--no-as-needed", "-lsfprof",
+        "-Wl,--pop-state",
+    };
+    AUTO_FREE char *text = shell_join(words, COUNT_OF(words));
+    printf(" %s", text);
+}
+
+int command_flags(int argc, char **argv, struct error *error)
+{
+    static const struct option options[] = {
+        {"compile", no_argument, NULL, 'c'},
+        {"link", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    bool compile = false;
+    bool link = false;
+    for (int found; (found = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (found == 'h') {
+            fputs(usage, stdout);
+            return EXIT_SUCCESS;
+        }
+        if (found != 'c' && found != 'l')
+            return refuse_option(found, argv, error);
+        *(found == 'c' ? &compile : &link) = true;
+    }
+    if (optind < argc || !(compile || link)) {
+        error_set(error, "flags takes --compile, --link or both, and nothing else");
+        return EXIT_USAGE;
+    }
+    AUTO_FREE char *folder = link ? find_runtime_folder(error) : NULL;
+    if (link && folder == NULL)
+        return EXIT_FAILURE;
+
+    fputs(compile ? "-pg -mfentry -g" : "-pg", stdout);
+    if (link)
+        print_link_flags(folder);
+    putchar('\n');
+    return EXIT_SUCCESS;
+}

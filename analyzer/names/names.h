@@ -1,0 +1,64 @@
+/* All that a report needs to know of one build of a binary, for the addresses
+ * that a recording holds. It is stored with the recording, which then opens
+ * without the binary. Names start zeroed but for `pool`. */
+#ifndef SFPROF_NAMES_NAMES_H
+#define SFPROF_NAMES_NAMES_H
+
+#include "model/profile.h"
+#include "symbols/disassembly.h"
+
+/* An instruction. */
+struct site {
+    uint64_t address;
+    uint32_t routine;
+    uint32_t first_place; /* outermost first */
+    uint32_t place_count; /* at least 1 */
+    struct target target; /* of a call, or of a jump to another routine */
+    struct code code;
+};
+
+/* A function's code, as linked. Its first instruction is among the sites. */
+struct routine {
+    uint64_t start;
+    const char *name; /* less the suffixes of a clone or piece; NULL with no symbol */
+    enum symbol_kind kind;
+    bool local;
+    bool inlined; /* its source function is also inlined somewhere */
+    const char *producer;
+    VEC(uint64_t) exits; /* the sites of its jumps to other routines */
+};
+
+struct names {
+    struct strings *pool;
+    bool library; /* one of the system's, not the user's */
+    VEC(struct site) sites;
+    VEC(struct routine) routines;
+    VEC(struct place) places;
+    VEC(struct source) sources;
+    struct map index;
+};
+
+void names_deinit(struct names *names);
+
+/* These give NULL for what is not there. Adding anything moves what they gave. */
+const struct site *names_site(const struct names *names, uint64_t address);
+const struct routine *names_routine(const struct names *names, uint64_t start);
+const struct routine *names_exported(const struct names *names, const char *name);
+bool names_has_source(const struct names *names, const char *path);
+
+/* Each adds what is not there yet. A routine's `exits` pass to the names, and its index is given.
+ */
+uint32_t names_add_routine(struct names *names, struct routine routine);
+void names_add_site(struct names *names, struct site site, const struct place *places);
+void names_add_source(struct names *names, struct source source);
+
+/* Whether a library, by its base name, is part of... */
+bool is_glibc(const char *name);
+bool is_loader(const char *name);
+bool is_libm(const char *name);
+bool is_openmp_runtime(const char *name);
+bool is_mpi_library(const char *name);
+/* ...or any of the libraries that are the system's even when they have debug information. */
+bool is_system_library(const char *name);
+
+#endif

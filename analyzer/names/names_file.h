@@ -1,0 +1,18 @@
+/* Names as gzipped JSON. docs/formats.md specifies it. */
+#ifndef SFPROF_NAMES_NAMES_FILE_H
+#define SFPROF_NAMES_NAMES_FILE_H
+
+#include "base/error.h"
+#include "names/names.h"
+
+#include <jansson.h>
+
+#define NAMES_SUFFIX ".json.gz"
+
+/* Each adds to `names`, and adds nothing if it fails. `path` is for the message. */
+bool names_read(struct names *names, const char *path, struct error *error);
+bool names_unpack(struct names *names, json_t *document, const char *path, struct error *error);
+
+bool names_write(const struct names *names, const char *path, struct error *error);
+
+#endif

@@ -1,0 +1,150 @@
+#include "format.h"
+#include "names/names_file.h"
+
+#include <errno.h>
+#include <string.h>
+#include <zlib.h>
+
+/* Unpacked; a million sites take about half of this. */
+#define MAX_NAMES_BYTES ((size_t)1 << 30)
+
+static const char *text_of(struct names *names, json_t *object, const char *key)
+{
+    return intern(names->pool, json_string_value(json_object_get(object, key)));
+}
+
+static uint64_t number_of(json_t *object, const char *key)
+{
+    return (uint64_t)json_integer_value(json_object_get(object, key));
+}
+
+static bool flag_of(json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+static void add_site(struct names *names, json_t *stored, uint32_t routine)
+{
+    struct place places[MAX_PLACES];
+    size_t i;
+    json_t *place;
+    json_array_foreach (json_object_get(stored, "places"), i, place)
+        places[i] = (struct place){
+            .function = text_of(names, place, "function"),
+            .declared_file = text_of(names, place, "declared_file"),
+            .declared_line = (uint32_t)number_of(place, "declared_line"),
+            .file = text_of(names, place, "file"),
+            .line = (uint32_t)number_of(place, "line"),
+        };
+    json_t *loop = json_object_get(stored, "loop");
+    struct site site = {
+        .address = number_of(stored, "address"),
+        .routine = routine,
+        .place_count = (uint32_t)i,
+        .target = {number_of(stored, "target"), text_of(names, stored, "import")},
+        .code.remark = text_of(names, stored, "remark"),
+        .code.widens_float = flag_of(stored, "widens_float"),
+        .code.loop = {number_of(loop, "start"), (uint32_t)number_of(loop, "instructions"),
+                      (uint32_t)number_of(loop, "scalar"), (uint32_t)number_of(loop, "packed"),
+                      (uint32_t)number_of(loop, "vector_bits"),
+                      (uint32_t)number_of(loop, "conversions"), (uint32_t)number_of(loop, "calls")},
+    };
+    names_add_site(names, site, places);
+}
+
+static void add_routine(struct names *names, json_t *stored)
+{
+    struct routine routine = {
+        .start = number_of(stored, "start"),
+        .name = text_of(names, stored, "name"),
+        .kind = (enum symbol_kind)number_of(stored, "kind"),
+        .local = flag_of(stored, "local"),
+        .inlined = flag_of(stored, "inlined"),
+        .producer = text_of(names, stored, "producer"),
+    };
+    size_t i;
+    json_t *item;
+    json_array_foreach (json_object_get(stored, "sites"), i, item)
+        if (flag_of(item, "exit"))
+            *VEC_PUSH(routine.exits) = number_of(item, "address");
+    uint32_t index = names_add_routine(names, routine);
+    json_array_foreach (json_object_get(stored, "sites"), i, item)
+        add_site(names, item, index);
+}
+
+static bool site_is_whole(json_t *site)
+{
+    json_t *places = json_object_get(site, "places");
+    size_t i;
+    json_t *place;
+    json_array_foreach (places, i, place)
+        if (!json_is_string(json_object_get(place, "function")))
+            return false;
+    return i > 0 && i <= MAX_PLACES && json_is_integer(json_object_get(site, "address"));
+}
+
+static bool routine_is_whole(json_t *routine)
+{
+    bool has_entry = false;
+    size_t i;
+    json_t *site;
+    json_array_foreach (json_object_get(routine, "sites"), i, site) {
+        if (!site_is_whole(site))
+            return false;
+        has_entry |= number_of(site, "address") == number_of(routine, "start");
+    }
+    return has_entry && number_of(routine, "kind") <= SYMBOL_OPENMP;
+}
+
+bool names_unpack(struct names *names, json_t *document, const char *path, struct error *error)
+{
+    if (number_of(document, "format") > SFP_VERSION)
+        return fail(error, "%s: its format is newer than this sfprof's; upgrade sfprof", path);
+    json_t *routines = json_object_get(document, "routines");
+    if (!json_is_array(routines))
+        return fail(error, "%s: damaged: it lists no routines", path);
+    size_t i;
+    json_t *item;
+    json_array_foreach (routines, i, item)
+        if (!routine_is_whole(item))
+            return fail(error, "%s: damaged: routine %zu is incomplete", path, i);
+
+    names->library = flag_of(document, "library");
+    json_array_foreach (routines, i, item)
+        add_routine(names, item);
+    json_array_foreach (json_object_get(document, "sources"), i, item) {
+        struct source source = {text_of(names, item, "path"), flag_of(item, "verified"),
+                                number_of(item, "size"), (uint32_t)number_of(item, "crc")};
+        if (source.path)
+            names_add_source(names, source);
+    }
+    return true;
+}
+
+static size_t read_some(void *buffer, size_t size, void *file)
+{
+    if ((size_t)gztell(file) > MAX_NAMES_BYTES)
+        return (size_t)-1;
+    return (size_t)gzread(file, buffer, (unsigned)size);
+}
+
+bool names_read(struct names *names, const char *path, struct error *error)
+{
+    gzFile file = gzopen(path, "rbe");
+    if (file == NULL)
+        return fail(error, "%s: %s", path, strerror(errno));
+    json_error_t cause;
+    json_t *document = json_load_callback(read_some, file, 0, &cause);
+    int status = Z_OK;
+    gzerror(file, &status);
+    bool ok = false;
+    if (status != Z_OK)
+        error_set(error, "%s: truncated or damaged: it does not unpack", path);
+    else if (document == NULL)
+        error_set(error, "%s: damaged, or over the limit of 1 GiB: %s", path, cause.text);
+    else
+        ok = names_unpack(names, document, path, error);
+    json_decref(document);
+    gzclose(file);
+    return ok;
+}

@@ -1,0 +1,119 @@
+#include "base/file.h"
+#include "base/json.h"
+#include "format.h"
+#include "names/names_file.h"
+
+#include <unistd.h>
+#include <zlib.h>
+
+/* What is null, 0 or false is left out. */
+static void put_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        json_object_set_new(object, key, json_text(text));
+}
+
+static void put_number(json_t *object, const char *key, uint64_t number)
+{
+    if (number)
+        json_object_set_new(object, key, json_integer((json_int_t)number));
+}
+
+static void put_flag(json_t *object, const char *key, bool flag)
+{
+    if (flag)
+        json_object_set_new(object, key, json_true());
+}
+
+static json_t *pack_place(const struct place *place)
+{
+    json_t *object = json_object();
+    put_text(object, "function", place->function);
+    put_text(object, "declared_file", place->declared_file);
+    put_number(object, "declared_line", place->declared_line);
+    put_text(object, "file", place->file);
+    put_number(object, "line", place->line);
+    return object;
+}
+
+static json_t *pack_loop(const struct loop *loop)
+{
+    json_t *object = json_object();
+    put_number(object, "start", loop->start);
+    put_number(object, "instructions", loop->instructions);
+    put_number(object, "scalar", loop->scalar);
+    put_number(object, "packed", loop->packed);
+    put_number(object, "vector_bits", loop->vector_bits);
+    put_number(object, "conversions", loop->conversions);
+    put_number(object, "calls", loop->calls);
+    return object;
+}
+
+static json_t *pack_site(const struct names *names, const struct site *site)
+{
+    json_t *places = json_array();
+    for (uint32_t i = 0; i < site->place_count; i++)
+        json_array_append_new(places, pack_place(&names->places.items[site->first_place + i]));
+    json_t *object =
+        json_pack("{s:I, s:o}", "address", (json_int_t)site->address, "places", places);
+    VEC_EACH (address, names->routines.items[site->routine].exits)
+        put_flag(object, "exit", *address == site->address);
+    put_number(object, "target", site->target.address);
+    put_text(object, "import", site->target.import);
+    put_flag(object, "widens_float", site->code.widens_float);
+    put_text(object, "remark", site->code.remark);
+    if (site->code.loop.start)
+        json_object_set_new(object, "loop", pack_loop(&site->code.loop));
+    return object;
+}
+
+static json_t *pack_routine(const struct routine *routine)
+{
+    json_t *object = json_pack("{s:I, s:[]}", "start", (json_int_t)routine->start, "sites");
+    put_text(object, "name", routine->name);
+    put_number(object, "kind", routine->kind);
+    put_flag(object, "local", routine->local);
+    put_flag(object, "inlined", routine->inlined);
+    put_text(object, "producer", routine->producer);
+    return object;
+}
+
+static json_t *pack_source(const struct source *source)
+{
+    json_t *object = json_object();
+    put_text(object, "path", source->path);
+    put_flag(object, "verified", source->verified);
+    put_number(object, "size", source->size);
+    put_number(object, "crc", source->crc);
+    return object;
+}
+
+static json_t *pack(const struct names *names)
+{
+    json_t *routines = json_array();
+    VEC_EACH (routine, names->routines)
+        json_array_append_new(routines, pack_routine(routine));
+    VEC_EACH (site, names->sites)
+        json_array_append_new(json_object_get(json_array_get(routines, site->routine), "sites"),
+                              pack_site(names, site));
+    json_t *sources = json_array();
+    VEC_EACH (source, names->sources)
+        json_array_append_new(sources, pack_source(source));
+    return allocated(json_pack("{s:i, s:b, s:o, s:o}", "format", SFP_VERSION, "library",
+                               names->library, "routines", routines, "sources", sources));
+}
+
+bool names_write(const struct names *names, const char *path, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    json_t *document = pack(names);
+    AUTO_FREE char *text = allocated(json_dumps(document, JSON_COMPACT));
+    json_decref(document);
+    gzFile file = gzdopen(dup(fileno(output.stream)), "wb");
+    bool written = file && gzputs(file, text) >= 0;
+    if (gzclose(file) != Z_OK || !written)
+        written = fail(error, "cannot write %s; is the disk full?", path);
+    return output_close(&output, written, error);
+}

@@ -1,0 +1,146 @@
+#include "names/resolve.h"
+
+#include "base/file.h"
+#include "names/remarks.h"
+#include "symbols/naming.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+
+struct resolver {
+    struct names *names;
+    struct binary *binary;
+    struct disassembly code; /* of the routine last met; empty in a library */
+    VEC(uint64_t) pending;   /* the targets of calls and jumps */
+};
+
+static void add_source(struct resolver *resolver, const char *path)
+{
+    if (path == NULL || names_has_source(resolver->names, path))
+        return;
+    struct source source = {.path = path};
+    struct bytes bytes;
+    struct error ignored;
+    if (modified_ns(path) <= binary_facts(resolver->binary)->mtime_ns &&
+        file_read(path, MAX_SOURCE_BYTES, &bytes, &ignored)) {
+        source = (struct source){path, true, bytes.size, crc32_z(0, bytes.data, bytes.size)};
+        free(bytes.data);
+    }
+    names_add_source(resolver->names, source);
+}
+
+static void describe_step(struct resolver *resolver, const struct step *step, struct site *site)
+{
+    const struct disassembly *code = &resolver->code;
+    if (step->operation == OPERATION_CALL || step_leaves(code, step))
+        site->target = step->target;
+    if (site->target.address) {
+        site->target.address = binary_routine_at(resolver->binary, site->target.address).start;
+        *VEC_PUSH(resolver->pending) = site->target.address;
+    }
+    site->code.widens_float = step->operation == OPERATION_CALL && call_widens_float(code, step);
+    const struct step *closing = loop_around(code, step, &site->code.loop);
+    if (closing && site->code.loop.scalar > 0 && site->code.loop.packed == 0)
+        site->code.remark = find_remark(resolver->binary, resolver->names->pool, closing->address);
+}
+
+/* The address lies in the routine that `resolver->code` holds. */
+static void add_site(struct resolver *resolver, uint32_t routine, uint64_t address)
+{
+    if (names_site(resolver->names, address))
+        return;
+    struct place places[MAX_PLACES];
+    struct site site = {.address = address, .routine = routine};
+    site.place_count = (uint32_t)binary_places(resolver->binary, address, places);
+    const struct step *step = step_at(&resolver->code, address);
+    if (step)
+        describe_step(resolver, step, &site);
+    for (uint32_t i = 0; i < site.place_count && !resolver->names->library; i++)
+        add_source(resolver, places[i].file);
+    names_add_site(resolver->names, site, places);
+}
+
+/* Whether the routine calls the hook, so that its entries are counted. */
+static bool calls_hook(struct resolver *resolver)
+{
+    VEC_EACH (step, resolver->code.steps)
+        if (step->operation == OPERATION_CALL && is_hook(step->target.import))
+            return true;
+    return false;
+}
+
+static uint32_t add_routine(struct resolver *resolver, struct symbol symbol)
+{
+    struct names *names = resolver->names;
+    const char *folder = NULL;
+    struct routine routine = {
+        .start = symbol.start,
+        .name = symbol.name ? symbol_origin(names->pool, symbol.name) : NULL,
+        .kind = symbol.kind,
+        .local = symbol.local,
+        .producer = binary_producer(resolver->binary, symbol.start, &folder),
+    };
+    /* This reads all of the DWARF, and matters only to counts. */
+    if (calls_hook(resolver)) {
+        struct place places[MAX_PLACES];
+        binary_places(resolver->binary, symbol.start, places);
+        routine.inlined = binary_inlines(resolver->binary, &places[0]);
+    }
+    VEC_EACH (step, resolver->code.steps)
+        if (step_leaves(&resolver->code, step))
+            *VEC_PUSH(routine.exits) = step->address;
+
+    uint32_t index = names_add_routine(names, routine);
+    add_site(resolver, index, symbol.start);
+    VEC_EACH (address, names->routines.items[index].exits)
+        add_site(resolver, index, *address);
+    return index;
+}
+
+static void resolve(struct resolver *resolver, uint64_t address)
+{
+    struct names *names = resolver->names;
+    if (names_site(names, address))
+        return;
+    struct symbol symbol = binary_routine_at(resolver->binary, address);
+    if (!names->library && symbol.start != resolver->code.routine.start)
+        disassemble(resolver->binary, symbol, &resolver->code);
+    const struct routine *known = names_routine(names, symbol.start);
+    add_site(resolver, known ? VEC_INDEX(names->routines, known) : add_routine(resolver, symbol),
+             address);
+}
+
+/* A shared library is the user's if it was built with -g or -pg. */
+static bool is_library(struct binary *binary, const char *name, bool program)
+{
+    if (program)
+        return false;
+    return is_system_library(name) ||
+           !(binary_has_debuginfo(binary) || binary_counts_calls(binary));
+}
+
+void names_resolve(struct names *names, struct binary *binary, const char *name, bool program,
+                   const uint64_t *addresses, size_t count)
+{
+    /* Lines and inlining inside the system's libraries are not the user's to change, and
+     * unpacking glibc's takes longer than a small Flow. */
+    names->library = is_library(binary, name, program);
+    if (names->library)
+        binary_ignore_debuginfo(binary);
+
+    struct resolver resolver = {.names = names, .binary = binary};
+    for (size_t i = 0; i < count; i++)
+        resolve(&resolver, addresses[i]);
+    while (resolver.pending.count > 0)
+        resolve(&resolver, resolver.pending.items[--resolver.pending.count]);
+    VEC_FREE(resolver.pending);
+    disassembly_deinit(&resolver.code);
+}
+
+void names_add_unknown(struct names *names, const char *name, uint64_t address)
+{
+    struct place place = {.function = intern_format(names->pool, "%s+0x%" PRIx64, name, address)};
+    uint32_t routine = names_add_routine(names, (struct routine){.start = address});
+    names_add_site(names, (struct site){.address = address, .routine = routine, .place_count = 1},
+                   &place);
+}

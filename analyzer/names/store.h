@@ -1,0 +1,21 @@
+/* The names of a recording's modules: from its folders where they are stored, and
+ * otherwise from the binaries. */
+#ifndef SFPROF_NAMES_STORE_H
+#define SFPROF_NAMES_STORE_H
+
+#include "names/names.h"
+#include "recording/recording.h"
+
+struct store {
+    struct names *modules; /* one for each of the recording's */
+    uint32_t count;
+    VEC(const char *) warnings;
+    struct error unsaved; /* why new names could not be stored, or empty */
+};
+
+/* Afterwards every address of the recording's images, but those of the runtime, has a site. New
+ * names are saved under `folder`. */
+void store_init(struct store *store, const struct recording *recording, const char *folder);
+void store_deinit(struct store *store);
+
+#endif

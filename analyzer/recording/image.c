@@ -1,0 +1,288 @@
+/* Reading one process file, which may be damaged or still being written. */
+#include "recording/recording.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A file with more is damaged: the runtime reuses its records long before. */
+enum { MAX_THREADS = 1 << 16 };
+
+struct parser {
+    struct recording *recording;
+    struct image *image;
+    const uint8_t *data;
+    struct error *error;
+    bool live;            /* what refers forward may be newer than this copy */
+    struct map by_number; /* a module's number gives its place in `modules` and `biases` */
+    VEC(uint64_t) biases;
+    uint32_t *node_at; /* by offset / 8: the node's index + 1 */
+};
+
+struct piece {
+    struct sfp_chunk chunk;
+    uint64_t start; /* of the contents */
+    uint64_t size;
+};
+
+static bool damaged(struct parser *parser, uint64_t offset, const char *what)
+{
+    return fail(parser->error, "%s: damaged at byte %" PRIu64 ": %s", parser->image->path, offset,
+                what);
+}
+
+static bool parse_facts(struct parser *parser, const struct piece *piece)
+{
+    struct image *image = parser->image;
+    struct strings *pool = parser->recording->pool;
+    const char *fact = (const char *)parser->data + piece->start;
+    const char *end = fact + piece->size;
+    if (piece->size > 0 && end[-1] != '\0')
+        return damaged(parser, piece->start, "a text has no end");
+    for (; fact < end && *fact; fact += strlen(fact) + 1) {
+        const char *equals = strchr(fact, '=');
+        const char *value = equals ? intern(pool, equals + 1) : NULL;
+        if (starts_with(fact, "host="))
+            image->host = value;
+        else if (starts_with(fact, "program="))
+            image->program = value;
+        else if (starts_with(fact, "arg="))
+            *VEC_PUSH(image->arguments) = value;
+        else if (starts_with(fact, "record=") && value && *value)
+            image->record = value;
+        else if (starts_with(fact, "job=") && value && *value)
+            image->job = value;
+    }
+    return true;
+}
+
+static uint32_t add_module(struct recording *recording, const struct sfp_module *stored,
+                           const char *path)
+{
+    char hex[2 * sizeof stored->build_id + 1] = "";
+    for (size_t i = 0; i < stored->build_id_size; i++)
+        snprintf(hex + 2 * i, 3, "%02x", stored->build_id[i]);
+    const char *build_id = *hex ? intern(recording->pool, hex) : NULL;
+    const char *name = intern(recording->pool, base_name(path));
+    const char *key = build_id ? build_id
+                               : intern_format(recording->pool, "%s.%" PRIu64 ".%" PRIu64, name,
+                                               stored->file_size, stored->mtime_ns);
+
+    uint32_t *slot = map_slot(&recording->seen, (uintptr_t)key, (uintptr_t)name);
+    if (*slot == NONE) {
+        *slot = recording->modules.count;
+        *VEC_PUSH(recording->modules) = (struct module){
+            .key = key,
+            .build_id = build_id,
+            .name = name,
+            .size = stored->file_size,
+            .mtime_ns = stored->mtime_ns,
+        };
+    }
+    uint32_t index = *slot;
+    struct module *module = &recording->modules.items[index];
+    module->program |= (stored->flags & SFP_MODULE_PROGRAM) != 0;
+    module->runtime |= (stored->flags & SFP_MODULE_RUNTIME) != 0;
+    slot = map_slot(&recording->seen, index, (uintptr_t)path);
+    if (*slot == NONE) {
+        *slot = module->paths.count;
+        *VEC_PUSH(module->paths) = path;
+    }
+    return index;
+}
+
+static bool parse_module(struct parser *parser, const struct piece *piece)
+{
+    struct sfp_module stored;
+    if (piece->size <= sizeof stored)
+        return damaged(parser, piece->start, "a module is cut short");
+    memcpy(&stored, parser->data + piece->start, sizeof stored);
+    if (stored.build_id_size > sizeof stored.build_id)
+        return damaged(parser, piece->start, "a build id is too long");
+    const char *path = intern_span(parser->recording->pool,
+                                   (const char *)parser->data + piece->start + sizeof stored,
+                                   piece->size - sizeof stored);
+    *map_slot(&parser->by_number, piece->chunk.owner, 0) = parser->biases.count;
+    *VEC_PUSH(parser->biases) = stored.bias;
+    *VEC_PUSH(parser->image->modules) =
+        (struct loaded){add_module(parser->recording, &stored, path), path};
+    return true;
+}
+
+static bool reach_thread(struct parser *parser, const struct piece *piece)
+{
+    if (piece->chunk.owner >= MAX_THREADS)
+        return damaged(parser, piece->start, "a thread's number is over the limit of 65535");
+    while (parser->image->threads.count <= piece->chunk.owner)
+        VEC_PUSH(parser->image->threads);
+    return true;
+}
+
+static bool parse_thread(struct parser *parser, const struct piece *piece)
+{
+    if (piece->size < sizeof(struct sfp_thread))
+        return damaged(parser, piece->start, "a thread is cut short");
+    if (!reach_thread(parser, piece))
+        return false;
+    memcpy(&parser->image->threads.items[piece->chunk.owner], parser->data + piece->start,
+           sizeof(struct sfp_thread));
+    return true;
+}
+
+/* Takes a link-time offset, or with `biased` a run-time address. */
+static bool locate(struct parser *parser, uint32_t number, uint64_t offset, bool biased,
+                   struct address *address)
+{
+    uint32_t place = map_get(&parser->by_number, number, 0);
+    if (place >= parser->biases.count) {
+        *address = (struct address){NONE, SFP_MARK_UNKNOWN};
+        return number == 0 || parser->live;
+    }
+    offset -= biased ? parser->biases.items[place] : 0;
+    *address = (struct address){parser->image->modules.items[place].module, SFP_OFFSET_OF(offset)};
+    return true;
+}
+
+static bool parse_arcs(struct parser *parser, const struct piece *piece)
+{
+    struct sfp_arc arc;
+    for (uint64_t at = piece->start; at + sizeof arc <= piece->start + piece->size;
+         at += sizeof arc) {
+        memcpy(&arc, parser->data + at, sizeof arc);
+        if (arc.to == 0 || arc.count == 0)
+            continue;
+        struct count *count = VEC_PUSH(parser->image->counts);
+        count->calls = arc.count;
+        if (!locate(parser, arc.from_module, arc.from - 1, true, &count->from) ||
+            !locate(parser, arc.to_module, arc.to - 1, true, &count->to))
+            return damaged(parser, at, "a call names a module that is not there");
+    }
+    return true;
+}
+
+static bool parse_nodes(struct parser *parser, const struct piece *piece)
+{
+    struct image *image = parser->image;
+    if (!reach_thread(parser, piece))
+        return false;
+    struct sfp_node stored;
+    for (uint64_t at = piece->start; at + sizeof stored <= piece->start + piece->size;
+         at += sizeof stored) {
+        memcpy(&stored, parser->data + at, sizeof stored);
+        if (stored.address == 0)
+            continue;
+        struct node node = {
+            .address = {NONE, stored.address},
+            .parent = stored.parent < at / 8 ? parser->node_at[stored.parent] - 1 : NONE,
+            .thread = piece->chunk.owner,
+            .ns = stored.ns,
+            .samples = stored.samples,
+        };
+        if (stored.parent != 0 && node.parent == NONE) {
+            if (parser->live && stored.parent < at / 8)
+                continue;
+            return damaged(parser, at, "a stack's caller is not there");
+        }
+        uint32_t number = SFP_MODULE_OF(stored.address);
+        if (number && !locate(parser, number, stored.address, false, &node.address))
+            return damaged(parser, at, "a stack names a module that is not there");
+        *VEC_PUSH(image->nodes) = node;
+        parser->node_at[at / 8] = image->nodes.count;
+    }
+    return true;
+}
+
+typedef bool chunk_parser(struct parser *parser, const struct piece *piece);
+
+static bool parse_chunks(struct parser *parser, chunk_parser *const by_kind[SFP_CHUNK_PADDING])
+{
+    const struct sfp_header *header = &parser->image->header;
+    struct piece piece;
+    for (uint64_t at = header->header_size; at < header->used; at += piece.chunk.size) {
+        if (header->used - at < sizeof piece.chunk)
+            return damaged(parser, at, "a chunk is cut short");
+        memcpy(&piece.chunk, parser->data + at, sizeof piece.chunk);
+        if (piece.chunk.size < sizeof piece.chunk || piece.chunk.size % 8 != 0 ||
+            piece.chunk.size > header->used - at)
+            return damaged(parser, at, "a chunk has an impossible size");
+        piece.start = at + sizeof piece.chunk;
+        piece.size = piece.chunk.size - sizeof piece.chunk;
+        chunk_parser *parse =
+            piece.chunk.kind < SFP_CHUNK_PADDING ? by_kind[piece.chunk.kind] : NULL;
+        if (parse && !parse(parser, &piece))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_header(struct parser *parser, size_t size)
+{
+    struct sfp_header *header = &parser->image->header;
+    const char *path = parser->image->path;
+    memcpy(header, parser->data, size < sizeof *header ? size : sizeof *header);
+    if (size == 0 || (size >= sizeof *header && memcmp(header->magic, "\0\0\0\0\0\0\0", 8) == 0))
+        return fail(parser->error, "%s: empty: its process had not begun to record", path);
+    if (memcmp(header->magic, SFP_MAGIC, size < 8 ? size : 8) != 0)
+        return fail(parser->error, "%s: not an sfprof process file", path);
+    if (header->version > SFP_VERSION)
+        return fail(parser->error, "%s: format %u is newer than this sfprof's %d; upgrade sfprof",
+                    path, header->version, SFP_VERSION);
+    if (size < sizeof *header || header->used > size)
+        return fail(parser->error, "%s: truncated at %zu bytes; copy it again", path, size);
+    if (header->header_size < sizeof *header || header->header_size % 8 != 0 ||
+        header->header_size > header->used)
+        return damaged(parser, 0, "the header has an impossible size");
+    parser->live = header->state == SFP_RUNNING;
+    return true;
+}
+
+static bool parse(struct parser *parser, size_t size)
+{
+    /* Tables fill after they are laid out, and so name modules that lie later. */
+    static chunk_parser *const first[SFP_CHUNK_PADDING] = {
+        [SFP_CHUNK_FACTS] = parse_facts,
+        [SFP_CHUNK_MODULE] = parse_module,
+        [SFP_CHUNK_THREAD] = parse_thread,
+    };
+    static chunk_parser *const second[SFP_CHUNK_PADDING] = {
+        [SFP_CHUNK_ARCS] = parse_arcs,
+        [SFP_CHUNK_NODES] = parse_nodes,
+    };
+    if (!parse_header(parser, size) || !parse_chunks(parser, first))
+        return false;
+    if (parser->image->host == NULL || parser->image->program == NULL)
+        return damaged(parser, 0, "it names no host and program");
+    parser->node_at = allocate(parser->image->header.used / 8 + 1, sizeof *parser->node_at);
+    return parse_chunks(parser, second);
+}
+
+bool image_parse(struct recording *recording, const char *path, const struct bytes *bytes,
+                 struct error *error)
+{
+    struct image image = {.path = intern(recording->pool, path)};
+    struct parser parser = {
+        .recording = recording, .image = &image, .data = bytes->data, .error = error};
+    bool ok = parse(&parser, bytes->size);
+    if (ok)
+        *VEC_PUSH(recording->images) = image;
+    else
+        image_deinit(&image);
+    map_deinit(&parser.by_number);
+    VEC_FREE(parser.biases);
+    free(parser.node_at);
+    return ok;
+}
+
+void image_deinit(struct image *image)
+{
+    VEC_FREE(image->arguments);
+    VEC_FREE(image->modules);
+    VEC_FREE(image->threads);
+    VEC_FREE(image->nodes);
+    VEC_FREE(image->counts);
+}
+
+bool is_wait_mark(struct address address)
+{
+    return address.module == NONE && address.offset >= SFP_MARK_WAIT_SLEEP &&
+           address.offset <= SFP_MARK_WAIT_OTHER;
+}

@@ -1,0 +1,121 @@
+/* Finding the files of a recording. */
+#include "recording/recording.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* A process file cannot address nodes past 32 GiB; real ones are a few MiB. */
+#define MAX_IMAGE_BYTES ((size_t)4 << 30)
+
+/* Whether this is the first file of its name. Names are unique to a process or a record, and
+ * nested records link the same files into two folders. */
+static bool first_sight(struct recording *recording, const char *name)
+{
+    uint32_t *slot = map_slot(&recording->seen, (uintptr_t)name, 0);
+    bool first = *slot == NONE;
+    *slot = 0;
+    return first;
+}
+
+static void note_damage(struct recording *recording, const struct error *error)
+{
+    *VEC_PUSH(recording->damaged) = intern(recording->pool, error->message);
+}
+
+/* A live file may grow between the reading of its size and of its header. */
+static bool outgrown(const struct bytes *bytes)
+{
+    const struct sfp_header *header = (const struct sfp_header *)bytes->data;
+    return bytes->size >= sizeof *header && header->state == SFP_RUNNING &&
+           header->used > bytes->size;
+}
+
+void recording_add_file(struct recording *recording, const char *path)
+{
+    struct error error;
+    struct bytes bytes = {0};
+    bool ok = file_read(path, MAX_IMAGE_BYTES, &bytes, &error);
+    for (size_t before = 0; ok && outgrown(&bytes) && bytes.size > before;) {
+        before = bytes.size;
+        free(bytes.data);
+        bytes.data = NULL;
+        ok = file_read(path, MAX_IMAGE_BYTES, &bytes, &error);
+    }
+    if (!ok || !image_parse(recording, path, &bytes, &error))
+        note_damage(recording, &error);
+    free(bytes.data);
+}
+
+static void add_records(struct recording *recording, const char *folder)
+{
+    struct error error;
+    entries list = {0};
+    if (!folder_list(folder, recording->pool, &list, &error))
+        note_damage(recording, &error);
+    VEC_EACH (entry, list) {
+        if (!ends_with(entry->name, ".json") || *entry->name == '.' ||
+            !first_sight(recording, entry->name))
+            continue;
+        AUTO_FREE char *path = format_text("%s/%s", folder, entry->name);
+        struct record record;
+        if (record_read(path, recording->pool, &record, &error))
+            *VEC_PUSH(recording->records) = record;
+        else
+            note_damage(recording, &error);
+    }
+    VEC_FREE(list);
+}
+
+static bool add_tree(struct recording *recording, const char *folder, bool top, struct error *error)
+{
+    entries list = {0};
+    if (!folder_list(folder, recording->pool, &list, error))
+        return false;
+    VEC_EACH (entry, list) {
+        AUTO_FREE char *path = format_text("%s/%s", folder, entry->name);
+        struct error inner;
+        if (*entry->name == '.')
+            continue; /* such as the ._ files that a copy through macOS adds */
+        if (strcmp(entry->name, NAMES_FOLDER) == 0) {
+            if (top || entry->folder)
+                *VEC_PUSH(recording->name_folders) = intern(recording->pool, path);
+        } else if (!entry->folder) {
+            if (ends_with(entry->name, SFP_SUFFIX) && first_sight(recording, entry->name))
+                recording_add_file(recording, path);
+        } else if (strcmp(entry->name, RUNS_FOLDER) == 0) {
+            add_records(recording, path);
+        } else if (strcmp(entry->name, SFP_KEPT_FOLDER) == 0) {
+            *VEC_PUSH(recording->kept_folders) = intern(recording->pool, path);
+        } else if (!add_tree(recording, path, false, &inner)) {
+            note_damage(recording, &inner);
+        }
+    }
+    VEC_FREE(list);
+    return true;
+}
+
+bool recording_add_folder(struct recording *recording, const char *folder, struct error *error)
+{
+    struct error cause;
+    if (add_tree(recording, folder, true, &cause))
+        return true;
+    if (starts_with(base_name(folder), "gmon.") && access(folder, F_OK) == 0)
+        return fail(error, "%s; 'sfprof gprof' reads gmon.out files", cause.message);
+    return fail(error, "%s; name a folder that 'sfprof record' or a profile=1 program wrote",
+                cause.message);
+}
+
+void recording_deinit(struct recording *recording)
+{
+    VEC_EACH (image, recording->images)
+        image_deinit(image);
+    VEC_EACH (module, recording->modules)
+        VEC_FREE(module->paths);
+    VEC_FREE(recording->images);
+    VEC_FREE(recording->records);
+    VEC_FREE(recording->modules);
+    VEC_FREE(recording->name_folders);
+    VEC_FREE(recording->kept_folders);
+    VEC_FREE(recording->damaged);
+    map_deinit(&recording->seen);
+}

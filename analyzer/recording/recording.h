@@ -1,0 +1,108 @@
+/* A recording as its files hold it: addresses, not yet names. docs/formats.md
+ * specifies the files. A recording starts zeroed but for `pool`. */
+#ifndef SFPROF_RECORDING_RECORDING_H
+#define SFPROF_RECORDING_RECORDING_H
+
+#include "base/file.h"
+#include "format.h"
+
+#define RUNS_FOLDER "runs"
+#define NAMES_FOLDER "names"
+
+/* One build of an executable or library, under one base name. */
+struct module {
+    const char *key;      /* the build id, or failing that size and time; names the build */
+    const char *build_id; /* or NULL */
+    const char *name;
+    VEC(const char *) paths;
+    uint64_t size;
+    uint64_t mtime_ns;
+    bool program;
+    bool runtime;
+};
+
+/* A module as one process loaded it. */
+struct loaded {
+    uint32_t module;
+    const char *path;
+};
+
+struct address {
+    uint32_t module; /* NONE for a mark */
+    uint64_t offset; /* link-time address, or enum sfp_mark */
+};
+
+/* A node of a thread's stacks. Its parent comes before it. */
+struct node {
+    struct address address;
+    uint32_t parent;
+    uint32_t thread;
+    uint64_t ns;
+    uint32_t samples;
+};
+
+/* Both addresses lie inside call instructions: the caller's, and the hook's. */
+struct count {
+    struct address from;
+    struct address to;
+    uint64_t calls;
+};
+
+/* One process file: a process from its fork or exec to its exec or end. */
+struct image {
+    const char *path;
+    struct sfp_header header;
+    const char *host;
+    const char *program;
+    const char *record; /* or NULL */
+    const char *job;    /* or NULL */
+    VEC(const char *) arguments;
+    VEC(struct loaded) modules;
+    VEC(struct sfp_thread) threads;
+    VEC(struct node) nodes;
+    VEC(struct count) counts;
+};
+
+/* One `sfprof record`. */
+struct record {
+    const char *id;
+    const char *outer; /* the id of the record that it ran under, or NULL */
+    const char *command;
+    const char *flow; /* or NULL */
+    uint64_t start_ns;
+    uint64_t wall_ns;
+    uint64_t cpu_ns; /* what the kernel charged the command and all that it waited for */
+    int status;      /* as a shell gives it; -1 until it ends */
+};
+
+struct recording {
+    struct strings *pool;
+    VEC(struct image) images;
+    VEC(struct record) records;
+    VEC(struct module) modules;
+    VEC(const char *) name_folders; /* where names are stored */
+    VEC(const char *) kept_folders; /* where executables are kept */
+    VEC(const char *) damaged;      /* a message for each file that was skipped */
+    struct map seen;                /* files by base name; modules by key and name; their paths */
+};
+
+/* Adds a folder and those below it. A file met before, by name, is not added again. */
+bool recording_add_folder(struct recording *recording, const char *folder, struct error *error);
+/* Adds one process file, or a message to `damaged`. */
+void recording_add_file(struct recording *recording, const char *path);
+void recording_deinit(struct recording *recording);
+
+/* image.c: adds the process in `bytes`, which came from `path`. */
+bool image_parse(struct recording *recording, const char *path, const struct bytes *bytes,
+                 struct error *error);
+void image_deinit(struct image *image);
+bool is_wait_mark(struct address address);
+
+/* record.c: the file of a record. The caller frees its path. */
+char *record_path(const char *folder, const char *id);
+bool record_read(const char *path, struct strings *pool, struct record *record,
+                 struct error *error);
+bool record_write(const char *folder, const struct record *record, struct error *error);
+void record_remove(const char *folder, const struct record *record);
+
+#endif

@@ -1,0 +1,38 @@
+#include "symbols/naming.h"
+
+#include <string.h>
+
+/* libstdc++'s. */
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+
+enum symbol_kind symbol_kind_of(const char *name)
+{
+    if (strchr(name, '.') == NULL)
+        return SYMBOL_WHOLE;
+    if (strstr(name, "._omp_fn.") || strstr(name, ".omp_outlined"))
+        return SYMBOL_OPENMP;
+    if (strstr(name, ".part.") || strstr(name, ".cold") || strstr(name, "._omp_cpyfn.") ||
+        starts_with(name, ".omp"))
+        return SYMBOL_PIECE;
+    return SYMBOL_WHOLE;
+}
+
+const char *symbol_origin(struct strings *pool, const char *name)
+{
+    /* No language here has dots in its names, so the first one starts the compiler's suffixes.
+     * Clang's OpenMP bodies (.omp_outlined.) do not name their function at all. */
+    return intern_span(pool, name, *name == '.' ? SIZE_MAX : strcspn(name, "."));
+}
+
+const char *demangle(struct strings *pool, const char *name)
+{
+    if (starts_with(name, "_Z")) {
+        int status = 0;
+        AUTO_FREE char *plain = __cxa_demangle(name, NULL, NULL, &status);
+        return intern(pool, plain ? plain : name);
+    }
+    const char *mark = starts_with(name, "__") ? strstr(name + 2, "_MOD_") : NULL;
+    if (mark)
+        return intern_format(pool, "%.*s::%s", (int)(mark - name - 2), name + 2, mark + 5);
+    return intern(pool, name);
+}

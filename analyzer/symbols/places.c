@@ -1,0 +1,111 @@
+/* From an address to its source functions and lines. */
+#include "symbols/binary_private.h"
+#include "symbols/naming.h"
+
+#include <dwarf.h>
+#include <inttypes.h>
+
+/* Finds, below `parent`, the outermost inlined copy that covers an address. */
+static bool find_inlined(Dwarf_Die *parent, uint64_t address, Dwarf_Die *found)
+{
+    Dwarf_Die die;
+    if (dwarf_child(parent, &die) != 0)
+        return false;
+    do {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
+            *found = die;
+            return true;
+        }
+        /* A block may have no range of its own while those inside it do. */
+        if (tag == DW_TAG_lexical_block && find_inlined(&die, address, found))
+            return true;
+    } while (dwarf_siblingof(&die, &die) == 0);
+    return false;
+}
+
+/* Intrinsics and fortified wrappers are the compiler's, and belong to the line that uses them. */
+static bool is_intrinsic(Dwarf_Die *copy)
+{
+    const char *name = die_text(copy, DW_AT_name);
+    return name && dwarf_hasattr_integrate(copy, DW_AT_artificial) &&
+           (starts_with(name, "_mm") || (!dwarf_hasattr_integrate(copy, DW_AT_object_pointer) &&
+                                         dwarf_hasattr_integrate(copy, DW_AT_external)));
+}
+
+static void set_line(struct binary *binary, struct unit *unit, uint64_t address,
+                     struct place *place)
+{
+    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
+    int line = 0;
+    if (row && dwarf_lineno(row, &line) == 0 && line > 0) {
+        place->file = unit_file(binary, &unit->die, dwarf_linesrc(row, NULL, NULL));
+        place->line = (uint32_t)line;
+    }
+}
+
+static const char *name_by_symbol(struct binary *binary, uint64_t address)
+{
+    struct symbol routine = binary_routine_at(binary, address);
+    if (routine.name == NULL)
+        return intern_format(binary->pool, "%s+0x%" PRIx64, binary->name, routine.start);
+    return demangle(binary->pool, symbol_origin(binary->pool, routine.name));
+}
+
+size_t binary_places(struct binary *binary, uint64_t address, struct place places[MAX_PLACES])
+{
+    struct unit *unit = unit_at(binary, address);
+    uint32_t body = unit ? body_at(unit, address) : NONE;
+    if (body == NONE) {
+        places[0] = (struct place){.function = name_by_symbol(binary, address)};
+        if (unit)
+            set_line(binary, unit, address, &places[0]);
+        return 1;
+    }
+
+    Dwarf_Die die = binary->debug.scopes.items[body].die;
+    size_t last = 0;
+    places[0] = die_function(binary, &die);
+    while (find_inlined(&die, address, &die)) {
+        places[last].line = die_number(&die, DW_AT_call_line);
+        places[last].file = places[last].line ? die_file(binary, &die, DW_AT_call_file) : NULL;
+        if (is_intrinsic(&die))
+            return last + 1;
+        last += last + 1 < MAX_PLACES;
+        places[last] = die_function(binary, &die);
+    }
+    set_line(binary, unit, address, &places[last]);
+    return last + 1;
+}
+
+const char *binary_producer(struct binary *binary, uint64_t address, const char **folder)
+{
+    struct unit *unit = unit_at(binary, address);
+    *folder = unit ? intern(binary->pool, die_text(&unit->die, DW_AT_comp_dir)) : NULL;
+    return unit ? intern(binary->pool, die_text(&unit->die, DW_AT_producer)) : NULL;
+}
+
+void binary_each_line(struct binary *binary, line_visitor *visit, void *context)
+{
+    debuginfo_open(binary);
+    VEC_EACH (unit, binary->debug.units) {
+        Dwarf_Lines *rows = NULL;
+        size_t count = 0;
+        if (dwarf_getsrclines(&unit->die, &rows, &count) != 0)
+            continue;
+        for (size_t i = 0; i + 1 < count; i++) {
+            Dwarf_Line *row = dwarf_onesrcline(rows, i);
+            Dwarf_Addr start = 0;
+            Dwarf_Addr end = 0;
+            bool past_end = false;
+            int line = 0;
+            dwarf_lineaddr(row, &start);
+            dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end);
+            dwarf_lineendsequence(row, &past_end);
+            dwarf_lineno(row, &line);
+            const char *file = unit_file(binary, &unit->die, dwarf_linesrc(row, NULL, NULL));
+            if (!past_end && file && line > 0 && start < end && start >= binary->facts.text_start)
+                visit(context, start, end, file, (uint32_t)line);
+        }
+    }
+}

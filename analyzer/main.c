@@ -5,11 +5,15 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak command_record
-#pragma weak command_report
+#if !__has_include("cli/diff.c")
 #pragma weak command_diff
+#endif
+#if !__has_include("cli/gprof.c")
 #pragma weak command_gprof
+#endif
+#if !__has_include("cli/setup.c")
 #pragma weak command_setup
+#endif
 
 static const struct {
     const char *name;

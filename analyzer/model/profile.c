@@ -70,6 +70,19 @@ void spread_pad(struct spread *spread, uint32_t count)
         spread_merge(spread, 0, count - spread->count);
 }
 
+double region_imbalance(const struct region *region)
+{
+    return region->longest_seconds > 0 ? fmax(1 - region->mean_seconds / region->longest_seconds, 0)
+                                       : 0;
+}
+
+double stage_busy_seconds(const struct stage *stage)
+{
+    double starved = stage->waits[WAIT_PIPE_READ] + stage->waits[WAIT_PIPE_WRITE];
+    return fmin(stage->cpu_seconds + stage->runnable_seconds + stage->wait_seconds - starved,
+                stage->wall_seconds);
+}
+
 const char *wait_kind_name(enum wait_kind kind)
 {
     static const char *const names[WAIT_KINDS] = {

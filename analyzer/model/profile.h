@@ -65,6 +65,7 @@ struct line {
     double total_seconds;   /* in itself and in all that it called */
     double wait_seconds;    /* blocked in system libraries that it called */
     uint64_t calls;         /* counted calls made from it */
+    bool widens_float;      /* it calls a library with a float made double */
 };
 
 /* A node of the tree of all stacks, merged over threads and processes. A parent
@@ -201,6 +202,7 @@ struct stage {
     double cpu_seconds;
     double wait_seconds;
     double waits[WAIT_KINDS];
+    double runnable_seconds;
     uint64_t peak_bytes;
     uint64_t read_bytes;
     uint64_t written_bytes;
@@ -296,6 +298,20 @@ void profile_warn(struct profile *profile, const char *format, ...)
 void spread_add(struct spread *spread, double value);
 /* Adds zeros until the spread has `count` values. */
 void spread_pad(struct spread *spread, uint32_t count);
+
+static inline double spread_sum(const struct spread *spread)
+{
+    return spread->mean * spread->count;
+}
+
+/* The share of a region's time that an even spread of its work would save. */
+double region_imbalance(const struct region *region);
+
+/* The part of a stage's life that it did not spend waiting on a pipe. */
+double stage_busy_seconds(const struct stage *stage);
+
+/* Drops the parts that hold nothing, and puts the rest in the orders given above. */
+void profile_tidy(struct profile *profile);
 
 /* "sleep", "pipe read"... */
 const char *wait_kind_name(enum wait_kind kind);

@@ -23,7 +23,9 @@ struct routine {
     const char *name; /* less the suffixes of a clone or piece; NULL with no symbol */
     enum symbol_kind kind;
     bool local;
-    bool inlined; /* its source function is also inlined somewhere */
+    bool namesake; /* it is static, shares its name, and has no DWARF to tell it apart */
+    bool hooked;   /* it calls the hook, so its entries are counted */
+    bool inlined;  /* its source function is also inlined somewhere */
     const char *producer;
     VEC(uint64_t) exits; /* the sites of its jumps to other routines */
 };
@@ -51,14 +53,5 @@ bool names_has_source(const struct names *names, const char *path);
 uint32_t names_add_routine(struct names *names, struct routine routine);
 void names_add_site(struct names *names, struct site site, const struct place *places);
 void names_add_source(struct names *names, struct source source);
-
-/* Whether a library, by its base name, is part of... */
-bool is_glibc(const char *name);
-bool is_loader(const char *name);
-bool is_libm(const char *name);
-bool is_openmp_runtime(const char *name);
-bool is_mpi_library(const char *name);
-/* ...or any of the libraries that are the system's even when they have debug information. */
-bool is_system_library(const char *name);
 
 #endif

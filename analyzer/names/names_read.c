@@ -59,6 +59,8 @@ static void add_routine(struct names *names, json_t *stored)
         .name = text_of(names, stored, "name"),
         .kind = (enum symbol_kind)number_of(stored, "kind"),
         .local = flag_of(stored, "local"),
+        .namesake = flag_of(stored, "namesake"),
+        .hooked = flag_of(stored, "hooked"),
         .inlined = flag_of(stored, "inlined"),
         .producer = text_of(names, stored, "producer"),
     };

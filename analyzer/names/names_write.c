@@ -73,6 +73,8 @@ static json_t *pack_routine(const struct routine *routine)
     put_text(object, "name", routine->name);
     put_number(object, "kind", routine->kind);
     put_flag(object, "local", routine->local);
+    put_flag(object, "namesake", routine->namesake);
+    put_flag(object, "hooked", routine->hooked);
     put_flag(object, "inlined", routine->inlined);
     put_text(object, "producer", routine->producer);
     return object;

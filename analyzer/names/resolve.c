@@ -1,6 +1,7 @@
 #include "names/resolve.h"
 
 #include "base/file.h"
+#include "model/libraries.h"
 #include "names/remarks.h"
 #include "symbols/naming.h"
 
@@ -69,6 +70,16 @@ static bool calls_hook(struct resolver *resolver)
     return false;
 }
 
+static bool has_namesake(const struct binary *binary, struct symbol symbol)
+{
+    size_t count = 0;
+    const struct symbol *all = binary_symbols(binary, &count);
+    for (size_t i = 0; i < count; i++)
+        if (all[i].name == symbol.name && all[i].start != symbol.start)
+            return true;
+    return false;
+}
+
 static uint32_t add_routine(struct resolver *resolver, struct symbol symbol)
 {
     struct names *names = resolver->names;
@@ -78,10 +89,13 @@ static uint32_t add_routine(struct resolver *resolver, struct symbol symbol)
         .name = symbol.name ? symbol_origin(names->pool, symbol.name) : NULL,
         .kind = symbol.kind,
         .local = symbol.local,
+        .namesake = symbol.local && !names->library && !binary_has_debuginfo(resolver->binary) &&
+                    has_namesake(resolver->binary, symbol),
+        .hooked = calls_hook(resolver),
         .producer = binary_producer(resolver->binary, symbol.start, &folder),
     };
     /* This reads all of the DWARF, and matters only to counts. */
-    if (calls_hook(resolver)) {
+    if (routine.hooked) {
         struct place places[MAX_PLACES];
         binary_places(resolver->binary, symbol.start, places);
         routine.inlined = binary_inlines(resolver->binary, &places[0]);
@@ -113,10 +127,9 @@ static void resolve(struct resolver *resolver, uint64_t address)
 /* A shared library is the user's if it was built with -g or -pg. */
 static bool is_library(struct binary *binary, const char *name, bool program)
 {
-    if (program)
+    if (program || binary_counts_calls(binary))
         return false;
-    return is_system_library(name) ||
-           !(binary_has_debuginfo(binary) || binary_counts_calls(binary));
+    return is_system_library(name) || !binary_has_debuginfo(binary);
 }
 
 void names_resolve(struct names *names, struct binary *binary, const char *name, bool program,
@@ -140,7 +153,7 @@ void names_resolve(struct names *names, struct binary *binary, const char *name,
 void names_add_unknown(struct names *names, const char *name, uint64_t address)
 {
     struct place place = {.function = intern_format(names->pool, "%s+0x%" PRIx64, name, address)};
-    uint32_t routine = names_add_routine(names, (struct routine){.start = address});
+    uint32_t routine = names_add_routine(names, (struct routine){.start = address, .local = true});
     names_add_site(names, (struct site){.address = address, .routine = routine, .place_count = 1},
                    &place);
 }

@@ -15,6 +15,13 @@ report_writer report_graph;
 report_writer report_lines;
 report_writer report_source;
 report_writer report_workflow;
+report_writer report_threads;
+
+/* What goes around those. The tables are left out where they would be empty. */
+report_writer report_summary;
+report_writer report_waits;
+report_writer report_regions;
+report_writer report_ranks;
 
 /* Whole files. */
 report_writer report_json;

@@ -112,6 +112,9 @@ static void read_facts(struct binary *binary, const struct stat *status)
     facts->build_id = read_build_id(binary->pool, elf);
     facts->pointer_size = gelf_getclass(elf) == ELFCLASS32 ? 4 : 8;
     facts->big_endian = elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB;
+    GElf_Ehdr file;
+    facts->x86 =
+        gelf_getehdr(elf, &file) && (file.e_machine == EM_386 || file.e_machine == EM_X86_64);
     facts->size = (uint64_t)status->st_size;
     facts->mtime_ns = nanoseconds(status->st_mtim);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {

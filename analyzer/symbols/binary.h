@@ -14,6 +14,7 @@ struct binary_facts {
     const char *build_id; /* lower-case hex, or NULL */
     unsigned pointer_size;
     bool big_endian;
+    bool x86;      /* 32- or 64-bit */
     bool stripped; /* it has no full symbol table, here or in a debug file */
     uint64_t size;
     uint64_t mtime_ns;

@@ -1,5 +1,6 @@
-/* The libraries that are known by name. */
-#include "names/names.h"
+#include "model/libraries.h"
+
+#include "base/strings.h"
 
 bool is_loader(const char *name)
 {
@@ -17,7 +18,7 @@ bool is_glibc(const char *name)
 {
     static const char *const names[] = {"libc.so",  "libc-2.",  "libpthread",
                                         "libdl.so", "libdl-2.", "librt.so",
-                                        "librt-2.", VDSO_PATH,  NULL};
+                                        "librt-2.", "[vdso]",  NULL};
     return starts_with_any(name, names) || is_loader(name) || is_libm(name);
 }
 

@@ -1,0 +1,44 @@
+/* The steps that turn a recording and its names into a profile, in their order. */
+#ifndef SFPROF_ASSEMBLE_ASSEMBLY_H
+#define SFPROF_ASSEMBLE_ASSEMBLY_H
+
+#include "assemble/lineage.h"
+#include "assemble/stacks.h"
+#include "assemble/tally.h"
+
+struct assembly {
+    struct profile *profile;
+    const struct recording *recording;
+    const struct lineage *lineage;
+    struct catalog catalog;
+    struct stacks stacks;
+    uint64_t origin_ns;   /* when the first run began */
+    struct tally by_run;  /* self time of functions */
+    struct tally by_rank; /* likewise */
+    struct map ranks;
+    struct map waits;
+    struct map instructions;
+};
+
+/* processes.c: a process for each image, and its time by way of add_samples. */
+void add_processes(struct assembly *assembly);
+/* samples.c: an image's stacks, CPU and blocked. `rank` may be NULL. */
+void add_samples(struct assembly *assembly, const struct image *image, struct process *process,
+                 struct rank *rank);
+/* samples.c: CPU time that has no stack, under a mark. */
+void add_stackless(struct assembly *assembly, const struct process *process, const char *mark,
+                   double time);
+/* calls.c */
+void add_calls(struct catalog *catalog);
+/* runs.c: what the kernel charged beyond the processes, and figures over runs and ranks. */
+void add_runs(struct assembly *assembly);
+/* totals.c: the time of functions, arcs and lines, from that of frames. */
+void add_totals(struct catalog *catalog);
+/* calls.c: decides which counts are exact, once all functions and arcs are there. */
+void settle_counts(struct catalog *catalog);
+/* flows.c */
+void add_flows(struct assembly *assembly);
+/* families.c */
+void add_families(struct profile *profile);
+
+#endif

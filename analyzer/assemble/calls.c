@@ -1,0 +1,217 @@
+/* The calls of functions, arcs and lines, from what the hook counted.
+ *
+ * The hook sees a return address and a callee. After a tail call that return address is not the
+ * caller's, so all that was counted under one call site is looked at together: a callee's caller is
+ * the site itself, or a routine that ran under it and jumps to the callee. An arc's count is exact
+ * only if there is one such function. */
+#include "assemble/assembly.h"
+#include "assemble/tails.h"
+#include "model/libraries.h"
+
+typedef VEC(struct count) counts;
+
+/* A way into a routine. */
+struct way {
+    const struct routine *into; /* NULL for a jump through a pointer */
+    struct spot from;
+};
+
+struct group {
+    struct catalog *catalog;
+    struct spot call;
+    struct map members; /* the routines that may have run under the call */
+    VEC(struct spot) pending;
+    VEC(struct way) ways;
+};
+
+static int by_addresses(const void *left, const void *right)
+{
+    const struct count *one = left;
+    const struct count *other = right;
+    int order = COMPARE(one->from.module, other->from.module);
+    order = order ? order : COMPARE(one->from.offset, other->from.offset);
+    order = order ? order : COMPARE(one->to.module, other->to.module);
+    return order ? order : COMPARE(one->to.offset, other->to.offset);
+}
+
+static uint64_t packed(struct address address)
+{
+    return address.module == NONE ? 0 : SFP_ADDRESS(address.module + 1, address.offset);
+}
+
+static counts merge_counts(const struct recording *recording)
+{
+    counts merged = {0};
+    struct map index = {0};
+    VEC_EACH (image, recording->images)
+        VEC_EACH (count, image->counts) {
+            uint32_t *slot = map_slot(&index, packed(count->from), packed(count->to));
+            if (*slot == NONE) {
+                *slot = merged.count;
+                *VEC_PUSH(merged) = *count;
+            } else {
+                merged.items[*slot].calls += count->calls;
+            }
+        }
+    map_deinit(&index);
+    VEC_SORT(merged, by_addresses);
+    return merged;
+}
+
+static void add_member(struct group *group, struct spot spot)
+{
+    uint32_t *slot = map_slot(&group->members, (uintptr_t)spot.routine, 0);
+    if (*slot == NONE && spot.routine->exits.count > 0)
+        *VEC_PUSH(group->pending) = spot;
+    *slot = 0;
+}
+
+/* A hooked routine that was not counted here did not run. One with no hook may have. */
+static void follow(struct group *group, struct spot jump, uint32_t other_module)
+{
+    struct spot target = spot_target(group->catalog, jump, other_module);
+    if (target.site) {
+        *VEC_PUSH(group->ways) = (struct way){target.routine, jump};
+        if (!target.routine->hooked)
+            add_member(group, target);
+    } else if (jump.site->target.import == NULL) {
+        *VEC_PUSH(group->ways) = (struct way){NULL, jump};
+    }
+}
+
+static void find_ways(struct group *group, const struct count *first, const struct count *end)
+{
+    uint32_t other_module = group->call.module;
+    for (const struct count *count = first; count < end; count++) {
+        struct spot callee = catalog_spot(group->catalog, count->to);
+        if (callee.site == NULL)
+            continue;
+        add_member(group, callee);
+        if (callee.module != group->call.module)
+            other_module = callee.module;
+    }
+    if (group->call.site)
+        follow(group, group->call, other_module);
+    while (group->pending.count > 0) {
+        struct spot member = group->pending.items[--group->pending.count];
+        for (uint32_t i = 0; i < member.routine->exits.count; i++)
+            follow(group, spot_exit(group->catalog, member, i),
+                   other_module == NONE ? member.module : other_module);
+    }
+}
+
+static uint32_t caller_at(struct catalog *catalog, struct spot spot, bool of_main)
+{
+    if (spot.site == NULL || is_startup(catalog, spot) ||
+        (of_main && is_glibc(catalog_module_name(catalog, spot.module))))
+        return NONE;
+    return catalog_function(catalog, spot, innermost(spot));
+}
+
+/* A jump within one function, to its cold piece and back, is no call. */
+static bool is_call_into(const struct way *way, const struct routine *into,
+                         const struct group *group)
+{
+    return way->into == into &&
+           (way->from.site == group->call.site || into == NULL ||
+            way->from.routine->name != into->name || way->from.routine->kind == SYMBOL_WHOLE);
+}
+
+static void add_count(struct group *group, struct spot callee, uint64_t calls)
+{
+    struct catalog *catalog = group->catalog;
+    struct profile *profile = catalog->profile;
+    uint32_t function = catalog_function(catalog, callee, 0);
+    profile->functions.items[function].calls += calls;
+
+    VEC(struct spot) sources = {0};
+    VEC_EACH (way, group->ways)
+        if (is_call_into(way, callee.routine, group))
+            *VEC_PUSH(sources) = way->from;
+    const struct site *call = group->call.site;
+    if (call == NULL || (call->target.address == 0 && call->target.import == NULL)) {
+        *VEC_PUSH(sources) = group->call; /* a call through a pointer may reach anything */
+    } else if (sources.count == 0) {
+        VEC_EACH (way, group->ways)
+            if (is_call_into(way, NULL, group))
+                *VEC_PUSH(sources) = way->from;
+    }
+    if (sources.count == 0)
+        *VEC_PUSH(sources) = group->call;
+
+    bool of_main = callee.routine->name == intern(&profile->strings, "main");
+    uint32_t first = caller_at(catalog, sources.items[0], of_main);
+    bool certain = true;
+    VEC_EACH (source, sources)
+        certain = certain && caller_at(catalog, *source, of_main) == first;
+    VEC_EACH (source, sources) {
+        uint32_t index = catalog_arc(catalog, caller_at(catalog, *source, of_main), function);
+        struct arc *arc = &profile->arcs.items[index];
+        arc->counted = arc->counted && certain;
+        arc->calls += certain && source == sources.items ? calls : 0;
+    }
+    struct spot only = sources.items[0];
+    uint32_t line =
+        sources.count == 1 && only.site ? catalog_line(catalog, only, innermost(only)) : NONE;
+    if (line != NONE)
+        profile->lines.items[line].calls += calls;
+    VEC_FREE(sources);
+}
+
+static const char *module_path(const struct catalog *catalog, struct address address)
+{
+    return address.module == NONE
+               ? NULL
+               : catalog->recording->modules.items[address.module].paths.items[0];
+}
+
+static void add_group(struct catalog *catalog, const struct count *first, const struct count *end)
+{
+    struct group group = {.catalog = catalog, .call = catalog_spot(catalog, first->from)};
+    find_ways(&group, first, end);
+    for (const struct count *count = first; count < end; count++) {
+        struct spot callee = catalog_spot(catalog, count->to);
+        if (callee.site == NULL)
+            continue;
+        *VEC_PUSH(catalog->profile->calls) =
+            (struct call){module_path(catalog, count->from), module_path(catalog, count->to),
+                          count->from.offset + 1, count->to.offset, count->calls};
+        if (callee.routine->kind == SYMBOL_WHOLE)
+            add_count(&group, callee, count->calls);
+    }
+    map_deinit(&group.members);
+    VEC_FREE(group.pending);
+    VEC_FREE(group.ways);
+}
+
+/* Where a process dropped calls, no count of its modules is exact. */
+void settle_counts(struct catalog *catalog)
+{
+    struct profile *profile = catalog->profile;
+    struct map lossy = {0};
+    VEC_EACH (image, catalog->recording->images)
+        if (image->header.gaps & SFP_GAP_CALLS)
+            VEC_EACH (loaded, image->modules)
+                *map_slot(&lossy, (uintptr_t)catalog_module_name(catalog, loaded->module), 0) = 0;
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        struct function *function = &profile->functions.items[i];
+        function->counted = function->calls > 0 && !catalog->uncountable.items[i] &&
+                            map_get(&lossy, (uintptr_t)function->module, 0) == NONE;
+    }
+    map_deinit(&lossy);
+    VEC_EACH (arc, profile->arcs)
+        arc->counted =
+            arc->counted && arc->calls > 0 && profile->functions.items[arc->callee].counted;
+}
+
+void add_calls(struct catalog *catalog)
+{
+    counts merged = merge_counts(catalog->recording);
+    for (uint32_t first = 0, end = 0; first < merged.count; first = end) {
+        uint64_t from = packed(merged.items[first].from);
+        while (end < merged.count && packed(merged.items[end].from) == from)
+            end++;
+        add_group(catalog, &merged.items[first], &merged.items[end]);
+    }
+    VEC_FREE(merged);
+}

@@ -1,0 +1,143 @@
+#include "assemble/catalog.h"
+
+#include "symbols/naming.h"
+
+void catalog_deinit(struct catalog *catalog)
+{
+    map_deinit(&catalog->functions);
+    map_deinit(&catalog->declarations);
+    map_deinit(&catalog->lines);
+    map_deinit(&catalog->frames);
+    map_deinit(&catalog->arcs);
+    map_deinit(&catalog->programs);
+    VEC_FREE(catalog->uncountable);
+}
+
+struct spot catalog_spot(const struct catalog *catalog, struct address address)
+{
+    struct spot spot = {.module = address.module};
+    if (address.module == NONE)
+        return spot;
+    spot.names = &catalog->store->modules[address.module];
+    spot.site = names_site(spot.names, address.offset);
+    if (spot.site)
+        spot.routine = &spot.names->routines.items[spot.site->routine];
+    return spot;
+}
+
+const char *catalog_module_name(const struct catalog *catalog, uint32_t module)
+{
+    return catalog->recording->modules.items[module].name;
+}
+
+/* Functions of one name differ by module, and by where they are declared. With no DWARF to say
+ * that, `start` tells static ones apart. */
+static uint32_t find_function(struct catalog *catalog, uint32_t module, struct function function,
+                              uint64_t start)
+{
+    uint32_t *declaration = map_slot(&catalog->declarations, (uintptr_t)function.file,
+                                     function.file ? function.line : start);
+    if (*declaration == NONE)
+        *declaration = (uint32_t)catalog->declarations.count;
+    uint32_t *slot =
+        map_slot(&catalog->functions, (uintptr_t)function.name, pair(module, *declaration));
+    if (*slot == NONE) {
+        *slot = catalog->profile->functions.count;
+        *VEC_PUSH(catalog->profile->functions) = function;
+        VEC_PUSH(catalog->uncountable);
+    }
+    return *slot;
+}
+
+static const struct place *place_at(struct spot spot, uint32_t depth)
+{
+    return &spot.names->places.items[spot.site->first_place + depth];
+}
+
+uint32_t catalog_function(struct catalog *catalog, struct spot spot, uint32_t depth)
+{
+    const struct place *place = place_at(spot, depth);
+    struct function function = {
+        .name = place->function,
+        .module = catalog_module_name(catalog, spot.module),
+        .file = place->declared_file,
+        .line = place->declared_line,
+        .role = spot.names->library ? ROLE_LIBRARY : ROLE_USER,
+    };
+    const struct routine *routine = spot.routine;
+    uint32_t index = find_function(catalog, spot.module, function,
+                                   depth == 0 && routine->namesake ? routine->start : 0);
+    if (depth == 0 && (routine->inlined || (routine->kind == SYMBOL_WHOLE && !routine->hooked)))
+        catalog->uncountable.items[index] = true;
+    return index;
+}
+
+uint32_t catalog_line(struct catalog *catalog, struct spot spot, uint32_t depth)
+{
+    const struct place *place = place_at(spot, depth);
+    if (place->file == NULL || place->line == 0)
+        return NONE;
+    uint32_t function = catalog_function(catalog, spot, depth);
+    uint32_t *slot = map_slot(&catalog->lines, (uintptr_t)place->file, pair(function, place->line));
+    if (*slot == NONE) {
+        *slot = catalog->profile->lines.count;
+        *VEC_PUSH(catalog->profile->lines) =
+            (struct line){.file = place->file, .line = place->line, .function = function};
+    }
+    return *slot;
+}
+
+uint32_t catalog_import(struct catalog *catalog, uint32_t module, const char *name)
+{
+    struct function function = {
+        .name = demangle(&catalog->profile->strings, name),
+        .module = catalog_module_name(catalog, module),
+        .role = ROLE_LIBRARY,
+    };
+    return find_function(catalog, module, function, 0);
+}
+
+uint32_t catalog_mark(struct catalog *catalog, const char *name)
+{
+    struct strings *pool = &catalog->profile->strings;
+    struct function mark = {
+        .name = intern(pool, name), .module = intern(pool, ""), .role = ROLE_MARK};
+    return find_function(catalog, NONE, mark, 0);
+}
+
+uint32_t catalog_frame(struct catalog *catalog, uint32_t program, uint32_t parent,
+                       uint32_t function, uint32_t line)
+{
+    struct profile *profile = catalog->profile;
+    if (parent != NONE && profile->frames.items[parent].function == function)
+        parent = profile->frames.items[parent].parent;
+    uint32_t *slot = map_slot(&catalog->frames, pair(parent, function), pair(line, program));
+    if (*slot == NONE) {
+        *slot = profile->frames.count;
+        *VEC_PUSH(profile->frames) = (struct frame){
+            .parent = parent, .function = function, .line = line, .program = program};
+    }
+    return *slot;
+}
+
+uint32_t catalog_arc(struct catalog *catalog, uint32_t caller, uint32_t callee)
+{
+    uint32_t *slot = map_slot(&catalog->arcs, caller, callee);
+    if (*slot == NONE) {
+        *slot = catalog->profile->arcs.count;
+        *VEC_PUSH(catalog->profile->arcs) =
+            (struct arc){.caller = caller, .callee = callee, .counted = true};
+    }
+    return *slot;
+}
+
+uint32_t catalog_program(struct catalog *catalog, const char *path)
+{
+    uint32_t *slot = map_slot(&catalog->programs, (uintptr_t)path, 0);
+    if (*slot == NONE) {
+        *slot = catalog->profile->programs.count;
+        *VEC_PUSH(catalog->profile->programs) = (struct program){
+            .name = intern(&catalog->profile->strings, base_name(path)), .path = path};
+    }
+    return *slot;
+}

@@ -1,0 +1,55 @@
+/* The parts of a profile, found by what they are and made on first mention. */
+#ifndef SFPROF_ASSEMBLE_CATALOG_H
+#define SFPROF_ASSEMBLE_CATALOG_H
+
+#include "names/store.h"
+
+/* A site with its surroundings. `site` is NULL for a mark, and in the runtime. */
+struct spot {
+    uint32_t module;
+    const struct names *names;
+    const struct routine *routine;
+    const struct site *site;
+};
+
+/* Starts zeroed but for the first three. */
+struct catalog {
+    struct profile *profile;
+    const struct recording *recording;
+    const struct store *store;
+    struct map functions;
+    struct map declarations;
+    struct map lines;
+    struct map frames;
+    struct map arcs;
+    struct map programs;
+    VEC(bool) uncountable; /* by function: some of its entries pass no hook */
+};
+
+void catalog_deinit(struct catalog *catalog);
+
+struct spot catalog_spot(const struct catalog *catalog, struct address address);
+const char *catalog_module_name(const struct catalog *catalog, uint32_t module);
+
+/* The function of one of a spot's places; 0 is the outermost. */
+uint32_t catalog_function(struct catalog *catalog, struct spot spot, uint32_t depth);
+/* The line of one of a spot's places, or NONE. */
+uint32_t catalog_line(struct catalog *catalog, struct spot spot, uint32_t depth);
+/* A library's function that is known only by name. */
+uint32_t catalog_import(struct catalog *catalog, uint32_t module, const char *name);
+/* `name` is one of the MARK_ texts. */
+uint32_t catalog_mark(struct catalog *catalog, const char *name);
+
+/* The frame of a call from `parent`. A function that calls itself, or a piece of itself, takes the
+ * place of its caller. */
+uint32_t catalog_frame(struct catalog *catalog, uint32_t program, uint32_t parent,
+                       uint32_t function, uint32_t line);
+uint32_t catalog_arc(struct catalog *catalog, uint32_t caller, uint32_t callee);
+uint32_t catalog_program(struct catalog *catalog, const char *path);
+
+static inline uint32_t innermost(struct spot spot)
+{
+    return spot.site->place_count - 1;
+}
+
+#endif

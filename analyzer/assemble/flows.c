@@ -1,0 +1,166 @@
+/* A workflow's Flows, and the stages of their pipes. */
+#include "assemble/assembly.h"
+#include "base/clock.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A stage holds its pipe up if it is busy for this share of the pipe's time, for this many times
+ * longer than any other stage, and for longer than starting a program takes. */
+#define BUSY_SHARE 0.5
+#define BUSY_LEAD 1.5
+#define BUSY_SECONDS 0.05
+
+static bool is_shell(const char *name)
+{
+    return !strcmp(name, "sh") || !strcmp(name, "dash") || !strcmp(name, "bash");
+}
+
+/* Whether an image only starts the programs that a command names. */
+static bool is_scaffold(const struct image *image)
+{
+    static const char *const wrappers[] = {"env", "time", "nice", "sfprof"};
+    const char *name = base_name(image->program);
+    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
+        if (strcmp(name, wrappers[i]) == 0)
+            return true;
+    return is_shell(name) && image->arguments.count > 1 && !strcmp(image->arguments.items[1], "-c");
+}
+
+/* A script goes by its own name, and not its interpreter's. */
+static const char *stage_name(const struct image *image)
+{
+    const char *name = base_name(image->program);
+    bool interprets = is_shell(name) || starts_with(name, "python") || starts_with(name, "perl");
+    if (interprets && image->arguments.count > 1 && *image->arguments.items[1] != '-')
+        return base_name(image->arguments.items[1]);
+    return image->arguments.count > 0 ? base_name(image->arguments.items[0]) : name;
+}
+
+static void add_to_stage(struct stage *stage, const struct process *first,
+                         const struct process *process)
+{
+    stage->wall_seconds = fmax(stage->wall_seconds, process->start_seconds + process->wall_seconds -
+                                                        first->start_seconds);
+    stage->cpu_seconds += process->cpu_seconds;
+    stage->runnable_seconds += process->runnable_seconds;
+    stage->wait_seconds += process->wait_seconds;
+    for (int kind = 0; kind < WAIT_KINDS; kind++)
+        stage->waits[kind] += process->waits[kind];
+    if (process->peak_bytes > stage->peak_bytes)
+        stage->peak_bytes = process->peak_bytes;
+    stage->read_bytes += process->read_bytes;
+    stage->written_bytes += process->written_bytes;
+}
+
+/* The order of the command is that in which the shell forked. */
+static int by_birth(const void *left, const void *right, void *images)
+{
+    const struct sfp_header *one =
+        &((struct image *)images)[((const struct stage *)left)->process].header;
+    const struct sfp_header *other =
+        &((struct image *)images)[((const struct stage *)right)->process].header;
+    int order = COMPARE(one->birth_ticks, other->birth_ticks);
+    return order ? order : COMPARE(one->pid, other->pid);
+}
+
+/* Considers the pipe of the stages from `first` up to `end`. */
+static void find_bottleneck(struct flow *flow, uint32_t first, uint32_t end)
+{
+    const struct stage *stages = flow->stages.items;
+    uint32_t slowest = first;
+    for (uint32_t i = first; i < end; i++)
+        if (stage_busy_seconds(&stages[i]) > stage_busy_seconds(&stages[slowest]))
+            slowest = i;
+    double busy = stage_busy_seconds(&stages[slowest]);
+    for (uint32_t i = first; i < end; i++)
+        if (busy < BUSY_SHARE * stages[i].wall_seconds ||
+            (i != slowest && busy < BUSY_LEAD * stage_busy_seconds(&stages[i])))
+            return;
+    if (end - first > 1 && busy >= BUSY_SECONDS &&
+        (flow->bottleneck == NONE || busy > stage_busy_seconds(&stages[flow->bottleneck])))
+        flow->bottleneck = slowest;
+}
+
+static void link_stages(const struct recording *recording, struct flow *flow)
+{
+    struct stage *stages = flow->stages.items;
+    if (flow->stages.count == 0)
+        return;
+    qsort_r(stages, flow->stages.count, sizeof *stages, by_birth, recording->images.items);
+    uint32_t first = 0;
+    for (uint32_t i = 1; i < flow->stages.count; i++) {
+        uint64_t input = recording->images.items[stages[i].process].header.stdin_pipe;
+        stages[i].piped =
+            input != 0 &&
+            input == recording->images.items[stages[i - 1].process].header.stdout_pipe;
+        if (!stages[i].piped) {
+            find_bottleneck(flow, first, i);
+            first = i;
+        }
+    }
+    find_bottleneck(flow, first, flow->stages.count);
+}
+
+static struct flow describe(const struct assembly *assembly, const struct record *record)
+{
+    return (struct flow){
+        .target = record->flow,
+        .command = record->command,
+        .status = record->status,
+        .start_seconds = seconds(record->start_ns - assembly->origin_ns),
+        .wall_seconds = seconds(record->wall_ns),
+        .bottleneck = NONE,
+        .family = NONE,
+    };
+}
+
+void add_flows(struct assembly *assembly)
+{
+    struct profile *profile = assembly->profile;
+    const struct recording *recording = assembly->recording;
+    struct map by_record = {0};
+    AUTO_FREE uint32_t *stage_of = allocate(profile->processes.count, sizeof *stage_of);
+    for (uint32_t i = 0; i < profile->processes.count; i++) {
+        struct process *process = &profile->processes.items[i];
+        const struct image *image = &recording->images.items[i];
+        uint32_t record = assembly->lineage->kin[i].record;
+        if (record == NONE || recording->records.items[record].flow == NULL)
+            continue;
+        uint32_t *slot = map_slot(&by_record, record, 0);
+        if (*slot == NONE) {
+            *slot = profile->flows.count;
+            *VEC_PUSH(profile->flows) = describe(assembly, &recording->records.items[record]);
+        }
+        process->flow = *slot;
+        struct flow *flow = &profile->flows.items[*slot];
+        flow->cpu_seconds += process->cpu_seconds;
+        flow->wait_seconds += process->wait_seconds;
+        if (flow->status < 0)
+            flow->wall_seconds =
+                fmax(flow->wall_seconds,
+                     process->start_seconds + process->wall_seconds - flow->start_seconds);
+
+        stage_of[i] = process->parent == NONE ? NONE : stage_of[process->parent];
+        if (stage_of[i] == NONE && !is_scaffold(image)) {
+            stage_of[i] = flow->stages.count;
+            *VEC_PUSH(flow->stages) =
+                (struct stage){.process = i, .name = intern(&profile->strings, stage_name(image))};
+        }
+        if (stage_of[i] != NONE) {
+            struct stage *stage = &flow->stages.items[stage_of[i]];
+            add_to_stage(stage, &profile->processes.items[stage->process], process);
+        }
+    }
+    for (uint32_t i = 0; i < recording->records.count; i++) {
+        uint32_t index = map_get(&by_record, i, 0);
+        if (index == NONE)
+            continue;
+        struct flow *flow = &profile->flows.items[index];
+        if (assembly->lineage->whole_runs)
+            flow->cpu_seconds =
+                fmax(flow->cpu_seconds, seconds(recording->records.items[i].cpu_ns));
+        link_stages(recording, flow);
+    }
+    map_deinit(&by_record);
+}

@@ -1,0 +1,233 @@
+#include "assemble/lineage.h"
+
+#include "base/clock.h"
+#include "model/libraries.h"
+
+#include <string.h>
+
+/* A child may begin to record a little after its parent has ended. */
+#define ORPHAN_NS UINT64_C(1000000000)
+enum { MAX_NESTING = 100 };
+
+static int by_start(const void *left, const void *right)
+{
+    const struct image *one = left;
+    const struct image *other = right;
+    int order = COMPARE(one->header.start_ns, other->header.start_ns);
+    return order ? order : strcmp(one->path, other->path);
+}
+
+static uint64_t since(uint64_t now, uint64_t before)
+{
+    return now > before ? now - before : 0;
+}
+
+static void find_records(const struct recording *recording, struct kin *kin)
+{
+    struct map by_id = {0};
+    VEC_EACH (record, recording->records)
+        *map_slot(&by_id, (uintptr_t)record->id, 0) = VEC_INDEX(recording->records, record);
+    VEC_EACH (image, recording->images) {
+        uint32_t record = NONE;
+        const char *id = image->record;
+        for (int depth = 0; id && depth < MAX_NESTING; depth++) {
+            uint32_t found = map_get(&by_id, (uintptr_t)id, 0);
+            if (found == NONE)
+                break;
+            record = found;
+            id = recording->records.items[found].outer;
+        }
+        kin[VEC_INDEX(recording->images, image)].record = record;
+    }
+    map_deinit(&by_id);
+}
+
+/* Process ids are reused, so a parent must have lived when its child began. */
+static bool could_fork(const struct sfp_header *parent, const struct sfp_header *child)
+{
+    return parent->birth_ticks <= child->birth_ticks &&
+           (parent->state != SFP_EXITED ||
+            parent->start_ns + parent->wall_ns + ORPHAN_NS >= child->start_ns);
+}
+
+static void find_parents(const struct recording *recording, struct kin *kin)
+{
+    static const struct sfp_header fresh;
+    const struct image *images = recording->images.items;
+    struct map latest = {0};
+    for (uint32_t i = 0; i < recording->images.count; i++) {
+        const struct sfp_header *header = &images[i].header;
+        uintptr_t host = (uintptr_t)images[i].host;
+        uint32_t parent = map_get(&latest, host, header->pid);
+        kin[i].execed = parent != NONE && images[parent].header.birth_ticks == header->birth_ticks;
+        if (!kin[i].execed) {
+            parent = map_get(&latest, host, header->parent_pid);
+            if (parent != NONE && (kin[parent].record != kin[i].record ||
+                                   !could_fork(&images[parent].header, header)))
+                parent = NONE;
+        }
+        kin[i].parent = parent;
+        if (parent != NONE)
+            *(kin[i].execed ? &kin[parent].replaced : &kin[parent].has_children) = true;
+
+        const struct sfp_header *before = kin[i].execed ? &images[parent].header : &fresh;
+        kin[i].cpu_ns = since(header->cpu_ns, before->cpu_ns);
+        kin[i].system_ns = since(header->system_ns, before->system_ns);
+        kin[i].read_bytes = since(header->read_bytes, before->read_bytes);
+        kin[i].written_bytes = since(header->written_bytes, before->written_bytes);
+        *map_slot(&latest, host, header->pid) = i;
+    }
+    map_deinit(&latest);
+}
+
+/* Until runs are numbered, `run` leads to the run's first image. */
+static uint32_t first_of_run(struct kin *kin, uint32_t image)
+{
+    while (kin[image].run != image)
+        image = kin[image].run = kin[kin[image].run].run;
+    return image;
+}
+
+static void join_runs(struct kin *kin, uint32_t one, uint32_t other)
+{
+    one = first_of_run(kin, one);
+    other = first_of_run(kin, other);
+    kin[one > other ? one : other].run = one < other ? one : other;
+}
+
+static void join_by_name(struct kin *kin, struct map *firsts, const char *name, uint32_t image)
+{
+    if (name == NULL)
+        return;
+    uint32_t *first = map_slot(firsts, (uintptr_t)name, 0);
+    if (*first == NONE)
+        *first = image;
+    join_runs(kin, *first, image);
+}
+
+/* A run is all that is tied together by a record, an MPI job or a parent. */
+static void find_runs(const struct recording *recording, struct kin *kin)
+{
+    struct map firsts = {0};
+    for (uint32_t i = 0; i < recording->images.count; i++) {
+        const struct image *image = &recording->images.items[i];
+        kin[i].run = i;
+        if (kin[i].parent != NONE)
+            join_runs(kin, kin[i].parent, i);
+        join_by_name(kin, &firsts, image->job, i);
+        join_by_name(
+            kin, &firsts,
+            kin[i].record == NONE ? image->record : recording->records.items[kin[i].record].id, i);
+    }
+    for (uint32_t i = 0; i < recording->images.count; i++)
+        kin[i].run = first_of_run(kin, i);
+    map_deinit(&firsts);
+}
+
+/* Hosts differ in these without anybody having rebuilt anything. */
+static bool comes_with_system(const struct module *module, const char *path)
+{
+    static const char *const folders[] = {"/bin/",      "/sbin/",   "/lib", "/usr/bin/",
+                                          "/usr/sbin/", "/usr/lib", NULL};
+    return module->runtime || is_system_library(module->name) || starts_with_any(path, folders);
+}
+
+/* Sets `outdated_by`, at a run's first image, to a path whose newest build the run did not use. */
+static void find_outdated(const struct recording *recording, const struct kin *kin,
+                          const char **outdated_by)
+{
+    struct map newest = {0};
+    struct map used = {0};
+    VEC_EACH (image, recording->images)
+        VEC_EACH (loaded, image->modules) {
+            *map_slot(&newest, (uintptr_t)loaded->path, 0) = loaded->module;
+            *map_slot(&used, kin[VEC_INDEX(recording->images, image)].run, loaded->module) = 0;
+        }
+    VEC_EACH (image, recording->images)
+        VEC_EACH (loaded, image->modules) {
+            uint32_t run = kin[VEC_INDEX(recording->images, image)].run;
+            if (map_get(&used, run, map_get(&newest, (uintptr_t)loaded->path, 0)) == NONE &&
+                !comes_with_system(&recording->modules.items[loaded->module], loaded->path))
+                outdated_by[run] = loaded->path;
+        }
+    map_deinit(&newest);
+    map_deinit(&used);
+}
+
+static void warn_outdated(const struct recording *recording, const struct kin *kin,
+                          const char **outdated_by, struct profile *profile)
+{
+    uint32_t runs = 0;
+    uint64_t cpu_ns = 0;
+    const char *path = NULL;
+    for (uint32_t i = 0; i < recording->images.count; i++) {
+        if (outdated_by[kin[i].run] == NULL)
+            continue;
+        path = outdated_by[kin[i].run];
+        runs += kin[i].run == i;
+        cpu_ns += kin[i].cpu_ns;
+    }
+    if (runs > 0)
+        profile_warn(profile, "left out %u run%s (%.2f s of CPU time) of an older build of %s",
+                     runs, runs == 1 ? "" : "s", seconds(cpu_ns), path);
+}
+
+static bool is_selected(const struct recording *recording, const struct image *image,
+                        const struct kin *kin, const struct selection *selection)
+{
+    const char *flow = kin->record == NONE ? NULL : recording->records.items[kin->record].flow;
+    return (!selection->by_rank || image->header.rank == selection->rank) &&
+           (!selection->program ||
+            !strcmp(base_name(image->program), base_name(selection->program))) &&
+           (!selection->flow || (flow && strcmp(flow, selection->flow) == 0));
+}
+
+/* Also numbers the runs that are left. */
+static void keep_selected(struct lineage *lineage, struct recording *recording,
+                          const struct selection *selection, const char **outdated_by)
+{
+    uint32_t count = recording->images.count;
+    AUTO_FREE uint32_t *moved_to = allocate(count, sizeof *moved_to);
+    AUTO_FREE uint32_t *run_number = allocate(count, sizeof *run_number); /* from 1 */
+    recording->images.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct image *image = &recording->images.items[i];
+        struct kin kin = lineage->kin[i];
+        if (outdated_by[kin.run] || !is_selected(recording, image, &kin, selection)) {
+            moved_to[i] = NONE;
+            image_deinit(image);
+            continue;
+        }
+        if (run_number[kin.run] == 0)
+            run_number[kin.run] = ++lineage->runs;
+        kin.run = run_number[kin.run] - 1;
+        kin.parent = kin.parent == NONE ? NONE : moved_to[kin.parent];
+        kin.execed = kin.execed && kin.parent != NONE;
+        moved_to[i] = recording->images.count++;
+        recording->images.items[moved_to[i]] = *image;
+        lineage->kin[moved_to[i]] = kin;
+    }
+}
+
+void lineage_init(struct lineage *lineage, struct recording *recording,
+                  const struct selection *selection, struct profile *profile)
+{
+    VEC_SORT(recording->images, by_start);
+    *lineage = (struct lineage){
+        .kin = allocate(recording->images.count, sizeof *lineage->kin),
+        .whole_runs = !selection->by_rank && !selection->program,
+    };
+    find_records(recording, lineage->kin);
+    find_parents(recording, lineage->kin);
+    find_runs(recording, lineage->kin);
+
+    AUTO_FREE const char **outdated_by = allocate(recording->images.count, sizeof *outdated_by);
+    find_outdated(recording, lineage->kin, outdated_by);
+    warn_outdated(recording, lineage->kin, outdated_by, profile);
+    keep_selected(lineage, recording, selection, outdated_by);
+}
+
+void lineage_deinit(struct lineage *lineage)
+{
+    free(lineage->kin);
+}

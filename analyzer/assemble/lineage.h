@@ -1,0 +1,35 @@
+/* How the processes of a recording are related, and which of them a report takes. */
+#ifndef SFPROF_ASSEMBLE_LINEAGE_H
+#define SFPROF_ASSEMBLE_LINEAGE_H
+
+#include "assemble/load.h"
+#include "recording/recording.h"
+
+/* One for each image. */
+struct kin {
+    uint32_t parent; /* the image that forked or exec'd it */
+    uint32_t record; /* the outermost that it ran under */
+    uint32_t run;
+    bool execed;   /* its parent is the same process */
+    bool replaced; /* it ended by exec */
+    bool has_children;
+    /* The header's totals, less those of the process's earlier images. */
+    uint64_t cpu_ns;
+    uint64_t system_ns;
+    uint64_t read_bytes;
+    uint64_t written_bytes;
+};
+
+struct lineage {
+    struct kin *kin;
+    uint32_t runs;
+    bool whole_runs; /* no run lost processes to the selection */
+};
+
+/* Sorts the images by start, and removes those that are not selected and the runs of builds that a
+ * newer one replaced, with a warning. */
+void lineage_init(struct lineage *lineage, struct recording *recording,
+                  const struct selection *selection, struct profile *profile);
+void lineage_deinit(struct lineage *lineage);
+
+#endif

@@ -1,0 +1,123 @@
+/* A profile's processes and ranks. */
+#include "assemble/assembly.h"
+#include "base/clock.h"
+#include "base/shell.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void warn_of_gaps(struct profile *profile, const struct image *image)
+{
+    static const struct {
+        enum sfp_gap gap;
+        const char *text;
+    } gaps[] = {
+        {SFP_GAP_CALLS, "some calls could not be recorded, so its counts are lower bounds"},
+        {SFP_GAP_SPACE,
+         "its file could not grow (is the disk full?), so stacks and calls are missing"},
+        {SFP_GAP_TIMER, "a thread got no timer (see ulimit -i), so its time is " MARK_UNSAMPLED},
+        {SFP_GAP_SIGNAL, "it blocked or took the sampling signal, so some time is " MARK_UNSAMPLED},
+        {SFP_GAP_WAITS, "its waits could not all be sampled, so waiting time is missing"},
+    };
+    for (size_t i = 0; i < COUNT_OF(gaps); i++)
+        if (image->header.gaps & gaps[i].gap)
+            profile_warn(profile, "%s: %s", base_name(image->program), gaps[i].text);
+}
+
+static struct rank *find_rank(struct assembly *assembly, const struct process *process)
+{
+    struct profile *profile = assembly->profile;
+    if (process->rank < 0)
+        return NULL;
+    uint32_t *slot = map_slot(&assembly->ranks, (uint32_t)process->rank, 0);
+    if (*slot == NONE) {
+        *slot = profile->ranks.count;
+        *VEC_PUSH(profile->ranks) = (struct rank){.rank = process->rank, .host = process->host};
+    }
+    return &profile->ranks.items[*slot];
+}
+
+static struct process describe(struct assembly *assembly, const struct image *image,
+                               const struct kin *kin)
+{
+    const struct sfp_header *header = &image->header;
+    AUTO_FREE char *command = shell_join(image->arguments.items, image->arguments.count);
+    struct process process = {
+        .pid = header->pid,
+        .parent = kin->parent,
+        .run = kin->run,
+        .flow = NONE,
+        .program = catalog_program(&assembly->catalog, image->program),
+        .rank = header->rank < 0 ? -1 : header->rank,
+        .host = image->host,
+        .command = intern(&assembly->profile->strings, command),
+        .complete = header->state != SFP_RUNNING || kin->replaced,
+        .start_seconds = seconds(header->start_ns - assembly->origin_ns),
+        .wall_seconds = seconds(header->wall_ns),
+        .system_seconds = seconds(kin->system_ns),
+        .peak_bytes = header->peak_bytes,
+        .read_bytes = kin->read_bytes,
+        .written_bytes = kin->written_bytes,
+    };
+    VEC_EACH (thread, image->threads) {
+        *VEC_PUSH(process.threads) = (struct thread){
+            .tid = thread->tid,
+            .threads = thread->threads,
+            .runnable_seconds = seconds(thread->runnable_ns),
+            .hottest = NONE,
+        };
+        process.thread_count += thread->threads;
+        process.runnable_seconds += seconds(thread->runnable_ns);
+    }
+    process.thread_count += process.thread_count == 0;
+    return process;
+}
+
+static void add_process(struct assembly *assembly, const struct image *image, const struct kin *kin)
+{
+    struct profile *profile = assembly->profile;
+    struct process described = describe(assembly, image, kin);
+    struct process *process = VEC_PUSH(profile->processes);
+    *process = described;
+    struct rank *rank = find_rank(assembly, process);
+    add_samples(assembly, image, process, rank);
+
+    double paused = seconds(image->header.paused_cpu_ns);
+    double unsampled = fmax(seconds(kin->cpu_ns) - paused - process->cpu_seconds, 0);
+    add_stackless(assembly, process, MARK_UNSAMPLED, unsampled);
+    process->cpu_seconds += unsampled;
+    process->system_seconds = fmin(process->system_seconds, process->cpu_seconds);
+    profile->paused_seconds += paused;
+    profile->lost_samples += image->header.lost_samples;
+    profile->sample_seconds = fmax(profile->sample_seconds, seconds(image->header.period_ns));
+    warn_of_gaps(profile, image);
+    if (rank == NULL)
+        return;
+    rank->cpu_seconds += process->cpu_seconds;
+    rank->work_seconds += unsampled;
+    rank->wait_seconds += process->wait_seconds;
+    rank->mpi_seconds += process->mpi_seconds;
+}
+
+void add_processes(struct assembly *assembly)
+{
+    const struct recording *recording = assembly->recording;
+    struct profile *profile = assembly->profile;
+    assembly->origin_ns = recording->images.items[0].header.start_ns;
+    for (uint32_t i = 0; i < recording->images.count; i++) {
+        uint32_t record = assembly->lineage->kin[i].record;
+        if (record != NONE && recording->records.items[record].start_ns < assembly->origin_ns)
+            assembly->origin_ns = recording->records.items[record].start_ns;
+    }
+    uint32_t incomplete = 0;
+    for (uint32_t i = 0; i < recording->images.count; i++) {
+        add_process(assembly, &recording->images.items[i], &assembly->lineage->kin[i]);
+        incomplete += !profile->processes.items[i].complete;
+    }
+    if (incomplete > 0)
+        profile_warn(profile, "%u process%s still running or killed: the figures are those so far",
+                     incomplete, incomplete == 1 ? " is" : "es are");
+    if (profile->lost_samples > 0)
+        profile_warn(profile, "%" PRIu64 " samples were lost; their time is " MARK_UNSAMPLED,
+                     profile->lost_samples);
+}

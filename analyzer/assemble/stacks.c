@@ -1,0 +1,270 @@
+#include "assemble/stacks.h"
+
+#include "assemble/tails.h"
+#include "model/libraries.h"
+
+#include <string.h>
+
+void stacks_deinit(struct stacks *stacks)
+{
+    VEC_FREE(stacks->all);
+    map_deinit(&stacks->index);
+    map_deinit(&stacks->regions);
+}
+
+static bool contains_any(const char *name, const char *const *parts)
+{
+    for (; name && *parts; parts++)
+        if (strcasestr(name, *parts))
+            return true;
+    return false;
+}
+
+bool is_startup(const struct catalog *catalog, struct spot spot)
+{
+    static const char *const names[] = {"__libc_start_", "start_thread", "clone", "__clone", NULL};
+    const char *name = spot.routine->name;
+    if (!is_glibc(catalog_module_name(catalog, spot.module)))
+        return name && strcmp(name, "_start") == 0;
+    return name && starts_with_any(name, names);
+}
+
+/* The same for stripped code, which is known only by its place at the bottom of a stack. */
+static bool begins_stack(const struct catalog *catalog, const struct stack *stack, struct spot spot)
+{
+    if (spot.routine->name)
+        return is_startup(catalog, spot);
+    const struct module *module = &catalog->recording->modules.items[spot.module];
+    return module->program ? stack->own == NONE : is_glibc(module->name);
+}
+
+static void push(struct catalog *catalog, struct stack *stack, uint32_t function, uint32_t line)
+{
+    stack->own = stack->frame =
+        catalog_frame(catalog, stack->program, stack->frame, function, line);
+    enum role role = catalog->profile->functions.items[function].role;
+    if (role == ROLE_USER) {
+        stack->user = stack->frame;
+        stack->outer_call = NONE;
+    } else if (role == ROLE_LIBRARY && stack->outer_call == NONE) {
+        stack->outer_call = function;
+    }
+}
+
+static void push_places(struct catalog *catalog, struct stack *stack, struct spot spot)
+{
+    for (uint32_t depth = 0; depth < spot.site->place_count; depth++)
+        push(catalog, stack, catalog_function(catalog, spot, depth),
+             catalog_line(catalog, spot, depth));
+}
+
+/* Gives the stack's own time to a function that its callees do not go under. */
+static void own_as(struct catalog *catalog, struct stack *stack, uint32_t function)
+{
+    stack->own = catalog_frame(catalog, stack->program, stack->frame, function, NONE);
+}
+
+static void put_back(struct catalog *catalog, struct stack *stack, struct spot callee)
+{
+    struct spot call = catalog_spot(catalog, stack->leaf);
+    if (!stack->calling || call.site == NULL)
+        return;
+    struct tails tails;
+    find_tails(catalog, call, callee, &tails);
+    for (uint32_t i = 0; i < tails.count; i++) {
+        call = tails.left[i].spot;
+        if (tails.left[i].exact)
+            push_places(catalog, stack, call);
+        else
+            push(catalog, stack, catalog_function(catalog, call, 0), NONE);
+    }
+    uint32_t line = stack->frame == NONE ? NONE : catalog->profile->frames.items[stack->frame].line;
+    if (line != NONE && callee.names->library && call.site->code.widens_float)
+        catalog->profile->lines.items[line].widens_float = true;
+    if (tails.import)
+        push(catalog, stack, catalog_import(catalog, callee.module, tails.import), NONE);
+}
+
+static void enter_region(struct stacks *stacks, struct stack *stack, struct spot body)
+{
+    struct catalog *catalog = stacks->catalog;
+    struct profile *profile = catalog->profile;
+    uint32_t *slot = map_slot(&stacks->regions, (uintptr_t)body.routine, 0);
+    if (*slot == NONE) {
+        struct spot entry =
+            catalog_spot(catalog, (struct address){body.module, body.routine->start});
+        const struct place *place = &entry.names->places.items[entry.site->first_place];
+        *slot = profile->regions.count;
+        uint32_t function = catalog_function(catalog, entry, 0);
+        *VEC_PUSH(profile->regions) =
+            (struct region){.function = function, .file = place->file, .line = place->line};
+    }
+    stack->region = *slot;
+}
+
+/* The name under which the caller knows the library function that it called. */
+static const char *called_name(const struct catalog *catalog, const struct stack *stack,
+                               struct spot callee)
+{
+    const struct site *call = stack->calling ? catalog_spot(catalog, stack->leaf).site : NULL;
+    return callee.routine->local && call && call->target.import ? call->target.import
+                                                                : callee.routine->name;
+}
+
+/* Spinning has no symbol in a stripped runtime, so all time inside it is waiting but that under the
+ * entry points that do work. */
+static void enter_openmp(struct catalog *catalog, struct stack *stack, struct spot spot)
+{
+    static const char *const working[] = {"_next",     "_start",      "_init",      "omp_get_",
+                                          "omp_set_n", "omp_in_",     "thread_num", "task_alloc",
+                                          "_fini",     "num_threads", NULL};
+    static const char *const waiting[] = {
+        "critical", "atomic", "ordered_start", "copy_start", "thread_start", "parallel", NULL};
+    const char *name = called_name(catalog, stack, spot);
+    bool from_loader =
+        stack->leaf.module != NONE && is_loader(catalog_module_name(catalog, stack->leaf.module));
+    stack->zone = ZONE_OPENMP;
+    stack->waiting = !from_loader && (!contains_any(name, working) || contains_any(name, waiting));
+    if (stack->waiting)
+        own_as(catalog, stack, catalog_mark(catalog, MARK_OPENMP_WAIT));
+    else
+        own_as(catalog, stack,
+               name ? catalog_import(catalog, spot.module, name)
+                    : catalog_function(catalog, spot, 0));
+}
+
+static void enter_mpi(struct catalog *catalog, struct stack *stack, struct spot spot)
+{
+    static const char *const waiting[] = {
+        "_barrier", "_wait", "_recv",   "_send",    "_ssend", "probe",   "_test",  "_bcast",
+        "_reduce",  "_all",  "_gather", "_scatter", "_scan",  "_exscan", "_fence", NULL};
+    static const char *const working[] = {"_alloc", "_file", "_init", "_local", NULL};
+    const char *name = called_name(catalog, stack, spot);
+    put_back(catalog, stack, spot);
+    if (stack->outer_call == NONE || !spot.routine->local)
+        push_places(catalog, stack, spot);
+    stack->zone = ZONE_MPI;
+    stack->waiting = contains_any(name, waiting) && !contains_any(name, working);
+    if (stack->waiting)
+        own_as(catalog, stack, catalog_mark(catalog, MARK_MPI_WAIT));
+}
+
+/* Whether a function called inside OpenMP or MPI is part of it, and has no row of its own. */
+static bool stays_in_zone(const struct catalog *catalog, const struct stack *stack,
+                          struct spot spot)
+{
+    static const char *const spinning[] = {"yield", "syscall", "futex", "pthread_cond", "mutex",
+                                           "time",  "sleep",   "pause", "tls_get",      NULL};
+    const char *module = catalog_module_name(catalog, spot.module);
+    if (stack->zone == ZONE_MPI)
+        return spot.names->library;
+    return is_openmp_runtime(module) ||
+           (is_glibc(module) &&
+            (!is_openmp_runtime(catalog_module_name(catalog, stack->leaf.module)) ||
+             contains_any(spot.routine->name, spinning)));
+}
+
+/* Copying a message is work, whichever call does it. */
+static bool moves_data(struct spot spot)
+{
+    static const char *const movers[] = {"memcpy", "memmove", "process_vm_", NULL};
+    return contains_any(spot.routine->name, movers);
+}
+
+static void enter_code(struct stacks *stacks, struct stack *stack, struct spot spot)
+{
+    struct catalog *catalog = stacks->catalog;
+    const char *module = catalog_module_name(catalog, spot.module);
+    bool in_zone =
+        (stack->zone == ZONE_OPENMP || stack->zone == ZONE_MPI) && stack->leaf.module != NONE;
+    if (in_zone && stays_in_zone(catalog, stack, spot)) {
+        if (stack->zone == ZONE_MPI && moves_data(spot)) {
+            stack->waiting = false;
+            stack->own = stack->frame;
+        }
+    } else if (stack->zone == ZONE_STARTUP && begins_stack(catalog, stack, spot)) {
+        own_as(catalog, stack, catalog_function(catalog, spot, 0));
+    } else if (is_openmp_runtime(module)) {
+        enter_openmp(catalog, stack, spot);
+    } else if (is_mpi_library(module)) {
+        enter_mpi(catalog, stack, spot);
+    } else {
+        stack->zone = ZONE_PLAIN;
+        stack->waiting = false;
+        if (spot.routine->kind == SYMBOL_OPENMP && stack->region == NONE)
+            enter_region(stacks, stack, spot);
+        put_back(catalog, stack, spot);
+        push_places(catalog, stack, spot);
+    }
+}
+
+static void enter_mark(struct catalog *catalog, struct stack *stack, struct address mark)
+{
+    if (is_wait_mark(mark))
+        return;
+    if (mark.offset == SFP_MARK_DENORMAL) {
+        stack->denormal = true;
+        return;
+    }
+    stack->leaf = mark;
+    stack->waiting = false;
+    if (mark.offset == SFP_MARK_UNSAMPLED || mark.offset == SFP_MARK_PROFILER) {
+        own_as(catalog, stack,
+               catalog_mark(catalog,
+                            mark.offset == SFP_MARK_PROFILER ? MARK_PROFILER : MARK_UNSAMPLED));
+        return;
+    }
+    stack->zone = ZONE_PLAIN;
+    if (mark.offset != SFP_MARK_SIGNAL || stack->frame == NONE)
+        push(catalog, stack,
+             catalog_mark(catalog, mark.offset == SFP_MARK_CUT ? MARK_CUT : MARK_UNKNOWN), NONE);
+}
+
+static struct stack extended(struct stacks *stacks, struct stack stack, struct address address)
+{
+    struct spot spot = catalog_spot(stacks->catalog, address);
+    if (address.module == NONE) {
+        enter_mark(stacks->catalog, &stack, address);
+    } else if (spot.site == NULL) {
+        /* The profiler's hook, or one of its wrappers. */
+        own_as(stacks->catalog, &stack, catalog_mark(stacks->catalog, MARK_PROFILER));
+        stack.leaf = (struct address){NONE, SFP_MARK_PROFILER};
+        stack.waiting = false;
+    } else {
+        enter_code(stacks, &stack, spot);
+        stack.leaf = address;
+    }
+    stack.calling = spot.site != NULL;
+    return stack;
+}
+
+uint32_t stacks_root(struct stacks *stacks, uint32_t program)
+{
+    uint32_t *slot = map_slot(&stacks->index, pair(NONE, NONE), program);
+    if (*slot == NONE) {
+        *slot = stacks->all.count;
+        *VEC_PUSH(stacks->all) = (struct stack){
+            .program = program,
+            .frame = NONE,
+            .own = NONE,
+            .leaf = {NONE, 0},
+            .region = NONE,
+            .user = NONE,
+            .outer_call = NONE,
+        };
+    }
+    return *slot;
+}
+
+uint32_t stacks_extend(struct stacks *stacks, uint32_t parent, struct address address)
+{
+    uint32_t *slot = map_slot(&stacks->index, pair(parent, address.module), address.offset);
+    if (*slot == NONE) {
+        *slot = stacks->all.count;
+        struct stack stack = extended(stacks, stacks->all.items[parent], address);
+        if (stack.own == NONE)
+            own_as(stacks->catalog, &stack, catalog_mark(stacks->catalog, MARK_UNKNOWN));
+        *VEC_PUSH(stacks->all) = stack;
+    }
+    return *slot;
+}

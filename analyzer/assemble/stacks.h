@@ -1,0 +1,47 @@
+/* From stacks of addresses to frames of source functions. Inlined functions and those lost to tail
+ * calls are added; start-up code, the profiler's wrappers and the insides of OpenMP and MPI are
+ * folded away. Each distinct stack is worked out once, whatever the number of processes. */
+#ifndef SFPROF_ASSEMBLE_STACKS_H
+#define SFPROF_ASSEMBLE_STACKS_H
+
+#include "assemble/catalog.h"
+
+enum zone {
+    ZONE_STARTUP, /* before main, or before a thread's own function */
+    ZONE_PLAIN,
+    ZONE_OPENMP,
+    ZONE_MPI,
+};
+
+struct stack {
+    uint32_t program;
+    uint32_t frame;      /* under which its callees go */
+    uint32_t own;        /* the frame that takes its time */
+    struct address leaf; /* the innermost instruction; its module is NONE under most marks */
+    bool calling;        /* the next address was called by `leaf` */
+    bool denormal;
+    enum zone zone;
+    bool waiting;        /* in a call of its zone that waits for other threads or ranks */
+    uint32_t region;     /* the outermost that it is in */
+    uint32_t user;       /* the frame of its innermost function of the user's */
+    uint32_t outer_call; /* the library function that `user` called */
+};
+
+/* Starts zeroed but for `catalog`. */
+struct stacks {
+    struct catalog *catalog;
+    VEC(struct stack) all;
+    struct map index;
+    struct map regions;
+};
+
+void stacks_deinit(struct stacks *stacks);
+
+/* These give indices into `all`. */
+uint32_t stacks_root(struct stacks *stacks, uint32_t program);
+uint32_t stacks_extend(struct stacks *stacks, uint32_t parent, struct address address);
+
+/* Whether code only starts a program or a thread. */
+bool is_startup(const struct catalog *catalog, struct spot spot);
+
+#endif

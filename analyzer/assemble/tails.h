@@ -1,0 +1,31 @@
+/* Putting back the callers that left by a tail call. Such a function is on no stack, and its
+ * callee's return address is that of the call to it. But that call names its target, and the
+ * target's jumps name theirs. */
+#ifndef SFPROF_ASSEMBLE_TAILS_H
+#define SFPROF_ASSEMBLE_TAILS_H
+
+#include "assemble/catalog.h"
+
+enum { MAX_TAILS = 16 };
+
+/* The routines between a call and the frame that was found under it. */
+struct tails {
+    uint32_t count;
+    struct {
+        struct spot spot; /* the jump that left it, if `exact`; otherwise its entry */
+        bool exact;
+    } left[MAX_TAILS];
+    /* After those, the library function that was called, if it too is gone; or NULL. */
+    const char *import;
+};
+
+void find_tails(const struct catalog *catalog, struct spot call, struct spot callee,
+                struct tails *tails);
+
+/* The entry of the routine that a site calls or jumps to, looked for in the site's module and then
+ * in `other`. Its `site` is NULL where that is not known. */
+struct spot spot_target(const struct catalog *catalog, struct spot spot, uint32_t other);
+/* One of the jumps that leave a spot's routine. */
+struct spot spot_exit(const struct catalog *catalog, struct spot spot, uint32_t which);
+
+#endif

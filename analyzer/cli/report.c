@@ -1,0 +1,215 @@
+/* sfprof report: reads recordings once, and writes any number of reports. */
+#include "report/report.h"
+#include "assemble/load.h"
+#include "base/file.h"
+#include "cli/commands.h"
+#include "findings/findings.h"
+#include "format.h"
+
+#include <getopt.h>
+#include <string.h>
+#include <unistd.h>
+
+#if !__has_include("report/html.c")
+#pragma weak report_html
+#endif
+#if !__has_include("report/csv.c")
+#pragma weak report_csv
+#endif
+#if !__has_include("report/folded.c")
+#pragma weak report_folded
+#endif
+#if !__has_include("report/pprof.c")
+#pragma weak report_pprof
+#endif
+#if !__has_include("report/dot.c")
+#pragma weak report_dot
+#endif
+#if !__has_include("report/gmon.c")
+#pragma weak report_gmon
+#endif
+
+#define FLAT_PARTS report_summary, report_flat, report_waits, report_regions, report_ranks
+
+static bool blank_line(const struct profile *profile, FILE *out, struct error *error)
+{
+    (void)profile;
+    (void)error;
+    putc('\n', out);
+    return true;
+}
+
+struct format {
+    const char *name;
+    const char *purpose;
+    bool binary;
+    report_writer *parts[8];
+};
+
+static const struct format both = {"", "", false, {FLAT_PARTS, blank_line, report_graph}};
+
+static const struct format formats[] = {
+    {"flat",
+     "functions by their own time; waiting, OpenMP regions, MPI ranks",
+     false,
+     {FLAT_PARTS}},
+    {"graph", "each function with its callers and callees", false, {report_summary, report_graph}},
+    {"lines", "the hottest source lines", false, {report_summary, report_lines}},
+    {"source",
+     "the source of the hot functions, with times",
+     false,
+     {report_summary, report_source}},
+    {"threads", "each process and thread", false, {report_summary, report_threads}},
+    {"workflow", "Flows and their stages", false, {report_summary, report_workflow}},
+    {"html", "a page with all of it", false, {report_html}},
+    {"json", "all of it, for scripts", false, {report_json}},
+    {"csv", "the flat profile, for spreadsheets", false, {report_csv}},
+    {"rsf", "the flat profile, for Madagascar", true, {report_rsf}},
+    {"folded", "stacks, for flame graph tools", false, {report_folded}},
+    {"pprof", "stacks, for pprof", true, {report_pprof}},
+    {"dot", "the call graph, for Graphviz", false, {report_dot}},
+    {"gmon", "a gmon.out, for GNU gprof", true, {report_gmon}},
+};
+
+struct job {
+    const struct format *format; /* NULL until named */
+    const char *path;            /* NULL for standard output */
+};
+
+struct request {
+    VEC(struct job) jobs;
+    struct selection selection;
+    bool help;
+};
+
+static void print_usage(void)
+{
+    puts("usage: sfprof report [OPTION]... [DIR]...\n"
+         "Sums the recordings (default: " SFP_DEFAULT_FOLDER ") and reports on them.\n"
+         "\n"
+         "  -f, --format=F      one of the formats below (default: flat and graph)\n"
+         "  -o, --output=FILE   where to write it; repeat -f and -o for several reports\n"
+         "  --rank=N            only this MPI rank\n"
+         "  --program=NAME      only this program's processes\n"
+         "  --flow=TARGET       only this Flow\n");
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        printf("  %-9s %s\n", formats[i].name, formats[i].purpose);
+}
+
+static const struct format *find_format(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcmp(name, formats[i].name) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+static bool parse_rank(const char *text, struct selection *selection, struct error *error)
+{
+    char *end = NULL;
+    long rank = strtol(text, &end, 10);
+    if (end == text || *end != '\0' || rank < 0 || rank > INT32_MAX)
+        return fail(error, "--rank takes a whole number from 0, not '%s'", text);
+    selection->by_rank = true;
+    selection->rank = (int32_t)rank;
+    return true;
+}
+
+/* A format and an output pair up in either order; a second of either starts the next report. */
+static int parse_options(int argc, char **argv, struct request *request, struct error *error)
+{
+    static const struct option options[] = {
+        {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"rank", required_argument, NULL, 'r'},
+        {"program", required_argument, NULL, 'p'},
+        {"flow", required_argument, NULL, 'w'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct job *job = VEC_PUSH(request->jobs);
+    for (int found; (found = getopt_long(argc, argv, ":f:o:h", options, NULL)) != -1;) {
+        switch (found) {
+        case 'f':
+            job = job->format ? VEC_PUSH(request->jobs) : job;
+            job->format = find_format(optarg);
+            if (job->format)
+                break;
+            error_set(error, "unknown format '%s'; 'sfprof report --help' lists them", optarg);
+            return EXIT_USAGE;
+        case 'o':
+            job = job->path ? VEC_PUSH(request->jobs) : job;
+            job->path = optarg;
+            break;
+        case 'r':
+            if (!parse_rank(optarg, &request->selection, error))
+                return EXIT_USAGE;
+            break;
+        case 'p':
+            request->selection.program = optarg;
+            break;
+        case 'w':
+            request->selection.flow = optarg;
+            break;
+        case 'h':
+            request->help = true;
+            return EXIT_SUCCESS;
+        default:
+            return refuse_option(found, argv, error);
+        }
+    }
+    return EXIT_SUCCESS;
+}
+
+static bool write_report(const struct profile *profile, const struct job *job, struct error *error)
+{
+    const struct format *format = job->format ? job->format : &both;
+    if (format->binary && job->path == NULL && isatty(STDOUT_FILENO))
+        return fail(error, "the %s format is not text; name a file with -o", format->name);
+    struct output output;
+    if (!output_open(&output, job->path, error))
+        return false;
+    bool ok = true;
+    for (report_writer *const *part = format->parts; ok && *part; part++)
+        ok = (*part)(profile, output.stream, error);
+    return output_close(&output, ok, error);
+}
+
+/* The summary shows the warnings, and they are not to appear twice on a terminal. */
+static bool summary_on_terminal(const struct request *request)
+{
+    VEC_EACH (job, request->jobs)
+        if (job->path == NULL && (!job->format || job->format->parts[0] == report_summary))
+            return isatty(STDOUT_FILENO);
+    return false;
+}
+
+static bool run(const struct request *request, const char *const *folders, size_t count,
+                struct error *error)
+{
+    static const char *const default_folder[] = {SFP_DEFAULT_FOLDER};
+    struct profile profile = {0};
+    bool ok = profile_load(count ? folders : default_folder, count ? count : 1, &request->selection,
+                           &profile, error);
+    if (ok && !summary_on_terminal(request))
+        print_warnings(&profile);
+    if (ok)
+        add_findings(&profile);
+    VEC_EACH (job, request->jobs)
+        ok = ok && write_report(&profile, job, error);
+    profile_deinit(&profile);
+    return ok;
+}
+
+int command_report(int argc, char **argv, struct error *error)
+{
+    struct request request = {0};
+    int status = parse_options(argc, argv, &request, error);
+    if (request.help)
+        print_usage();
+    else if (status == EXIT_SUCCESS &&
+             !run(&request, (const char *const *)argv + optind, (size_t)(argc - optind), error))
+        status = EXIT_FAILURE;
+    VEC_FREE(request.jobs);
+    return status;
+}

@@ -1,0 +1,6 @@
+#include "findings/findings.h"
+
+void add_findings(struct profile *profile)
+{
+    VEC_FREE(profile->findings);
+}

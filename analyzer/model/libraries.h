@@ -1,0 +1,16 @@
+/* The libraries that are known by name. */
+#ifndef SFPROF_MODEL_LIBRARIES_H
+#define SFPROF_MODEL_LIBRARIES_H
+
+#include <stdbool.h>
+
+/* Whether a library, by its base name, is part of... */
+bool is_glibc(const char *name);
+bool is_loader(const char *name);
+bool is_libm(const char *name);
+bool is_openmp_runtime(const char *name);
+bool is_mpi_library(const char *name);
+/* ...or any of the libraries that are the system's even when they have debug information. */
+bool is_system_library(const char *name);
+
+#endif

@@ -1,0 +1,113 @@
+/* The source of the hot functions, with the time and the calls of each line. */
+#include "report/report.h"
+#include "report/source_text.h"
+#include "report/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A function is shown if it is on the stack for this share of the CPU or the waiting time. */
+#define HOT_SHARE 0.01
+/* Lines shown around one that has figures. */
+enum { CONTEXT = 3 };
+
+typedef VEC(const struct line *) lines;
+
+static int by_position(const void *left, const void *right)
+{
+    const struct line *one = *(const struct line *const *)left;
+    const struct line *other = *(const struct line *const *)right;
+    int order = strcmp(one->file, other->file);
+    return order ? order : COMPARE(one->line, other->line);
+}
+
+static void print_row(FILE *out, const struct source_text *text, uint32_t number,
+                      const struct line *line)
+{
+    static const struct line quiet;
+    line = line ? line : &quiet;
+    fprintf(out, "%8s %8s %8s %8s %11s %6u  ", seconds_or_blank(line->seconds).text,
+            seconds_or_blank(line->library_seconds).text,
+            seconds_or_blank(line->total_seconds).text, seconds_or_blank(line->wait_seconds).text,
+            count_or_blank(line->calls).text, number);
+    if (number <= text->lines.count)
+        for (const char *rest = text->lines.items[number - 1]; *rest; rest++)
+            putc((unsigned char)*rest < ' ' && *rest != '\t' ? ' ' : *rest, out);
+    putc('\n', out);
+}
+
+/* Prints lines of one file with those around them, from the function's head if it is there. */
+static void print_file(FILE *out, const struct profile *profile, const struct function *function,
+                       const struct line *const *first, const struct line *const *end)
+{
+    const char *path = (*first)->file;
+    struct source_text text;
+    struct error error;
+    print_text(out, source_text_load(profile, path, &text, &error) ? path : error.message, 0);
+    fputs("\n    self  library    total  waiting       calls   line\n", out);
+
+    uint32_t next = 1;
+    if (text.buffer && path == function->file && function->line > 0 &&
+        function->line < (*first)->line) {
+        print_row(out, &text, function->line, NULL);
+        next = function->line + 1;
+    }
+    for (const struct line *const *line = first; line < end; line++) {
+        uint32_t number = (*line)->line;
+        if (text.buffer && number > next + CONTEXT + 1) {
+            fprintf(out, next > 1 ? "%54s\n" : "%.0s", "...");
+            next = number - CONTEXT;
+        }
+        for (; text.buffer && next < number; next++)
+            print_row(out, &text, next, NULL);
+        print_row(out, &text, number, *line);
+        uint32_t stop = line + 1 < end ? line[1]->line : UINT32_MAX;
+        for (next = number + 1; next < stop && next - number <= CONTEXT && next <= text.lines.count;
+             next++)
+            print_row(out, &text, next, NULL);
+    }
+    source_text_deinit(&text);
+}
+
+static bool print_function_source(FILE *out, const struct profile *profile, uint32_t index)
+{
+    const struct function *function = &profile->functions.items[index];
+    lines own = {0};
+    VEC_EACH (line, profile->lines)
+        if (line->function == index)
+            *VEC_PUSH(own) = line;
+    if (own.count == 0)
+        return false;
+    VEC_SORT(own, by_position);
+
+    print_function(out, profile, index);
+    fprintf(out, ": self %.2f s (%.1f%%), total %.2f s (%.1f%%)", function->self_seconds,
+            percent(function->self_seconds, profile->cpu_seconds), function->total_seconds,
+            percent(function->total_seconds, profile->cpu_seconds));
+    if (function->counted)
+        fprintf(out, ", %" PRIu64 " call%s", function->calls, plural(function->calls));
+    putc('\n', out);
+    for (uint32_t first = 0, end = 0; first < own.count; first = end) {
+        while (end < own.count && own.items[end]->file == own.items[first]->file)
+            end++;
+        print_file(out, profile, function, own.items + first, own.items + end);
+    }
+    putc('\n', out);
+    VEC_FREE(own);
+    return true;
+}
+
+bool report_source(const struct profile *profile, FILE *out, struct error *error)
+{
+    (void)error;
+    bool shown = false;
+    VEC_EACH (function, profile->functions) {
+        if (function->total_seconds > HOT_SHARE * profile->cpu_seconds ||
+            function->total_wait_seconds >
+                HOT_SHARE * (profile->wait_seconds + profile->cpu_seconds))
+            shown |= print_function_source(out, profile, VEC_INDEX(profile->functions, function));
+    }
+    if (!shown)
+        fputs("No hot function has lines: build the program with -g, as profile=1 does.\n", out);
+    return true;
+}

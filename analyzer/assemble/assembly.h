@@ -4,7 +4,7 @@
 
 #include "assemble/lineage.h"
 #include "assemble/stacks.h"
-#include "assemble/tally.h"
+#include "base/tally.h"
 
 struct assembly {
     struct profile *profile;

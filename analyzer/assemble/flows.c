@@ -115,52 +115,66 @@ static struct flow describe(const struct assembly *assembly, const struct record
     };
 }
 
+static void add_to_flow(struct assembly *assembly, struct flow *flow, uint32_t index,
+                        uint32_t *stage_of)
+{
+    struct profile *profile = assembly->profile;
+    const struct process *process = &profile->processes.items[index];
+    const struct image *image = &assembly->recording->images.items[index];
+    flow->cpu_seconds += process->cpu_seconds;
+    flow->wait_seconds += process->wait_seconds;
+    if (flow->status < 0)
+        flow->wall_seconds =
+            fmax(flow->wall_seconds,
+                 process->start_seconds + process->wall_seconds - flow->start_seconds);
+
+    stage_of[index] = process->parent == NONE ? NONE : stage_of[process->parent];
+    if (stage_of[index] == NONE && !is_scaffold(image)) {
+        stage_of[index] = flow->stages.count;
+        *VEC_PUSH(flow->stages) =
+            (struct stage){.process = index, .name = intern(&profile->strings, stage_name(image))};
+    }
+    if (stage_of[index] != NONE) {
+        struct stage *stage = &flow->stages.items[stage_of[index]];
+        add_to_stage(stage, &profile->processes.items[stage->process], process);
+    }
+}
+
+/* A record's Flow or pipeline, made on first mention. `place_of` counts from 1. */
+static struct flow *flow_of(struct assembly *assembly, uint32_t index, uint32_t *place_of)
+{
+    struct profile *profile = assembly->profile;
+    const struct record *record = &assembly->recording->records.items[index];
+    if (place_of[index] == 0) {
+        *(record->flow ? VEC_PUSH(profile->flows) : VEC_PUSH(profile->pipelines)) =
+            describe(assembly, record);
+        place_of[index] = record->flow ? profile->flows.count : profile->pipelines.count;
+    }
+    return (record->flow ? profile->flows.items : profile->pipelines.items) + place_of[index] - 1;
+}
+
 void add_flows(struct assembly *assembly)
 {
     struct profile *profile = assembly->profile;
     const struct recording *recording = assembly->recording;
-    struct map by_record = {0};
+    AUTO_FREE uint32_t *place_of = allocate(recording->records.count, sizeof *place_of);
     AUTO_FREE uint32_t *stage_of = allocate(profile->processes.count, sizeof *stage_of);
     for (uint32_t i = 0; i < profile->processes.count; i++) {
-        struct process *process = &profile->processes.items[i];
-        const struct image *image = &recording->images.items[i];
         uint32_t record = assembly->lineage->kin[i].record;
-        if (record == NONE || recording->records.items[record].flow == NULL)
+        if (record == NONE)
             continue;
-        uint32_t *slot = map_slot(&by_record, record, 0);
-        if (*slot == NONE) {
-            *slot = profile->flows.count;
-            *VEC_PUSH(profile->flows) = describe(assembly, &recording->records.items[record]);
-        }
-        process->flow = *slot;
-        struct flow *flow = &profile->flows.items[*slot];
-        flow->cpu_seconds += process->cpu_seconds;
-        flow->wait_seconds += process->wait_seconds;
-        if (flow->status < 0)
-            flow->wall_seconds =
-                fmax(flow->wall_seconds,
-                     process->start_seconds + process->wall_seconds - flow->start_seconds);
-
-        stage_of[i] = process->parent == NONE ? NONE : stage_of[process->parent];
-        if (stage_of[i] == NONE && !is_scaffold(image)) {
-            stage_of[i] = flow->stages.count;
-            *VEC_PUSH(flow->stages) =
-                (struct stage){.process = i, .name = intern(&profile->strings, stage_name(image))};
-        }
-        if (stage_of[i] != NONE) {
-            struct stage *stage = &flow->stages.items[stage_of[i]];
-            add_to_stage(stage, &profile->processes.items[stage->process], process);
-        }
+        struct flow *flow = flow_of(assembly, record, place_of);
+        add_to_flow(assembly, flow, i, stage_of);
+        if (flow->target)
+            profile->processes.items[i].flow = VEC_INDEX(profile->flows, flow);
     }
     for (uint32_t i = 0; i < recording->records.count; i++) {
-        uint32_t index = map_get(&by_record, i, 0);
-        if (index == NONE)
+        if (place_of[i] == 0)
             continue;
-        struct flow *flow = &profile->flows.items[index];
+        struct flow *flow = flow_of(assembly, i, place_of);
         if (assembly->lineage->whole_runs)
             flow->cpu_seconds =
                 fmax(flow->cpu_seconds, seconds(recording->records.items[i].cpu_ns));
         link_stages(recording, flow);
     }
-    map_deinit(&by_record);
 }

@@ -95,9 +95,15 @@ static void add_parallelism(struct account *account, const struct stack *stack,
         tally_add(&account->regions, node->thread, stack->region, time);
         profile->regions.items[stack->region].samples += node->samples;
     }
-    if (node->thread == 0 && node->samples > 0)
-        *(spinning || stack->region != NONE ? &program->parallel_seconds
-                                            : &program->serial_seconds) += time;
+    if (node->thread != 0 || stack->leaf.module == NONE)
+        return;
+    if (spinning || stack->region != NONE) {
+        program->parallel_seconds += time;
+        return;
+    }
+    program->serial_seconds += time;
+    if (stack->user != NONE)
+        profile->frames.items[stack->user].serial_seconds += time;
 }
 
 static void add_cpu(struct account *account, const struct stack *stack, const struct node *node)

@@ -78,9 +78,8 @@ static void put_back(struct catalog *catalog, struct stack *stack, struct spot c
         else
             push(catalog, stack, catalog_function(catalog, call, 0), NONE);
     }
-    uint32_t line = stack->frame == NONE ? NONE : catalog->profile->frames.items[stack->frame].line;
-    if (line != NONE && callee.names->library && call.site->code.widens_float)
-        catalog->profile->lines.items[line].widens_float = true;
+    if (stack->frame != NONE && callee.names->library && call.site->code.widens_float)
+        catalog->profile->frames.items[stack->frame].widens_float = true;
     if (tails.import)
         push(catalog, stack, catalog_import(catalog, callee.module, tails.import), NONE);
 }

@@ -1,6 +1,5 @@
 #include "base/strings.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <zlib.h>
@@ -26,14 +25,19 @@ const char *intern(struct strings *pool, const char *text)
     return text ? intern_span(pool, text, SIZE_MAX) : NULL;
 }
 
-const char *intern_format(struct strings *pool, const char *format, ...)
+const char *intern_vformat(struct strings *pool, const char *format, va_list arguments)
 {
     AUTO_FREE char *text = NULL;
+    return intern(pool, allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text));
+}
+
+const char *intern_format(struct strings *pool, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    const char *text = intern_vformat(pool, format, arguments);
     va_end(arguments);
-    return intern(pool, allocated(length < 0 ? NULL : text));
+    return text;
 }
 
 void strings_deinit(struct strings *pool)

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 struct strings {
@@ -18,6 +19,8 @@ const char *intern(struct strings *pool, const char *text);
 const char *intern_span(struct strings *pool, const char *text, size_t length);
 const char *intern_format(struct strings *pool, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+const char *intern_vformat(struct strings *pool, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 void strings_deinit(struct strings *pool);
 
 bool starts_with(const char *text, const char *prefix);

@@ -6,15 +6,22 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What a loop's arithmetic takes from the iteration before. */
+enum chain {
+    CHAIN_NONE,
+    CHAIN_SUM,        /* a total that is only added to: it vectorises if its order may change */
+    CHAIN_RECURRENCE, /* a result that is needed: it does not vectorise */
+};
+
 /* The innermost loop around an instruction, and its instructions by kind. */
 struct loop {
     uint64_t start; /* link-time address; 0 outside any loop */
     uint32_t instructions;
     uint32_t scalar;      /* floating-point arithmetic on one value */
     uint32_t packed;      /* floating-point arithmetic on a vector */
-    uint32_t vector_bits; /* of the widest packed instruction */
     uint32_t conversions; /* between float and double */
     uint32_t calls;
+    enum chain chain; /* through registers; one through memory is not seen */
 };
 
 struct code {

@@ -1,8 +1,6 @@
 #include "model/profile.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 void profile_deinit(struct profile *profile)
 {
@@ -10,6 +8,9 @@ void profile_deinit(struct profile *profile)
         VEC_FREE(process->threads);
     VEC_EACH (flow, profile->flows)
         VEC_FREE(flow->stages);
+    VEC_EACH (flow, profile->pipelines)
+        VEC_FREE(flow->stages);
+    VEC_FREE(profile->pipelines);
     VEC_FREE(profile->functions);
     VEC_FREE(profile->arcs);
     VEC_FREE(profile->lines);
@@ -31,13 +32,10 @@ void profile_deinit(struct profile *profile)
 
 void profile_warn(struct profile *profile, const char *format, ...)
 {
-    char text[4096];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    const char *warning = intern_vformat(&profile->strings, format, arguments);
     va_end(arguments);
-
-    const char *warning = intern(&profile->strings, text);
     VEC_EACH (held, profile->warnings)
         if (*held == warning)
             return;

@@ -65,7 +65,6 @@ struct line {
     double total_seconds;   /* in itself and in all that it called */
     double wait_seconds;    /* blocked in system libraries that it called */
     uint64_t calls;         /* counted calls made from it */
-    bool widens_float;      /* it calls a library with a float made double */
 };
 
 /* A node of the tree of all stacks, merged over threads and processes. A parent
@@ -76,8 +75,10 @@ struct frame {
     uint32_t line;    /* index of the line that was running or calling */
     uint32_t program; /* index into `programs` */
     uint64_t samples;
-    double seconds;      /* of stacks that end here */
-    double wait_seconds; /* likewise */
+    double seconds;        /* of stacks that end here */
+    double wait_seconds;   /* likewise */
+    double serial_seconds; /* here and in libraries, on a main thread outside parallel regions */
+    bool widens_float;     /* it calls a library with a float made double */
 };
 
 /* An executable that ran. */
@@ -274,6 +275,7 @@ struct profile {
     VEC(struct rank) ranks;        /* by number */
     VEC(struct region) regions;    /* longest first */
     VEC(struct flow) flows;        /* in order of starting */
+    VEC(struct flow) pipelines;    /* recorded commands that are not Flows: `target` is NULL */
     VEC(struct family) families;   /* longest first */
     VEC(struct finding) findings;
     VEC(struct source) sources;

@@ -23,6 +23,19 @@ static bool flag_of(json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
+static struct loop unpack_loop(json_t *stored)
+{
+    return (struct loop){
+        .start = number_of(stored, "start"),
+        .instructions = (uint32_t)number_of(stored, "instructions"),
+        .scalar = (uint32_t)number_of(stored, "scalar"),
+        .packed = (uint32_t)number_of(stored, "packed"),
+        .conversions = (uint32_t)number_of(stored, "conversions"),
+        .calls = (uint32_t)number_of(stored, "calls"),
+        .chain = (enum chain)number_of(stored, "chain"),
+    };
+}
+
 static void add_site(struct names *names, json_t *stored, uint32_t routine)
 {
     struct place places[MAX_PLACES];
@@ -36,7 +49,6 @@ static void add_site(struct names *names, json_t *stored, uint32_t routine)
             .file = text_of(names, place, "file"),
             .line = (uint32_t)number_of(place, "line"),
         };
-    json_t *loop = json_object_get(stored, "loop");
     struct site site = {
         .address = number_of(stored, "address"),
         .routine = routine,
@@ -44,10 +56,7 @@ static void add_site(struct names *names, json_t *stored, uint32_t routine)
         .target = {number_of(stored, "target"), text_of(names, stored, "import")},
         .code.remark = text_of(names, stored, "remark"),
         .code.widens_float = flag_of(stored, "widens_float"),
-        .code.loop = {number_of(loop, "start"), (uint32_t)number_of(loop, "instructions"),
-                      (uint32_t)number_of(loop, "scalar"), (uint32_t)number_of(loop, "packed"),
-                      (uint32_t)number_of(loop, "vector_bits"),
-                      (uint32_t)number_of(loop, "conversions"), (uint32_t)number_of(loop, "calls")},
+        .code.loop = unpack_loop(json_object_get(stored, "loop")),
     };
     names_add_site(names, site, places);
 }

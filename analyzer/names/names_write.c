@@ -43,9 +43,9 @@ static json_t *pack_loop(const struct loop *loop)
     put_number(object, "instructions", loop->instructions);
     put_number(object, "scalar", loop->scalar);
     put_number(object, "packed", loop->packed);
-    put_number(object, "vector_bits", loop->vector_bits);
     put_number(object, "conversions", loop->conversions);
     put_number(object, "calls", loop->calls);
+    put_number(object, "chain", loop->chain);
     return object;
 }
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "model/libraries.h"
 #include "names/remarks.h"
+#include "symbols/loops.h"
 #include "symbols/naming.h"
 
 #include <inttypes.h>

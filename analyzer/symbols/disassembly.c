@@ -49,6 +49,40 @@ static struct target find_target(struct binary *binary, struct symbol routine,
     return (struct target){import ? 0 : address, import};
 }
 
+static uint32_t vector_bit(const cs_x86_op *operand)
+{
+    bool scalar_home = operand->type == X86_OP_REG && operand->reg >= X86_REG_XMM0 &&
+                       operand->reg <= X86_REG_XMM31;
+    return scalar_home ? UINT32_C(1) << (operand->reg - X86_REG_XMM0) : 0;
+}
+
+/* Follows the lowest lane of the XMM registers. The first operand is written. It is also read by
+ * two-operand arithmetic and by fused multiply-adds. */
+static void find_registers(const cs_insn *instruction, struct step *step)
+{
+    const cs_x86 *x86 = &instruction->detail->x86;
+    const char *mnemonic = instruction->mnemonic + (*instruction->mnemonic == 'v');
+    if (x86->op_count < 2 || strstr(mnemonic, "comis"))
+        return;
+    step->writes = vector_bit(&x86->operands[0]);
+    bool one_source = starts_with(mnemonic, "mov") || starts_with(mnemonic, "cvt") ||
+                      starts_with(mnemonic, "sqrt");
+    const cs_x86_op *last = &x86->operands[x86->op_count - 1];
+    if (strstr(mnemonic, "xor") && vector_bit(last) == vector_bit(last - 1))
+        return; /* makes a zero */
+    step->reads = vector_bit(last);
+    if (one_source)
+        return;
+    step->reads |= vector_bit(last - 1) | (starts_with(mnemonic, "f") ? step->writes : 0);
+    if (starts_with(mnemonic, "add") || starts_with(mnemonic, "sub") ||
+        starts_with(mnemonic, "min") || starts_with(mnemonic, "max"))
+        step->addends = step->reads;
+    else if (starts_with(mnemonic, "f"))
+        step->addends = vector_bit(&x86->operands[strstr(mnemonic, "231")   ? 0
+                                                  : strstr(mnemonic, "132") ? 1
+                                                                            : 2]);
+}
+
 void disassemble(struct binary *binary, struct symbol routine, struct disassembly *disassembly)
 {
     disassembly->routine = routine;
@@ -68,8 +102,7 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
         step->operation = classify(instruction->mnemonic);
         if (step->operation == OPERATION_CALL || step->operation == OPERATION_JUMP)
             step->target = find_target(binary, routine, instruction);
-        if (step->operation == OPERATION_PACKED)
-            step->vector_bits = 8 * instruction->detail->x86.operands[0].size;
+        find_registers(instruction, step);
     }
     cs_free(instruction, 1);
     cs_close(&decoder);
@@ -100,49 +133,6 @@ bool step_leaves(const struct disassembly *disassembly, const struct step *step)
     return step->operation == OPERATION_JUMP &&
            (step->target.address < disassembly->routine.start ||
             step->target.address >= disassembly->routine.end);
-}
-
-static bool jumps_back(const struct disassembly *disassembly, const struct step *step)
-{
-    return step->operation == OPERATION_JUMP && !step_leaves(disassembly, step) &&
-           step->target.address <= step->address;
-}
-
-/* Counts the instructions from `first` to `last`, unless they hold a return or a whole loop. */
-static bool measure_loop(const struct disassembly *disassembly, const struct step *first,
-                         const struct step *last, struct loop *loop)
-{
-    *loop = (struct loop){.start = first->address};
-    for (const struct step *step = first; step <= last; step++) {
-        if (step->operation == OPERATION_RETURN ||
-            (step < last && jumps_back(disassembly, step) && step->target.address > first->address))
-            return false;
-        loop->instructions++;
-        loop->scalar += step->operation == OPERATION_SCALAR;
-        loop->packed += step->operation == OPERATION_PACKED;
-        loop->calls += step->operation == OPERATION_CALL;
-        loop->conversions +=
-            step->operation == OPERATION_WIDEN || step->operation == OPERATION_NARROW;
-        if (step->vector_bits > loop->vector_bits)
-            loop->vector_bits = step->vector_bits;
-    }
-    return true;
-}
-
-const struct step *loop_around(const struct disassembly *disassembly, const struct step *step,
-                               struct loop *loop)
-{
-    const struct step *end = disassembly->steps.items + disassembly->steps.count;
-    for (const struct step *last = step; last < end; last++) {
-        if (!jumps_back(disassembly, last) || last->target.address > step->address)
-            continue;
-        const struct step *first = step_at(disassembly, last->target.address);
-        if (first && measure_loop(disassembly, first, last, loop))
-            return last;
-        break;
-    }
-    *loop = (struct loop){0};
-    return NULL;
 }
 
 /* Looks for an operation on one side of a call, up to the next change of flow. */

@@ -1,8 +1,7 @@
-/* What a function's x86-64 instructions say about its calls, jumps and loops. */
+/* What a function's x86-64 instructions say about its calls, jumps and arithmetic. */
 #ifndef SFPROF_SYMBOLS_DISASSEMBLY_H
 #define SFPROF_SYMBOLS_DISASSEMBLY_H
 
-#include "model/code.h"
 #include "symbols/binary.h"
 
 /* Where a call or jump goes. With neither field set, that is not known. */
@@ -26,7 +25,10 @@ struct step {
     uint64_t address;
     enum operation operation;
     uint16_t size;
-    uint16_t vector_bits;
+    /* Sets of XMM registers. */
+    uint32_t reads;
+    uint32_t addends; /* those read only to be added to the result */
+    uint32_t writes;
     struct target target;
 };
 
@@ -44,9 +46,6 @@ void disassembly_deinit(struct disassembly *disassembly);
 const struct step *step_at(const struct disassembly *disassembly, uint64_t address);
 /* Whether a step may jump to another function. */
 bool step_leaves(const struct disassembly *disassembly, const struct step *step);
-/* Describes the loop around a step, if it has none inside it, and gives its closing jump. */
-const struct step *loop_around(const struct disassembly *disassembly, const struct step *step,
-                               struct loop *loop);
 /* Whether a call's argument comes from a float, or its result goes straight into one. */
 bool call_widens_float(const struct disassembly *disassembly, const struct step *call);
 

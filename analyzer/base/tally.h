@@ -1,6 +1,6 @@
 /* Seconds summed by group and by item, such as by run and by function. It starts zeroed. */
-#ifndef SFPROF_ASSEMBLE_TALLY_H
-#define SFPROF_ASSEMBLE_TALLY_H
+#ifndef SFPROF_BASE_TALLY_H
+#define SFPROF_BASE_TALLY_H
 
 #include "base/map.h"
 #include "base/memory.h"
@@ -24,6 +24,24 @@ static inline void tally_add(struct tally *tally, uint32_t group, uint32_t item,
         *VEC_PUSH(tally->sums) = (struct sum){group, item, 0};
     }
     tally->sums.items[*slot].seconds += seconds;
+}
+
+static inline double tally_total(const struct tally *tally)
+{
+    double total = 0;
+    VEC_EACH (sum, tally->sums)
+        total += sum->seconds;
+    return total;
+}
+
+/* The greatest sum of a group, or of all if that is NONE. It has 0 seconds if there is none. */
+static inline struct sum tally_greatest(const struct tally *tally, uint32_t group)
+{
+    struct sum greatest = {group, NONE, 0};
+    VEC_EACH (sum, tally->sums)
+        if ((group == NONE || sum->group == group) && sum->seconds > greatest.seconds)
+            greatest = *sum;
+    return greatest;
 }
 
 static inline void tally_deinit(struct tally *tally)

@@ -156,12 +156,12 @@ static struct shot read_shot(const struct model *model)
 
 /* The share of a wave that survives a step, along an axis with `pad` more points at
  * each end. The loss grows with the square of the depth into the padding, to leave
- * a thousandth of a wave that crosses it and comes back at `speed`, in length per step. */
+ * a hundredth of a wave that crosses it and comes back at `speed`, in length per step. */
 static float *make_sponge(struct axis axis, int pad, float speed)
 {
     const int n = axis.n + 2 * pad;
     const float width = (float)pad;
-    const float most = 1.5f * logf(1000) * speed / (width * axis.d);
+    const float most = 1.5f * logf(100) * speed / (width * axis.d);
     float *damp = sf_floatalloc(n);
     for (int i = 0; i < n; i++) {
         float depth = (float)SF_MAX(0, pad - SF_MIN(i, n - 1 - i)) / width;

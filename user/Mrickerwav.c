@@ -16,7 +16,7 @@ int main(int argc, char *argv[])
     /* clang-format off */
     if (!sf_getint("n1",&n1)) n1=1000;
     /* number of samples */
-    if (!sf_getfloat("d1",&d1)) d1=0.001f;
+    if (!sf_getfloat("d1",&d1)) d1=0.001;
     /* sampling interval, in seconds */
     if (!sf_getfloat("freq",&freq)) freq=20;
     /* peak frequency, in Hz */

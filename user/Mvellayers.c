@@ -16,15 +16,15 @@ int main(int argc, char *argv[])
     /* number of samples in depth */
     if (!sf_getint("n2",&n2)) n2=800;
     /* number of samples in distance */
-    if (!sf_getfloat("d1",&d1)) d1=0.005f;
+    if (!sf_getfloat("d1",&d1)) d1=0.005;
     /* depth interval, in km */
     if (!sf_getfloat("d2",&d2)) d2=d1;
     /* distance interval, in km */
     if (!sf_getint("layers",&layers)) layers=4;
     /* number of layers, equally thick in the middle of the model */
-    if (!sf_getfloat("v0",&v0)) v0=1.5f;
+    if (!sf_getfloat("v0",&v0)) v0=1.5;
     /* velocity of the top layer, in km/s */
-    if (!sf_getfloat("dv",&dv)) dv=0.5f;
+    if (!sf_getfloat("dv",&dv)) dv=0.5;
     /* step in velocity from each layer to the next */
     if (!sf_getfloat("slope",&slope)) slope=0;
     /* depth that the interfaces gain per unit of distance */

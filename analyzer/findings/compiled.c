@@ -54,6 +54,7 @@ static bool in_scalar_loop(const struct instruction *instruction)
 {
     const struct loop *loop = &instruction->code.loop;
     return loop->start != 0 && loop->packed == 0 && loop->calls == 0 && loop->scalar > 0 &&
+           (loop->streams > 0 || loop->chain == CHAIN_SUM) &&
            loop->scalar >= ARITHMETIC_SHARE * loop->instructions && !is_unoptimised(instruction);
 }
 
@@ -61,6 +62,9 @@ static const char *vector_advice(const struct code *code)
 {
     char level = optimisation_level(code->producer);
     bool fast_math = level == 'f' || (code->producer && strstr(code->producer, "-ffast-math"));
+    if (code->loop.chain == CHAIN_RECURRENCE)
+        return "Each iteration needs the result of the last, so no flag will help: work on several "
+               "traces at once, with the loop over traces innermost";
     if (code->loop.chain == CHAIN_SUM && !fast_math)
         return "It adds up a sum, whose order the compiler may not change: try -O3 -ffast-math "
                "-march=native, or 'omp simd reduction', and check the rounding";
@@ -98,7 +102,7 @@ void find_not_vectorised(struct profile *profile)
         const struct instruction *instruction = &profile->instructions.items[i];
         if (instruction->code.loop.packed > 0)
             packed[instruction->function] += instruction->seconds;
-        if (!in_scalar_loop(instruction) || instruction->code.loop.chain == CHAIN_RECURRENCE)
+        if (!in_scalar_loop(instruction))
             continue;
         uint32_t *first =
             map_slot(&loops, (uintptr_t)instruction->module, instruction->code.loop.start);

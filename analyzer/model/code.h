@@ -21,6 +21,8 @@ struct loop {
     uint32_t packed;      /* floating-point arithmetic on a vector */
     uint32_t conversions; /* between float and double */
     uint32_t calls;
+    uint32_t
+        streams; /* floating-point loads and stores, other than of the stack and of constants */
     enum chain chain; /* through registers; one through memory is not seen */
 };
 

@@ -32,6 +32,7 @@ static struct loop unpack_loop(json_t *stored)
         .packed = (uint32_t)number_of(stored, "packed"),
         .conversions = (uint32_t)number_of(stored, "conversions"),
         .calls = (uint32_t)number_of(stored, "calls"),
+        .streams = (uint32_t)number_of(stored, "streams"),
         .chain = (enum chain)number_of(stored, "chain"),
     };
 }

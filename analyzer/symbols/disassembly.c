@@ -83,6 +83,21 @@ static void find_registers(const cs_insn *instruction, struct step *step)
                                                                             : 2]);
 }
 
+static bool touches_array(const cs_insn *instruction)
+{
+    const cs_x86 *x86 = &instruction->detail->x86;
+    bool vector = false;
+    bool array = false;
+    for (const cs_x86_op *operand = x86->operands; operand < x86->operands + x86->op_count;
+         operand++) {
+        vector = vector || vector_bit(operand);
+        array = array || (operand->type == X86_OP_MEM &&
+                          (operand->mem.index != X86_REG_INVALID ||
+                           (operand->mem.base != X86_REG_RSP && operand->mem.base != X86_REG_RIP)));
+    }
+    return vector && array;
+}
+
 void disassemble(struct binary *binary, struct symbol routine, struct disassembly *disassembly)
 {
     disassembly->routine = routine;
@@ -103,6 +118,7 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
         if (step->operation == OPERATION_CALL || step->operation == OPERATION_JUMP)
             step->target = find_target(binary, routine, instruction);
         find_registers(instruction, step);
+        step->streams = touches_array(instruction);
     }
     cs_free(instruction, 1);
     cs_close(&decoder);

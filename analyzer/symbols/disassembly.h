@@ -25,6 +25,7 @@ struct step {
     uint64_t address;
     enum operation operation;
     uint16_t size;
+    bool streams; /* it moves between an XMM register and an array */
     /* Sets of XMM registers. */
     uint32_t reads;
     uint32_t addends; /* those read only to be added to the result */

@@ -50,6 +50,7 @@ static bool measure_loop(const struct disassembly *disassembly, const struct ste
         loop->instructions++;
         loop->scalar += step->operation == OPERATION_SCALAR;
         loop->packed += step->operation == OPERATION_PACKED;
+        loop->streams += step->streams;
         loop->calls += step->operation == OPERATION_CALL;
         loop->conversions +=
             step->operation == OPERATION_WIDEN || step->operation == OPERATION_NARROW;

@@ -1,16 +1,124 @@
-"""Builds sfprof into build/default."""
+"""Builds sfprof. `scons -h` lists the targets."""
 
+import compileall
 import os
+import re
+import tarfile
+from pathlib import Path
 
-env = Environment(ENV=os.environ)
+from sfprof import home, options
+
+Help("""\
+scons                     build/default: bin/sfprof, lib/libsfprof.so and the RSF programs
+scons profile=1           build/profile: the same, with call counts in the RSF programs
+scons tool                only the analyzer and the runtime
+scons unit                the C unit tests
+scons install prefix=DIR  install (default: ~/.local)
+scons dist                build/sfprof-VERSION.tar.gz
+
+CC=COMPILER               the C compiler
+libraries=DIR             a prefix that holds elfutils, jansson, zlib and capstone, such as conda's
+""")
+
+env = Environment(ENV=dict(os.environ))
+env.Replace(**{name: ARGUMENTS[name] for name in ["CC"] if name in ARGUMENTS})
 env.Append(CFLAGS=["-std=gnu11", "-O2", "-g", "-Wall", "-Wextra", "-Wshadow"])
 env.SConsignFile("build/.sconsign")
-out = "build/default"
+out = Dir("build/profile" if options.profiling() else "build/default")
+home.build_here(out.abspath)
 
-runtime = SConscript("runtime/SConscript", "env", variant_dir=out + "/runtime", duplicate=0)
-env.Install(out + "/lib", runtime)
-analyzer_env, analyzer, library = SConscript(
-    "analyzer/SConscript", "env", variant_dir=out + "/analyzer", duplicate=0
-)
-env.Install(out + "/bin", analyzer)
-Default(out)
+
+def folder_argument(name, default=""):
+    return os.path.join(GetLaunchDir(), os.path.expanduser(ARGUMENTS.get(name, default)))
+
+
+def part(name, **exports):
+    return SConscript(f"{name}/SConscript", exports, variant_dir=out.Dir(name), duplicate=0)
+
+
+def place(folder, nodes):
+    """Install() would warn that profiled programs are leaving the build."""
+    copy = Copy("$TARGET", "$SOURCE")
+    return [env.Command(out.File(f"{folder}/{node.name}"), node, copy) for node in Flatten(nodes)]
+
+
+def analyzer_environment():
+    own = env.Clone(SFPROF_DISABLE=True)
+    if "libraries" in ARGUMENTS:
+        prefix = folder_argument("libraries")
+        own.PrependENVPath(
+            "PKG_CONFIG_PATH", [f"{prefix}/lib/pkgconfig", f"{prefix}/share/pkgconfig"]
+        )
+        own.AppendENVPath("PATH", f"{prefix}/bin")
+        own.Append(RPATH=[f"{prefix}/lib"])
+    return own
+
+
+def declare_build():
+    runtime = part("runtime", env=env.Clone(SFPROF_DISABLE=True))
+    try:
+        analyzer_env, analyzer, library = part("analyzer", env=analyzer_environment())
+    except OSError:
+        Exit(
+            "scons: *** libraries are missing: run `scripts/packages build`, or see docs/install.md"
+        )
+    tool = Alias("tool", place("lib", runtime) + place("bin", analyzer))
+    programs = part("user", env=env)
+    Default(tool, place("bin", programs))
+    if "unit" in COMMAND_LINE_TARGETS:
+        part("tests/unit", analyzer_env=analyzer_env, library=library)
+        Alias("unit", out.Dir("tests/unit"))
+    if "install" in COMMAND_LINE_TARGETS:
+        declare_install(runtime, [analyzer, programs])
+
+
+def declare_install(runtime, programs):
+    if options.profiling():
+        Exit("scons: *** install without profile=1: that build's programs need this checkout")
+    prefix = Dir(folder_argument("prefix", "~/.local"))
+    share = prefix.Dir("share/sfprof")
+    files = env.Install(prefix.Dir("bin"), programs) + env.Install(prefix.Dir("lib"), runtime)
+    files += env.Install(prefix.Dir("share/man/man1"), "docs/sfprof.1")
+    # sfprof.proj compiles the small RSF library in projects that have no Madagascar.
+    for pattern in ["site_scons/*.py", "site_scons/sfprof/*.py", "user/rsf/*.[ch]"]:
+        files += env.Install(share.Dir(os.path.dirname(pattern)), Glob(pattern))
+
+    def compile_tool(target, source, env):
+        """Users may not be able to write there, and would compile it in every build."""
+        return not compileall.compile_dir(share.Dir("site_scons/sfprof").abspath, quiet=1)
+
+    Clean(Alias("install", files, Action(compile_tool, None)), share)
+
+
+def source_files():
+    """Every file but those that .gitignore names."""
+    ignored = [".git", *File(".gitignore").get_text_contents().split()]
+    for folder, folders, names in os.walk("."):
+        for listed in (folders, names):
+            paths = (Path(folder, name) for name in sorted(listed))
+            listed[:] = [path.name for path in paths if not any(map(path.match, ignored))]
+        yield from (str(Path(folder, name)) for name in names)
+
+
+def declare_dist():
+    header = File("analyzer/cli/commands.h").get_text_contents()
+    name = "sfprof-" + re.search(r'SFPROF_VERSION "(.*)"', header).group(1)
+
+    def unowned(entry):
+        entry.uid = entry.gid = 0
+        entry.uname = entry.gname = ""
+        return entry
+
+    def pack(target, source, env):
+        with tarfile.open(target[0].path, "w:gz") as archive:
+            for node in source:
+                archive.add(node.path, f"{name}/{node.path}", filter=unowned)
+
+    action = Action(pack, "Writing $TARGET")
+    Alias("dist", env.Command(f"build/{name}.tar.gz", list(source_files()), action))
+
+
+if "dist" in COMMAND_LINE_TARGETS:
+    declare_dist()
+if COMMAND_LINE_TARGETS != ["dist"] and not GetOption("help"):
+    declare_build()

@@ -1,0 +1,130 @@
+"""Where the tool enters SCons: at each new environment, at each Flow, and around the build.
+
+While SConstructs are read the tool only takes notes. It acts once they are all read, when every
+target is known and no variable can be overwritten. Modules are imported as they are needed, so
+that a build which is not profiled pays nothing.
+"""
+
+import functools
+import os
+import sys
+from typing import Any, Dict, List
+
+import SCons.Environment
+import SCons.Node.FS
+import SCons.Script
+import SCons.Script.Main
+import SCons.Tool
+
+from . import options, request
+from .nodes import Env, Node
+
+_active = False
+
+# For each Flow call, its targets and those of the pieces that it was split into.
+_flows: List[List[Node]] = []
+_flow_depth = 0
+
+
+def activate() -> None:
+    """Installs the hooks, once."""
+    global _active
+    if _active:
+        return
+    _active = True
+    SCons.Tool.DefaultToolpath.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    SCons.Script.Profile = request.Profile
+    SCons.Environment.Base.Profile = request.builder
+    _hook_environments()
+    _hook_build()
+
+
+def activate_site(site_init: str) -> Dict[str, Any]:
+    """Activates from a site folder, and gives the names that SConstructs are to see.
+
+    --site-dir displaces the usual site folders, so they are loaded here.
+    """
+    first = not _active
+    activate()
+    top = SCons.Node.FS.get_default_fs().SConstruct_dir.get_abspath()
+    given = SCons.Script.GetOption("site_dir")
+    if first and given and os.path.samefile(os.path.join(top, given), os.path.dirname(site_init)):
+        SCons.Script.Main._load_all_site_scons_dirs(top)
+    return {name: value for name, value in vars(SCons.Script).items() if name[:2] != "__"}
+
+
+def adopt(env: Env) -> None:
+    """Prepares one environment."""
+    for kind in type(env).__mro__:
+        if kind.__name__ == "Project" and kind.__module__ in ("rsf.proj", "sfprof.project"):
+            _hook_flow(kind)
+    if options.profiling():
+        from . import variables
+
+        variables.mark(env)
+
+
+def _hook_environments() -> None:
+    initialise = SCons.Environment.Base.__init__
+
+    @functools.wraps(initialise)
+    def hooked(env: Env, *args: Any, **keywords: Any) -> None:
+        initialise(env, *args, **keywords)
+        adopt(env)
+        caller = sys._getframe(1)
+        if caller.f_code.co_name == "Debug" and caller.f_globals.get("__name__") == "bldutil":
+            # Where Debug() is about to read the flags that it strips. Clones inherit this.
+            root = os.environ.get("RSFSRC", "../..")
+            env.sfprof_config = os.path.abspath(os.path.join(root, "config.py"))
+
+    SCons.Environment.Base.__init__ = hooked
+
+
+def _hook_flow(kind: Any) -> None:
+    original = kind.Flow
+    if hasattr(original, "sfprof_hooked"):
+        return
+
+    @functools.wraps(original)
+    def hooked(project: Env, target: Any, source: Any, flow: Any, *args: Any, **kw: Any) -> Any:
+        global _flow_depth
+        if isinstance(flow, request.Profile):
+            return request.flow(
+                project,
+                target,
+                flow,
+                lambda outputs, command: original(project, outputs, source, command, *args, **kw),
+                kw,
+            )
+        if _flow_depth == 0:
+            _flows.append([])
+        _flow_depth += 1
+        try:
+            made = original(project, target, source, flow, *args, **kw)
+        finally:
+            _flow_depth -= 1
+        _flows[-1].extend(made or [])
+        return made
+
+    vars(hooked)["sfprof_hooked"] = True
+    kind.Flow = hooked
+
+
+def _hook_build() -> None:
+    # SCons has no public hook between reading the SConstructs and building.
+    build = SCons.Script.Main._build_targets
+
+    def hooked(*args: Any) -> Any:
+        try:
+            options.check()
+            if not (options.profiling() or request.declared or options.cleaning()):
+                return build(*args)
+            from . import session
+
+            return session.run(lambda: build(*args), _flows)
+        except options.Stop as stop:
+            sys.stdout.flush()
+            sys.stderr.write(f"scons: *** sfprof: {stop}\n")
+            sys.exit(2)
+
+    SCons.Script.Main._build_targets = hooked

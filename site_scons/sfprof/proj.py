@@ -1,0 +1,22 @@
+"""`from sfprof.proj import *`: Madagascar's rsf.proj where that is installed, with Profile.
+
+Elsewhere it gives a small Flow, Program and End with the same meaning.
+"""
+
+import importlib.util
+
+from . import hooks
+from .request import Profile  # noqa: F401
+
+hooks.activate()
+
+if importlib.util.find_spec("rsf") and importlib.util.find_spec("rsf.proj"):
+    from rsf.proj import *  # noqa: F403
+    from rsf.proj import project
+else:
+    from SCons.Script import *  # noqa: F403
+
+    from .project import End, Flow, Program, project  # noqa: F401
+
+# It is older than the hooks if rsf.proj was imported first.
+hooks.adopt(project)

@@ -1,0 +1,28 @@
+"""The order of the tool's work, before and after a build that is profiled or cleaned."""
+
+from typing import Any, Callable, List
+
+from . import home, instrument, options, request
+from .nodes import Node, derived_files
+from .targets import ProfileTargets
+from .workflow import Workflow
+
+
+def run(build: Callable[[], Any], flows: List[List[Node]]) -> Any:
+    # Taken now, because a Profile() that is split passes through Flow below.
+    flows = [list(group) for group in flows if group]
+    profiles = [ProfileTargets(declaration) for declaration in request.pending()]
+    files = derived_files()
+    instrument.apply(files)
+    workflow = Workflow(flows, profiles) if options.profiling() and (flows or profiles) else None
+    if options.building() and (options.profiling() or profiles):
+        home.bring_up_to_date()
+    for profile in profiles:
+        home.depend_on_analyzer(profile.reports)
+    try:
+        return build()
+    finally:
+        for profile in profiles:
+            profile.finish()
+        if workflow:
+            workflow.finish()

@@ -22,6 +22,8 @@
 #define SFP_ENV_FOLDER "SFPROF_DIR"    /* absolute path of the recording */
 #define SFP_ENV_RECORD "SFPROF_RECORD" /* id of the record; unset in a run by hand */
 #define SFP_ENV_WAITS "SFPROF_WAITS"   /* "0" turns the sampling of waits off */
+/* Set by the user: "1" treats the folder as if it were on a network file system. */
+#define SFP_ENV_COPY "SFPROF_COPY"
 
 enum sfp_state {
     SFP_RUNNING = 0, /* or killed */

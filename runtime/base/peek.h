@@ -1,0 +1,25 @@
+/* Reads the program's memory at addresses that may be wrong, or be unmapped by
+ * another thread at any moment. The kernel does the copying, so nothing faults. */
+#ifndef SFPROF_PEEK_H
+#define SFPROF_PEEK_H
+
+#include "machine.h"
+
+#define PEEKER_PAGES 6
+
+/* Copies of the pages last read. Starts zeroed, and has one user at a time. */
+struct peeker {
+    uintptr_t addresses[PEEKER_PAGES];
+    unsigned next;
+    unsigned loads; /* since peeker_forget() */
+    _Alignas(64) uint8_t pages[PEEKER_PAGES][PAGE_BYTES];
+};
+
+/* Drops the copies, once memory may have changed. */
+void peeker_forget(struct peeker *peeker);
+
+bool peek(struct peeker *peeker, uintptr_t address, void *out, size_t size);
+bool peek_word(struct peeker *peeker, uintptr_t address, uintptr_t *word);
+bool peek_text(struct peeker *peeker, uintptr_t address, char *text, size_t size);
+
+#endif

@@ -1,0 +1,69 @@
+/* The file is brought up to date before an exec. glibc's forms of exec do not
+ * call each other through us, so each is here. */
+#include "interpose/next.h"
+#include "process.h"
+
+#include <stdarg.h>
+#include <unistd.h>
+
+DECLARE_NEXT(execve)
+DECLARE_NEXT(execvpe)
+DECLARE_NEXT(fexecve)
+
+EXPORT int execve(const char *path, char *const words[], char *const variables[])
+{
+    process_flush();
+    return NEXT(execve)(path, words, variables);
+}
+
+EXPORT int execvpe(const char *file, char *const words[], char *const variables[])
+{
+    process_flush();
+    return NEXT(execvpe)(file, words, variables);
+}
+
+EXPORT int fexecve(int fd, char *const words[], char *const variables[])
+{
+    process_flush();
+    return NEXT(fexecve)(fd, words, variables);
+}
+
+EXPORT int execv(const char *path, char *const words[])
+{
+    return execve(path, words, environ);
+}
+
+EXPORT int execvp(const char *file, char *const words[])
+{
+    return execvpe(file, words, environ);
+}
+
+static int exec_list(__typeof__(execve) *exec, const char *name, const char *first, va_list rest,
+                     bool has_variables)
+{
+    va_list counting;
+    va_copy(counting, rest);
+    size_t count = 1;
+    for (const char *word = first; word; word = va_arg(counting, const char *))
+        count++;
+    va_end(counting);
+    char *words[count];
+    words[0] = (char *)first;
+    for (size_t i = 1; i < count; i++)
+        words[i] = va_arg(rest, char *);
+    return exec(name, words, has_variables ? va_arg(rest, char **) : environ);
+}
+
+#define EXEC_LIST(name, exec, has_variables)                                                       \
+    EXPORT int name(const char *path, const char *first, ...)                                      \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int result = exec_list(exec, path, first, rest, has_variables);                            \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+EXEC_LIST(execl, execve, false)
+EXEC_LIST(execle, execve, true)
+EXEC_LIST(execlp, execvpe, false)

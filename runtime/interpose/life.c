@@ -1,0 +1,66 @@
+/* The start and the ends of a process, and glibc's profiling calls. */
+#include "interpose/next.h"
+#include "process.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void finish_on_exit(int status, void *unused)
+{
+    (void)status;
+    (void)unused;
+    process_finish();
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    if (!process_start())
+        return;
+    pthread_atfork(NULL, NULL, process_start_child);
+    /* Unlike a library's atexit function, this runs after all destructors. */
+    on_exit(finish_on_exit, NULL);
+    at_quick_exit(process_finish);
+}
+
+EXPORT void _exit(int status)
+{
+    process_finish();
+    for (;;)
+        SYS(exit_group, status);
+}
+
+EXPORT void _Exit(int status) __attribute__((alias("_exit")));
+
+/* Each has our own version and glibc's, as the hooks do. */
+#define EXPORT_PROFILING_CALL(function, name)                                                      \
+    EXPORT extern __typeof__(function) own_##name __attribute__((alias(#function)));               \
+    EXPORT extern __typeof__(function) glibc_##name __attribute__((alias(#function)));             \
+    __asm__(".symver own_" #name ", " #name "@@SFPROF_1\n"                                         \
+            ".symver glibc_" #name ", " #name "@GLIBC_2.2.5")
+
+/* A -pg program calls this as it starts. glibc's would start a second profiler. */
+static void start_profiling(void)
+{
+}
+
+static void control_profiling(int on)
+{
+    process_set_paused(!on);
+}
+
+static void end_profiling(void)
+{
+    process_write_gmon();
+}
+
+EXPORT_PROFILING_CALL(start_profiling, __monstartup);
+EXPORT_PROFILING_CALL(start_profiling, monstartup);
+EXPORT_PROFILING_CALL(control_profiling, moncontrol);
+EXPORT_PROFILING_CALL(end_profiling, _mcleanup);
+
+/* AddressSanitizer stops a program in which it is not the first library. */
+EXPORT const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,170 @@
+/* Tells OpenMP's workers which region they are in: see sample/region.h.
+ *
+ * These symbols have only their libraries' versions, and not as the default. So
+ * the loader binds calls to them, but the linker, dlsym and tests of weak symbols
+ * do not see them. */
+#include "interpose/next.h"
+#include "sample/thread.h"
+
+#include <stdarg.h>
+
+#define STAND_IN(name, version) __asm__(".symver stand_in_" #name ", " #name "@" version)
+
+/* A function of the OpenMP library. A process may hold several such libraries,
+ * each seen only by the plug-in that brought it. */
+struct entry {
+    const char *symbol;
+    void *global;
+    unsigned count;
+    struct {
+        void *body;
+        void *function;
+    } local[64];
+};
+
+/* The library is never closed, so what we remember of it stays true. */
+static void *pinned(void *function)
+{
+    Dl_info info;
+    if (function && dladdr(function, &info))
+        dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    return function;
+}
+
+static void *look_up_beside(void *code, const char *name)
+{
+    Dl_info info;
+    void *plugin = dladdr(code, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *function = plugin ? pinned(dlsym(plugin, name)) : NULL;
+    if (plugin)
+        dlclose(plugin);
+    return function;
+}
+
+/* The function that the code around `body` would have called without us. */
+static void *bind(struct entry *entry, void *body)
+{
+    unsigned count = smaller(LOAD(entry->count), COUNT_OF(entry->local));
+    for (unsigned i = 0; i < count; i++)
+        if (LOAD(entry->local[i].body) == body)
+            return entry->local[i].function;
+    if (!entry->global)
+        entry->global = pinned(dlsym(RTLD_DEFAULT, entry->symbol));
+    if (entry->global)
+        return entry->global;
+    void *function = look_up_beside(body, entry->symbol);
+    unsigned i = count < COUNT_OF(entry->local) ? ADD(entry->count, 1) : count;
+    if (i < COUNT_OF(entry->local)) {
+        entry->local[i].function = function;
+        STORE(entry->local[i].body, body);
+    }
+    return function;
+}
+
+/* What the library hands to each thread, in place of the body's own arguments. */
+struct work {
+    void *first_word; /* of the body's data: GOMP_parallel_reductions reads it */
+    struct region region;
+    const struct thread *opener;
+    void *body;
+    void *data;        /* libgomp */
+    size_t word_count; /* libomp, with `data` as the words */
+};
+
+__attribute__((always_inline)) static inline void open_region(struct work *work, void *function)
+{
+    static uint64_t serial = UINT64_C(0x5f9a0f0000000000); /* like nothing else on a stack */
+    work->opener = this_thread;
+    work->region.outer = work->opener ? work->opener->membership : (struct membership){0};
+    work->region.library = (uintptr_t)function;
+    registers_capture(&work->region.opener);
+    work->region.serial = ADD(serial, 1);
+}
+
+static void close_region(struct work *work)
+{
+    STORE(work->region.serial, 0);
+}
+
+static void set_in_body(const struct work *work, bool in_body)
+{
+    struct thread *thread = this_thread;
+    if (!thread || thread == work->opener)
+        return;
+    STORE(thread->membership.region, &work->region);
+    STORE(thread->membership.serial, work->region.serial);
+    STORE(thread->membership.in_body, in_body);
+}
+
+static void run_gomp_body(void *context)
+{
+    const struct work *work = context;
+    set_in_body(work, true);
+    ((void (*)(void *))work->body)(work->data);
+    set_in_body(work, false);
+}
+
+/* All take a body, its data, and up to six integers, which we pass on unread. */
+typedef long gomp_function(void (*body)(void *), void *data, long, long, long, long, long, long);
+
+#define GOMP_STAND_IN(name, version, data_are_read)                                                \
+    EXPORT long stand_in_##name(void *body, void *data, long a, long b, long c, long d, long e,    \
+                                long f)                                                            \
+    {                                                                                              \
+        static struct entry entry = {.symbol = #name};                                             \
+        gomp_function *function = bind(&entry, body);                                              \
+        struct work work;                                                                          \
+        work.first_word = (data_are_read) ? *(void **)data : NULL;                                 \
+        work.body = body;                                                                          \
+        work.data = data;                                                                          \
+        open_region(&work, function);                                                              \
+        long result = function(run_gomp_body, &work, a, b, c, d, e, f);                            \
+        close_region(&work);                                                                       \
+        return result;                                                                             \
+    }                                                                                              \
+    STAND_IN(name, version)
+
+GOMP_STAND_IN(GOMP_parallel, "GOMP_4.0", false);
+GOMP_STAND_IN(GOMP_parallel_sections, "GOMP_4.0", false);
+GOMP_STAND_IN(GOMP_parallel_loop_static, "GOMP_4.0", false);
+GOMP_STAND_IN(GOMP_parallel_loop_dynamic, "GOMP_4.0", false);
+GOMP_STAND_IN(GOMP_parallel_loop_guided, "GOMP_4.0", false);
+GOMP_STAND_IN(GOMP_parallel_loop_runtime, "GOMP_4.0", false);
+GOMP_STAND_IN(GOMP_parallel_loop_nonmonotonic_dynamic, "GOMP_4.5", false);
+GOMP_STAND_IN(GOMP_parallel_loop_nonmonotonic_guided, "GOMP_4.5", false);
+GOMP_STAND_IN(GOMP_parallel_loop_nonmonotonic_runtime, "GOMP_5.0", false);
+GOMP_STAND_IN(GOMP_parallel_loop_maybe_nonmonotonic_runtime, "GOMP_5.0", false);
+GOMP_STAND_IN(GOMP_parallel_reductions, "GOMP_5.0", true);
+
+static void run_kmp_body(void *global_id, void *team_id, const struct work *work)
+{
+    void *words[work->word_count + 6];
+    words[0] = global_id;
+    words[1] = team_id;
+    for (size_t i = 0; i < work->word_count; i++)
+        words[2 + i] = ((void **)work->data)[i];
+    set_in_body(work, true);
+    machine_call(work->body, 2 + work->word_count, words);
+    set_in_body(work, false);
+}
+
+/* LLVM's and Intel's. */
+EXPORT void stand_in___kmpc_fork_call(void *location, int count, void *body, ...)
+{
+    static struct entry entry = {.symbol = "__kmpc_fork_call"};
+    void (*function)(void *, int, void *, ...) = bind(&entry, body);
+    void *words[count + 1];
+    va_list arguments;
+    va_start(arguments, body);
+    for (int i = 0; i < count; i++)
+        words[i] = va_arg(arguments, void *);
+    va_end(arguments);
+    struct work work;
+    work.body = body;
+    work.data = words;
+    work.word_count = count;
+    open_region(&work, function);
+    function(location, 1, run_kmp_body, &work);
+    close_region(&work);
+}
+STAND_IN(__kmpc_fork_call, "VERSION");

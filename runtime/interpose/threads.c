@@ -1,0 +1,85 @@
+/* Follows threads from start to end. One made some other way is adopted at its
+ * first counted call. */
+#include "interpose/next.h"
+#include "process.h"
+#include "sample/sampler.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <threads.h>
+
+DECLARE_NEXT(pthread_create)
+DECLARE_NEXT(thrd_create)
+
+/* Its value is the number of rounds of destructors that a thread has left. */
+static pthread_key_t ending;
+static bool has_key;
+
+/* Other keys' destructors are the program's code, so ours waits for the last round. */
+static void end(void *rounds)
+{
+    if ((uintptr_t)rounds > 1) {
+        pthread_setspecific(ending, (char *)rounds - 1);
+    } else if (process_is_recording()) {
+        uint64_t mask = signals_block();
+        thread_end();
+        signals_restore(mask);
+    }
+}
+
+static void create_key(void)
+{
+    has_key = pthread_key_create(&ending, end) == 0;
+}
+
+/* A C11 routine returns an int, which passes through in the same register. */
+static void *begin(void *context)
+{
+    struct thread *thread = context;
+    void *(*routine)(void *) = thread->routine;
+    uint64_t mask = signals_block();
+    thread_end(); /* a signal handler's call may have had it adopted already */
+    sampler_take_signal();
+    thread_begin(thread);
+    signals_restore(mask & ~SAMPLE_SIGNAL_BIT);
+    pthread_setspecific(ending, (void *)PTHREAD_DESTRUCTOR_ITERATIONS);
+    return routine(thread->argument);
+}
+
+static struct thread *reserve(void *routine, void *argument)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!process_start() || pthread_once(&once, create_key) != 0 || !has_key)
+        return NULL;
+    uint64_t mask = signals_block();
+    struct thread *thread = thread_reserve();
+    signals_restore(mask);
+    if (thread) {
+        thread->routine = routine;
+        thread->argument = argument;
+    }
+    return thread;
+}
+
+static int created(struct thread *thread, int error)
+{
+    sampler_take_signal();
+    if (error)
+        STORE(thread->state, THREAD_ENDED);
+    return error;
+}
+
+EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
+                          void *argument)
+{
+    struct thread *thread = reserve(routine, argument);
+    return thread ? created(thread, NEXT(pthread_create)(id, attributes, begin, thread))
+                  : NEXT(pthread_create)(id, attributes, routine, argument);
+}
+
+EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
+{
+    struct thread *thread = reserve(routine, argument);
+    return thread ? created(thread, NEXT(thrd_create)(id, (thrd_start_t)(void *)begin, thread))
+                  : NEXT(thrd_create)(id, routine, argument);
+}

@@ -1,0 +1,178 @@
+#include "record/modules.h"
+
+#include "record/store.h"
+
+#include <string.h>
+
+#define MOST_MODULES ((1U << (64 - SFP_OFFSET_BITS)) - 1)
+
+static struct {
+    struct lock lock;
+    struct module *all;
+    struct module *present; /* read without the lock */
+    struct module *spare;
+    size_t spare_count;
+    uint32_t count;
+    int unloading;
+    const char *kept_folder;
+} modules;
+
+static struct loaded found; /* under the lock; too large for a handler's stack */
+
+static void keep(const struct module *module)
+{
+    static char link[PATH_BYTES];
+    const struct sfp_module *record = module->record;
+    char id[2 * sizeof record->build_id + 1];
+    if (!modules.kept_folder || !record->build_id_size)
+        return;
+    for (size_t i = 0; i < record->build_id_size; i++)
+        text_format(id + 2 * i, 3, "%lx%lx", record->build_id[i] / 16L, record->build_id[i] % 16L);
+    SYS(mkdirat, AT_FDCWD, modules.kept_folder, 0777);
+    if (text_format(link, sizeof link, "%s/%s", modules.kept_folder, id))
+        SYS(linkat, AT_FDCWD, module->path, AT_FDCWD, link, AT_SYMLINK_FOLLOW);
+}
+
+static struct module *create(void)
+{
+    if (!modules.spare_count) {
+        modules.spare = pages_new(PAGE_BYTES);
+        modules.spare_count = modules.spare ? PAGE_BYTES / sizeof *modules.spare : 0;
+    }
+    if (!modules.spare_count || modules.count == MOST_MODULES)
+        return NULL;
+    size_t path_size = text_length(found.path) + 1;
+    struct sfp_module *record = store_reserve(modules.count + 1, sizeof *record + path_size);
+    if (!record)
+        return NULL;
+    *record = found.record;
+    struct module *module = &modules.spare[--modules.spare_count];
+    module->path = memcpy(record + 1, found.path, path_size);
+    store_publish(record, SFP_CHUNK_MODULE);
+    module->record = record;
+    module->number = ++modules.count;
+    module->next = modules.all;
+    modules.all = module;
+    return module;
+}
+
+static bool is_found(const struct module *module)
+{
+    return module->placement.bias == found.placement.bias &&
+           module->placement.fingerprint == found.placement.fingerprint &&
+           module->record->mtime_ns == found.record.mtime_ns &&
+           text_equal(module->path, found.path);
+}
+
+/* A library that comes back to its old place takes its old number. */
+static struct module *add_found(void)
+{
+    struct module *module = modules.all;
+    while (module && !is_found(module))
+        module = module->next;
+    if (!module)
+        module = create();
+    if (module && !module->present) {
+        module->placement = found.placement;
+        module->present = true;
+        module->next_present = modules.present;
+        STORE(modules.present, module);
+    }
+    return module;
+}
+
+const struct module *modules_start(const char *kept_folder)
+{
+    memset(&modules, 0, sizeof modules);
+    modules.kept_folder = kept_folder;
+    struct module *program = loaded_find_program(&found) ? add_found() : NULL;
+    if (program)
+        keep(program);
+    return program;
+}
+
+static void retire_arc(struct sfp_arc *arc, void *context)
+{
+    const struct module *module = context;
+    if (arc->from_module == module->number || arc->to_module == module->number)
+        SET_BITS(arc->to, ARC_RETIRED);
+}
+
+static void drop_if_gone(struct module *module)
+{
+    if (loaded_is_still_there(&module->placement))
+        return;
+    struct module **link = &modules.present;
+    while (*link != module)
+        link = &(*link)->next_present;
+    STORE(*link, module->next_present);
+    module->present = false;
+    if (module->has_arcs)
+        store_each_arc(retire_arc, module);
+}
+
+static void drop_all_gone(void)
+{
+    for (struct module *module = modules.present; module; module = module->next_present)
+        drop_if_gone(module);
+}
+
+struct module *module_known_at(uintptr_t address)
+{
+    struct module *module = LOAD(modules.present);
+    while (module &&
+           (address < module->placement.code_start || address >= module->placement.code_end))
+        module = LOAD(module->next_present);
+    return module;
+}
+
+struct module *module_at(uintptr_t address)
+{
+    bool unloading = LOAD(modules.unloading);
+    struct module *module = module_known_at(address);
+    if (module && (!unloading || module->number == PROGRAM_MODULE))
+        return module;
+    lock(&modules.lock);
+    module = module_known_at(address);
+    if (module)
+        drop_if_gone(module);
+    if (!module || !module->present) {
+        module = NULL;
+        if (loaded_find(address, &found)) {
+            drop_all_gone(); /* one of them may overlap the newcomer */
+            module = add_found();
+        }
+    }
+    unlock(&modules.lock);
+    return module;
+}
+
+void module_note_arc(struct module *module, bool callee)
+{
+    if (callee ? LOAD(module->has_calls) : LOAD(module->has_arcs))
+        return;
+    lock(&modules.lock);
+    module->has_arcs = true;
+    module->has_calls |= callee;
+    if (callee && module->number != PROGRAM_MODULE)
+        keep(module);
+    unlock(&modules.lock);
+}
+
+void modules_check(void)
+{
+    lock(&modules.lock);
+    drop_all_gone();
+    unlock(&modules.lock);
+}
+
+void modules_begin_unload(void)
+{
+    ADD(modules.unloading, 1);
+}
+
+void modules_end_unload(void)
+{
+    modules_check();
+    ADD(modules.unloading, -1);
+}

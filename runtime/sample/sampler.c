@@ -1,0 +1,98 @@
+#include "sample/sampler.h"
+
+#include "record/store.h"
+#include "record/totals.h"
+
+#include <signal.h>
+
+/* The kernel looks at CPU timers once a tick. This is just under the usual tick,
+ * so that none is skipped. */
+#define INTERVAL_NS (7 * MS / 2)
+
+typedef void signal_handler(int, siginfo_t *, void *);
+
+static signal_handler *displaced;
+
+static void take_sample(struct thread *thread, const ucontext_t *context)
+{
+    int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    struct stack *stack = &thread->stack;
+    struct registers registers = {0};
+    registers_from_context(&registers, context);
+    stack_start(stack, context_has_subnormals(context) ? SFP_MARK_DENORMAL : 0);
+    stack_unwind(stack, &thread->unwinder, &registers, true);
+    region_join(stack, &thread->unwinder, thread->membership);
+    node_add(tree_node(&thread->cpu, stack->addresses, stack->depth), start_ns - thread->charged_ns,
+             1);
+    totals_refresh_if_stale();
+    thread->charged_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    tree_add_mark(&thread->cpu, SFP_MARK_PROFILER, thread->charged_ns - start_ns);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    if (info->si_code != SI_TIMER) {
+        signal_handler *handler = LOAD(displaced);
+        if (handler)
+            handler(number, info, context);
+    } else if (this_thread && !threads_paused()) {
+        take_sample(this_thread, context);
+    }
+}
+
+static void remember(const struct signal_action *action)
+{
+    if (action->flags & SA_SIGINFO && action->handler != on_signal &&
+        (uintptr_t)action->handler > (uintptr_t)SIG_IGN)
+        STORE(displaced, action->handler);
+}
+
+void sampler_take_signal(void)
+{
+    struct signal_action before = {0};
+    const struct signal_action ours = {on_signal,
+                                       SA_SIGINFO | SA_RESTART | SA_ONSTACK | SIGNAL_HAS_RESTORER,
+                                       machine_signal_return, UINT64_MAX};
+    SYS(rt_sigaction, SAMPLE_SIGNAL, NULL, &before, sizeof ours.mask);
+    if (before.handler == on_signal)
+        return;
+    /* First, so that no signal is lost; and again, in case it has just changed. */
+    remember(&before);
+    SYS(rt_sigaction, SAMPLE_SIGNAL, &ours, &before, sizeof ours.mask);
+    remember(&before);
+}
+
+static int64_t tick_ns(void)
+{
+    struct timespec tick = {0};
+    SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+    return tick.tv_nsec;
+}
+
+int64_t sampler_period_ns(void)
+{
+    return larger(INTERVAL_NS, tick_ns());
+}
+
+void sampler_start(struct thread *thread)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
+    event._sigev_un._tid = thread->tid;
+    if (SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) < 0) {
+        thread->timer = -1;
+        store_note_gap(SFP_GAP_TIMER);
+        return;
+    }
+    /* The first sample comes at a random time. Waiting for the tick does part of that. */
+    uint64_t spread = larger(INTERVAL_NS - tick_ns(), 1);
+    int64_t first_ns = MS / 10 + (int64_t)(scramble(thread->begin_wall_ns) % spread);
+    struct itimerspec times = {to_timespec(INTERVAL_NS), to_timespec(first_ns)};
+    SYS(timer_settime, thread->timer, 0, &times, NULL);
+}
+
+void sampler_stop(struct thread *thread)
+{
+    if (thread->timer >= 0)
+        SYS(timer_delete, thread->timer);
+    thread->timer = -1;
+}

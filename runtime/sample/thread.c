@@ -1,0 +1,194 @@
+#include "sample/thread.h"
+
+#include "record/store.h"
+#include "sample/sampler.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* Until there are this many, every thread has a record of its own. */
+#define OWN_RECORDS 64
+/* The handler needs a few KB, which a small stack may not have left. The
+ * program's own SA_ONSTACK handlers will run here too, hence the size. */
+#define SIGNAL_STACK_BYTES (64 * PAGE_BYTES)
+/* So long without a sample, the signal cannot be getting through. */
+#define LONGEST_TAIL_NS (500 * MS)
+
+THREAD_LOCAL struct thread *this_thread;
+
+static struct {
+    struct lock lock;
+    struct thread *first;
+    uint32_t count;
+} threads;
+
+void threads_start(void)
+{
+    memset(&threads, 0, sizeof threads);
+}
+
+struct thread *threads_first(void)
+{
+    return LOAD(threads.first);
+}
+
+/* One mapping holds a guard page, the signal stack and the thread. */
+static struct thread *create(void)
+{
+    size_t size = PAGE_BYTES + SIGNAL_STACK_BYTES + sizeof(struct thread);
+    uint8_t *pages = pages_new(size);
+    if (!pages)
+        return NULL;
+    SYS(mprotect, pages, PAGE_BYTES, PROT_NONE);
+    struct thread *thread = (struct thread *)(pages + PAGE_BYTES + SIGNAL_STACK_BYTES);
+    thread->record = store_reserve(threads.count, sizeof *thread->record);
+    if (thread->record)
+        store_publish(thread->record, SFP_CHUNK_THREAD);
+    else
+        thread->record = &thread->unstored_record;
+    thread->cpu.owner = thread->waits.owner = threads.count++;
+    thread->timer = -1;
+    thread->next = threads.first;
+    STORE(threads.first, thread);
+    return thread;
+}
+
+static bool has_ended(struct thread *thread)
+{
+    int state = LOAD(thread->state);
+    if (state != THREAD_RUNNING || !thread->adopted || clock_ns(thread_clock(thread->tid)) >= 0)
+        return state == THREAD_ENDED;
+    sampler_stop(thread);
+    return true;
+}
+
+struct thread *thread_reserve(void)
+{
+    lock(&threads.lock);
+    struct thread *thread = threads.count < OWN_RECORDS ? NULL : threads.first;
+    while (thread && (thread->cpu.owner == 0 || !has_ended(thread)))
+        thread = thread->next;
+    if (!thread)
+        thread = create();
+    if (thread) {
+        STORE(thread->state, THREAD_RESERVED);
+        thread->adopted = false;
+        thread->routine = NULL;
+        thread->begin_cpu_ns = thread->begin_queued_ns = 0;
+        thread->begin_wall_ns = clock_ns(CLOCK_MONOTONIC);
+    }
+    unlock(&threads.lock);
+    return thread;
+}
+
+static void *signal_stack(struct thread *thread)
+{
+    return (uint8_t *)thread - SIGNAL_STACK_BYTES;
+}
+
+static void use_signal_stack(struct thread *thread)
+{
+    stack_t before = {0}, ours = {.ss_sp = signal_stack(thread), .ss_size = SIGNAL_STACK_BYTES};
+    SYS(sigaltstack, NULL, &before);
+    if (before.ss_flags & SS_DISABLE)
+        SYS(sigaltstack, &ours, NULL);
+}
+
+static void leave_signal_stack(struct thread *thread)
+{
+    stack_t now = {0}, none = {.ss_flags = SS_DISABLE};
+    SYS(sigaltstack, NULL, &now);
+    if (now.ss_sp == signal_stack(thread))
+        SYS(sigaltstack, &none, NULL);
+}
+
+void thread_begin(struct thread *thread)
+{
+    thread->record->tid = thread->tid = (int)SYS(gettid);
+    thread->record->threads++;
+    thread->charged_ns = thread->paused_ns = thread->begin_cpu_ns;
+    thread->membership = (struct membership){0};
+    thread->life++;
+    this_thread = thread;
+    arcs_use(&thread->arcs);
+    use_signal_stack(thread);
+    sampler_start(thread);
+    STORE(thread->state, THREAD_RUNNING);
+}
+
+struct thread *thread_adopt(void)
+{
+    struct thread *thread = thread_reserve();
+    if (thread) {
+        thread->adopted = true;
+        thread->begin_queued_ns = larger(thread_queued_ns((int)SYS(gettid)), 0);
+        thread->begin_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        thread_begin(thread);
+    }
+    return thread;
+}
+
+void thread_charge_tail(void)
+{
+    struct thread *thread = this_thread;
+    if (!thread)
+        return;
+    int64_t now = threads_paused() ? thread->paused_ns : clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t tail = now - thread->charged_ns;
+    thread->charged_ns = now;
+    if (tail > LONGEST_TAIL_NS && thread->timer >= 0)
+        store_note_gap(SFP_GAP_SIGNAL);
+    uint64_t addresses[2] = {SFP_MARK_UNSAMPLED};
+    uintptr_t routine = (uintptr_t)thread->routine;
+    const struct module *module = routine ? module_at(routine) : NULL;
+    if (module)
+        addresses[1] = SFP_ADDRESS(module->number, routine - module->placement.bias);
+    node_add(tree_node(&thread->cpu, addresses, module ? 2 : 1), tail, 0);
+}
+
+void thread_end(void)
+{
+    struct thread *thread = this_thread;
+    if (!thread)
+        return;
+    sampler_stop(thread);
+    thread_charge_tail();
+    leave_signal_stack(thread);
+    this_thread = NULL;
+    arcs_use(NULL);
+    STORE(thread->state, THREAD_ENDED);
+}
+
+void threads_pause(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        if (LOAD(thread->state) == THREAD_RUNNING)
+            thread->paused_ns = clock_ns(thread_clock(thread->tid));
+    SET_BITS(arcs_diversions, ARCS_PAUSED);
+}
+
+void threads_resume(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        if (LOAD(thread->state) == THREAD_RUNNING)
+            ADD(thread->charged_ns, clock_ns(thread_clock(thread->tid)) - thread->paused_ns);
+    CLEAR_BITS(arcs_diversions, ARCS_PAUSED);
+}
+
+long thread_read(int tid, const char *name, char *buffer, size_t size)
+{
+    char path[64];
+    text_format(path, sizeof path, "/proc/self/task/%ld/%s", (long)tid, name);
+    return file_read(path, buffer, size);
+}
+
+int64_t thread_queued_ns(int tid)
+{
+    char text[80];
+    if (thread_read(tid, "schedstat", text, sizeof text) <= 0)
+        return -1;
+    const char *at = text;
+    text_number(&at); /* time on a core */
+    return text_number(&at);
+}

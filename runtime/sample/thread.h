@@ -1,0 +1,84 @@
+/* What the runtime keeps for each thread. Call with signals blocked. */
+#ifndef SFPROF_THREAD_H
+#define SFPROF_THREAD_H
+
+#include "record/arcs.h"
+#include "record/tree.h"
+#include "sample/region.h"
+
+enum thread_state {
+    THREAD_ENDED,
+    THREAD_RESERVED, /* for a thread that is being created */
+    THREAD_RUNNING,
+};
+
+/* What the watcher knows of a thread, as of its last look. */
+struct watch {
+    unsigned life;
+    int64_t wall_ns;
+    int64_t cpu_ns;
+    int64_t queued_ns;
+    int64_t owed_ns;       /* blocked time not yet charged to a stack */
+    struct sfp_node *node; /* where it was blocked, or NULL */
+};
+
+/* Never freed: a later thread takes it over, with its arcs and its trees. */
+struct thread {
+    struct thread *next;
+    struct sfp_thread *record;
+    struct sfp_thread unstored_record; /* stands in when the file is full */
+    int state;                         /* enum thread_state */
+    unsigned life;                     /* how many threads have had it */
+    int tid;
+    int timer;    /* or -1 */
+    bool adopted; /* we did not see it start, and will not see it end */
+    void *routine;
+    void *argument;
+    int64_t begin_wall_ns;
+    int64_t begin_cpu_ns;
+    int64_t begin_queued_ns;
+    int64_t charged_ns; /* the reading of its clock up to which time is in the tree */
+    int64_t paused_ns;  /* the reading when the pause began */
+    struct membership membership;
+    struct arcs arcs;
+    struct tree cpu;
+    struct tree waits; /* the watcher's */
+    struct watch watch;
+    struct stack stack;
+    struct unwinder unwinder;
+};
+
+extern THREAD_LOCAL struct thread *this_thread;
+
+/* Forgets all threads. */
+void threads_start(void);
+/* The head of a list that only grows. */
+struct thread *threads_first(void);
+
+/* Room for a new thread, or NULL. */
+struct thread *thread_reserve(void);
+/* Starts recording the calling thread. */
+void thread_begin(struct thread *thread);
+/* The same for one that we did not see start. Returns it, or NULL. */
+struct thread *thread_adopt(void);
+/* Stops recording the calling thread. */
+void thread_end(void);
+
+/* Charges the calling thread's time since its last sample. */
+void thread_charge_tail(void);
+
+/* Keeps the time between these two out of every thread's samples. */
+void threads_pause(void);
+void threads_resume(void);
+
+static inline bool threads_paused(void)
+{
+    return LOAD(arcs_diversions) & ARCS_PAUSED;
+}
+
+/* Reads /proc/self/task/TID/NAME as file_read() does. */
+long thread_read(int tid, const char *name, char *buffer, size_t size);
+/* Time spent in the queue for a core, or -1. */
+int64_t thread_queued_ns(int tid);
+
+#endif

@@ -1,0 +1,158 @@
+#include "sample/waits.h"
+
+#include "record/store.h"
+
+#include <errno.h>
+
+/* What /proc/PID/task/TID/syscall tells of a blocked thread. */
+struct blocked {
+    long call; /* -1 in a page fault */
+    uint64_t arguments[6];
+    struct registers registers;
+};
+
+static bool read_blocked(int tid, struct blocked *blocked)
+{
+    char text[192];
+    long length = thread_read(tid, "syscall", text, sizeof text);
+    if (length == -EACCES || length == -EPERM)
+        store_note_gap(SFP_GAP_WAITS);
+    if (length <= 0 || text_after(text, "running"))
+        return false;
+    const char *at = text;
+    *blocked = (struct blocked){.call = text_number(&at)};
+    if (blocked->call >= 0) {
+        for (size_t i = 0; i < COUNT_OF(blocked->arguments); i++)
+            blocked->arguments[i] = text_number(&at);
+        registers_from_syscall(&blocked->registers, blocked->arguments);
+    }
+    registers_set(&blocked->registers, REGISTER_SP, text_number(&at));
+    registers_set(&blocked->registers, REGISTER_PC, text_number(&at));
+    return blocked->registers.value[REGISTER_PC] != 0; /* 0 once it has ended */
+}
+
+static enum sfp_mark descriptor_mark(int tid, uint64_t fd, enum sfp_mark if_pipe)
+{
+    char path[64];
+    struct stat status;
+    text_format(path, sizeof path, "/proc/self/task/%ld/fd/%ld", (long)tid, (long)(uint32_t)fd);
+    if (file_status(path, &status) < 0)
+        return SFP_MARK_WAIT_OTHER;
+    if (S_ISFIFO(status.st_mode))
+        return if_pipe;
+    return S_ISREG(status.st_mode) || S_ISBLK(status.st_mode) ? SFP_MARK_WAIT_DISK
+                                                              : SFP_MARK_WAIT_POLL;
+}
+
+static bool is_among(long call, const short *calls, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (calls[i] == call)
+            return true;
+    return false;
+}
+
+static enum sfp_mark wait_mark(int tid, const struct blocked *blocked)
+{
+#define CALL_IS(...)                                                                               \
+    is_among(blocked->call, (const short[]){__VA_ARGS__}, COUNT_OF(((short[]){__VA_ARGS__})))
+    enum { CLONE3 = 435, EPOLL_PWAIT2 = 441, FUTEX_WAITV = 449 }; /* newer than some headers */
+    const uint64_t *arguments = blocked->arguments;
+    if (CALL_IS(SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_preadv2, SYS_splice))
+        return descriptor_mark(tid, arguments[0], SFP_MARK_WAIT_PIPE_READ);
+    if (CALL_IS(SYS_write, SYS_writev, SYS_pwrite64, SYS_pwritev, SYS_pwritev2, SYS_sendfile,
+                SYS_vmsplice))
+        return descriptor_mark(tid, arguments[0], SFP_MARK_WAIT_PIPE_WRITE);
+    if (CALL_IS(SYS_nanosleep, SYS_clock_nanosleep, SYS_pause))
+        return SFP_MARK_WAIT_SLEEP;
+    if (CALL_IS(SYS_select, SYS_pselect6))
+        return arguments[0] ? SFP_MARK_WAIT_POLL : SFP_MARK_WAIT_SLEEP;
+    if (CALL_IS(SYS_poll, SYS_ppoll))
+        return arguments[1] ? SFP_MARK_WAIT_POLL : SFP_MARK_WAIT_SLEEP;
+    if (CALL_IS(SYS_epoll_wait, SYS_epoll_pwait, EPOLL_PWAIT2, SYS_accept, SYS_accept4, SYS_connect,
+                SYS_recvfrom, SYS_recvmsg, SYS_recvmmsg, SYS_sendto, SYS_sendmsg, SYS_sendmmsg))
+        return SFP_MARK_WAIT_POLL;
+    if (CALL_IS(SYS_futex, FUTEX_WAITV, SYS_flock, SYS_fcntl, SYS_semop, SYS_semtimedop))
+        return SFP_MARK_WAIT_LOCK;
+    /* Shells wait for children in sigsuspend. */
+    if (CALL_IS(SYS_wait4, SYS_waitid, SYS_vfork, SYS_clone, CLONE3, SYS_rt_sigsuspend))
+        return SFP_MARK_WAIT_CHILD;
+    if (CALL_IS(-1, SYS_fsync, SYS_fdatasync, SYS_sync, SYS_syncfs, SYS_sync_file_range, SYS_msync,
+                SYS_open, SYS_openat, SYS_close, SYS_stat, SYS_lstat, SYS_fstat, SYS_newfstatat,
+                SYS_statx, SYS_access, SYS_getdents64, SYS_unlink, SYS_unlinkat, SYS_rename,
+                SYS_renameat, SYS_mkdir, SYS_ftruncate, SYS_fallocate, SYS_copy_file_range,
+                SYS_io_getevents))
+        return SFP_MARK_WAIT_DISK;
+    return SFP_MARK_WAIT_OTHER;
+#undef CALL_IS
+}
+
+/* NULL if the thread ran on and spoilt the stack, or there is no room. */
+static struct sfp_node *find_node(struct thread *thread, struct unwinder *unwinder,
+                                  const struct blocked *blocked, int64_t cpu_ns)
+{
+    static struct stack stack;
+    stack_start(&stack, wait_mark(thread->tid, blocked));
+    stack_unwind(&stack, unwinder, &blocked->registers, blocked->call < 0);
+    region_join(&stack, unwinder, thread->membership);
+    if (stack.cut && clock_ns(thread_clock(thread->tid)) != cpu_ns)
+        return NULL;
+    return tree_node(&thread->waits, stack.addresses, stack.depth);
+}
+
+static void pay(struct watch *watch, struct sfp_node *node, int64_t ns, uint32_t samples)
+{
+    ns = larger(ns, 0);
+    node_add(node, ns, samples);
+    watch->owed_ns -= ns;
+}
+
+bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns)
+{
+    struct watch *watch = &thread->watch;
+    if (watch->life != thread->life)
+        *watch = (struct watch){.life = thread->life,
+                                .wall_ns = thread->begin_wall_ns,
+                                .cpu_ns = thread->begin_cpu_ns,
+                                .queued_ns = thread->begin_queued_ns};
+    int64_t cpu_ns = clock_ns(thread_clock(thread->tid));
+    int64_t wall_ns = clock_ns(CLOCK_MONOTONIC);
+    if (cpu_ns < 0)
+        return false;
+    int64_t elapsed_ns = wall_ns - watch->wall_ns, ran_ns = cpu_ns - watch->cpu_ns;
+    watch->owed_ns += elapsed_ns - ran_ns;
+    watch->wall_ns = wall_ns;
+    watch->cpu_ns = cpu_ns;
+    /* A thread that all but kept its core is not worth two files of /proc. */
+    if (!watch->node && watch->owed_ns < period_ns / 16)
+        return true;
+
+    struct blocked blocked;
+    bool is_blocked = read_blocked(thread->tid, &blocked);
+    /* Time in the queue shows only once the thread gets its core. */
+    int64_t queued_ns = ran_ns ? thread_queued_ns(thread->tid) : -1;
+    if (queued_ns > watch->queued_ns) {
+        thread->record->runnable_ns += queued_ns - watch->queued_ns;
+        watch->owed_ns -= queued_ns - watch->queued_ns;
+        watch->queued_ns = queued_ns;
+    }
+    if (!ran_ns && !is_blocked)
+        return false;
+
+    struct sfp_node *before = watch->node;
+    if (threads_paused()) {
+        watch->owed_ns = smaller(watch->owed_ns, 0);
+        watch->node = NULL;
+        return ran_ns;
+    }
+    if (ran_ns || !before)
+        watch->node = is_blocked ? find_node(thread, unwinder, &blocked, cpu_ns) : NULL;
+    /* Time that a hypervisor stole looks blocked too, and must not pile up. */
+    if (is_blocked || before)
+        watch->owed_ns = smaller(watch->owed_ns, elapsed_ns + 4 * period_ns);
+    if (before && before != watch->node)
+        pay(watch, before, watch->node ? watch->owed_ns / 2 : watch->owed_ns, 0);
+    if (watch->node)
+        pay(watch, watch->node, watch->owed_ns, 1);
+    return ran_ns;
+}

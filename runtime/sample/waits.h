@@ -1,0 +1,15 @@
+/* Charges a thread's blocked time to the stack that blocked.
+ *
+ * The kernel's clocks say how much there was: wall time, less time on a core and
+ * in the queue for one. A look from outside, which does not wake the thread,
+ * says where. One caller at a time, with signals blocked. */
+#ifndef SFPROF_WAITS_H
+#define SFPROF_WAITS_H
+
+#include "sample/thread.h"
+
+/* `period_ns` is the usual time between looks. Returns whether the thread has
+ * run since the last one. */
+bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns);
+
+#endif

@@ -1,0 +1,207 @@
+#include "sample/watcher.h"
+
+#include "record/store.h"
+#include "record/totals.h"
+#include "sample/sampler.h"
+#include "sample/waits.h"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#define STACK_BYTES (16 * PAGE_BYTES)
+/* It looks often in a young process, and seldom in an idle one. */
+#define SHORTEST_PERIOD_NS (2 * MS)
+#define USUAL_PERIOD_NS (10 * MS)
+#define IDLE_PERIOD_NS (40 * MS)
+#define CHORES_PERIOD_NS (200 * MS)
+#define COPY_PERIOD_NS (2 * SECOND) /* at first; it grows to ten times that */
+/* Beyond an allowance, it takes at most 1 part in SHARE of a core. */
+#define ALLOWANCE_NS (2 * MS)
+#define SHARE 250
+
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
+static struct {
+    struct lock control; /* over starting and stopping */
+    struct lock round;
+    int suspensions;
+    int tid;  /* 0 when there is no watcher */
+    int stop; /* a futex */
+    bool sample_waits;
+    bool finished;
+    bool has_close_range;
+    int64_t start_ns;
+    int64_t active_ns; /* when a thread last ran */
+    int64_t chores_ns;
+    int64_t copy_ns;
+    struct tree own_time;
+} watcher;
+
+static _Alignas(16) uint8_t stack[STACK_BYTES];
+static struct unwinder *unwinder;
+
+/* A pipe must reach its end when the program closes it. */
+static void drop_descriptors(void)
+{
+    enum { UNSHARE = 2 };
+    if (watcher.has_close_range) {
+        SYS(close_range, 0, ~0U, UNSHARE);
+        return;
+    }
+    char status[512];
+    SYS(close, 0); /* so that there is one free */
+    file_read("/proc/thread-self/status", status, sizeof status);
+    for (int64_t fd = larger(text_value(status, "FDSize:"), 1024); fd-- > 0;)
+        SYS(close, fd);
+}
+
+static void look_at_threads(int64_t now_ns, int64_t period_ns)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        if (watcher.sample_waits && LOAD(thread->state) == THREAD_RUNNING &&
+            waits_look(thread, unwinder, period_ns))
+            watcher.active_ns = now_ns;
+}
+
+/* Threads that end by the bare system call leave us alone in the process. */
+static bool is_alone(int *status)
+{
+    char stat[1024];
+    file_read("/proc/self/stat", stat, sizeof stat);
+    const char *threads = text_stat_field(stat, 20), *code = text_stat_field(stat, 52);
+    *status = (int)(text_number(&code) >> 8);
+    return *text_stat_field(stat, 3) == 'Z' && text_number(&threads) <= 2;
+}
+
+/* Returns false if the program has ended. */
+static bool do_chores(int64_t now_ns, int *status)
+{
+    if (now_ns < watcher.chores_ns + CHORES_PERIOD_NS)
+        return true;
+    watcher.chores_ns = now_ns;
+    totals_refresh_from_proc();
+    /* Where our wrappers are not first in the search order, these are all there is. */
+    sampler_take_signal();
+    modules_check();
+    int64_t period_ns =
+        COPY_PERIOD_NS + smaller((now_ns - watcher.start_ns) / 32, 9 * COPY_PERIOD_NS);
+    if (now_ns >= watcher.copy_ns + period_ns && !watcher.finished) {
+        watcher.copy_ns = now_ns;
+        store_copy();
+    }
+    return !is_alone(status);
+}
+
+static int64_t next_period(int64_t now_ns, int64_t spent_ns)
+{
+    int64_t age_ns = now_ns - watcher.start_ns;
+    int64_t period_ns = smaller(SHORTEST_PERIOD_NS + age_ns / 8, USUAL_PERIOD_NS);
+    period_ns = larger(period_ns, smaller((now_ns - watcher.active_ns) / 32, IDLE_PERIOD_NS));
+    return larger(period_ns, smaller((spent_ns - ALLOWANCE_NS) * SHARE - age_ns, SECOND));
+}
+
+static int watch(void)
+{
+    drop_descriptors();
+    SYS(prctl, PR_SET_NAME, "sfprof");
+    int64_t period_ns = SHORTEST_PERIOD_NS, spent_ns = 0, now_ns = watcher.start_ns;
+    int status = 0;
+    for (bool alive = true; alive;) {
+        /* At random, so as not to keep step with the program. */
+        struct timespec pause =
+            to_timespec(period_ns / 2 + (int64_t)(scramble(now_ns) % period_ns));
+        SYS(futex, &watcher.stop, FUTEX_WAIT_PRIVATE, 0, &pause);
+        if (LOAD(watcher.stop))
+            break;
+        lock(&watcher.round);
+        now_ns = clock_ns(CLOCK_MONOTONIC);
+        look_at_threads(now_ns, period_ns);
+        int64_t before_ns = spent_ns;
+        spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        if (!threads_paused())
+            tree_add_mark(&watcher.own_time, SFP_MARK_PROFILER, spent_ns - before_ns);
+        totals_refresh();
+        alive = do_chores(now_ns, &status);
+        period_ns = next_period(now_ns, spent_ns);
+        unlock(&watcher.round);
+    }
+    return status;
+}
+
+static void launch(void)
+{
+    if (!watcher.sample_waits && !store_needs_copies())
+        return;
+    /* Without close_range, it starts with copies of the program's descriptors. */
+    watcher.has_close_range = SYS(close_range, ~0U, ~0U, 0) == 0;
+    unsigned long flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
+                          CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID |
+                          (watcher.has_close_range ? CLONE_FILES : 0);
+    watcher.stop = 0;
+    if (machine_clone(flags, stack + sizeof stack, &watcher.tid, watch) < 0 && watcher.sample_waits)
+        store_note_gap(SFP_GAP_WAITS);
+}
+
+/* In another pid namespace's /proc, our thread ids name nothing. */
+static bool proc_is_ours(void)
+{
+    char name[24] = {0};
+    const char *at = name;
+    SYS(readlinkat, AT_FDCWD, "/proc/self", name, sizeof name - 1);
+    return text_number(&at) == store_header->pid;
+}
+
+void watcher_start(bool sample_waits)
+{
+    memset(&watcher, 0, sizeof watcher);
+    watcher.start_ns = watcher.active_ns = clock_ns(CLOCK_MONOTONIC);
+    watcher.chores_ns = watcher.copy_ns = watcher.start_ns;
+    unwinder = sample_waits && proc_is_ours() ? pages_new(sizeof *unwinder) : NULL;
+    watcher.sample_waits = unwinder;
+    if (!unwinder)
+        store_note_gap(sample_waits ? SFP_GAP_WAITS : SFP_GAP_WAITS_OFF);
+    launch();
+}
+
+void watcher_suspend(void)
+{
+    lock(&watcher.control);
+    int tid = LOAD(watcher.tid);
+    if (watcher.suspensions++ == 0 && tid) {
+        STORE(watcher.stop, 1);
+        SYS(futex, &watcher.stop, FUTEX_WAKE_PRIVATE, 1);
+        while (LOAD(watcher.tid))
+            SYS(futex, &watcher.tid, FUTEX_WAIT, tid);
+        /* The kernel counts it as a thread for a moment longer; under a debugger, for long. */
+        struct timespec moment = to_timespec(MS / 10);
+        for (int i = 0; i < 5000 && SYS(tgkill, store_header->pid, tid, 0) == 0; i++)
+            SYS(nanosleep, &moment, NULL);
+    }
+    unlock(&watcher.control);
+}
+
+void watcher_resume(void)
+{
+    lock(&watcher.control);
+    if (--watcher.suspensions == 0)
+        launch();
+    unlock(&watcher.control);
+}
+
+void watcher_flush(bool last)
+{
+    lock(&watcher.round);
+    look_at_threads(clock_ns(CLOCK_MONOTONIC), USUAL_PERIOD_NS);
+    totals_refresh_from_proc();
+    totals_refresh();
+    if (last)
+        STORE(store_header->state, SFP_EXITED);
+    if (!watcher.finished)
+        store_copy();
+    watcher.finished |= last;
+    unlock(&watcher.round);
+}

@@ -1,0 +1,20 @@
+/* Finds a function's entry in .eh_frame. */
+#ifndef SFPROF_FDE_H
+#define SFPROF_FDE_H
+
+#include "unwind/cursor.h"
+
+struct fde {
+    uintptr_t start; /* of the function */
+    uint64_t code_unit;
+    int64_t data_unit;
+    uint8_t encoding; /* of its pointers */
+    bool signal_frame;
+    struct cursor common_program;
+    struct cursor program;
+};
+
+/* `table` is the module's .eh_frame_hdr. */
+bool fde_find(struct peeker *peeker, uintptr_t table, uintptr_t pc, struct fde *fde);
+
+#endif

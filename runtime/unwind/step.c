@@ -1,0 +1,84 @@
+#include "unwind/step.h"
+
+#include "base/sys.h"
+#include "code.h"
+
+static void find_rule(struct peeker *peeker, const struct frame *frame, uintptr_t inside,
+                      struct rule *rule)
+{
+    rule_find(peeker, frame->module->placement.unwind_table, inside, rule);
+    struct place *cfa = &rule->row.cfa;
+    if (cfa->kind == PLACE_VALUE && cfa->base == REGISTER_SP && cfa->offset == sizeof(uintptr_t))
+        cfa->offset += code_undeclared_push(peeker, frame->registers.value[REGISTER_PC]);
+}
+
+void frame_locate(struct unwinder *unwinder, struct frame *frame)
+{
+    uintptr_t inside = frame->registers.value[REGISTER_PC] - !frame->interrupted;
+    const struct module *module = frame->module = module_at(inside);
+    if (!module) {
+        frame->address = SFP_MARK_UNKNOWN;
+        frame->rule = (struct rule){.row.cfa.kind = PLACE_UNKNOWN};
+        return;
+    }
+    frame->address = SFP_ADDRESS(module->number, inside - module->placement.bias);
+    struct cached_rule *cached = &unwinder->rules[scramble(frame->address) % CACHED_RULES];
+    if (cached->key != frame->address) {
+        cached->key = frame->address;
+        find_rule(&unwinder->peeker, frame, inside, &cached->rule);
+    }
+    frame->rule = cached->rule;
+}
+
+static bool evaluate(struct peeker *peeker, const struct registers *registers, uintptr_t cfa,
+                     struct place place, uintptr_t *value)
+{
+    if (place.kind < PLACE_VALUE ||
+        (place.base != BASE_CFA && !registers_know(registers, place.base)))
+        return false;
+    *value = (place.base == BASE_CFA ? cfa : registers->value[place.base]) + place.offset;
+    if (place.kind == PLACE_MEMORY && !peek_word(peeker, *value, value))
+        return false;
+    *value += place.addend;
+    return true;
+}
+
+enum step frame_step_from(struct unwinder *unwinder, const struct frame *frame, uintptr_t cfa,
+                          struct frame *caller)
+{
+    static const uint8_t numbers[] = {PRESERVED_REGISTERS};
+    caller->registers.known = 0;
+    registers_set(&caller->registers, REGISTER_SP, cfa);
+    for (size_t i = 0; i < PRESERVED_COUNT; i++) {
+        struct place place = frame->rule.row.saved[i];
+        if (place.kind == PLACE_SAME && numbers[i] != REGISTER_PC)
+            place = (struct place){.kind = PLACE_VALUE, .base = numbers[i]};
+        uintptr_t value;
+        if (evaluate(&unwinder->peeker, &frame->registers, cfa, place, &value))
+            registers_set(&caller->registers, numbers[i], value);
+    }
+    if (!registers_know(&caller->registers, REGISTER_PC))
+        return STEP_LOST;
+    caller->interrupted = frame->rule.signal_frame;
+    frame_locate(unwinder, caller);
+    return STEP_TAKEN;
+}
+
+enum step frame_step(struct unwinder *unwinder, const struct frame *frame, struct frame *caller)
+{
+    const struct row *row = &frame->rule.row;
+    if (row->saved[PRESERVED_COUNT - 1].kind == PLACE_UNDEFINED)
+        return STEP_OUTERMOST;
+    if (row->cfa.kind < PLACE_VALUE)
+        return STEP_LOST;
+    if (!registers_know(&frame->registers, row->cfa.base))
+        return STEP_NEEDS_REGISTER;
+    uintptr_t cfa;
+    if (!evaluate(&unwinder->peeker, &frame->registers, 0, row->cfa, &cfa))
+        return STEP_LOST;
+    /* Only a signal changes stacks, and only a leaf can have an empty frame. */
+    uintptr_t lowest = frame->registers.value[REGISTER_SP] + !frame->interrupted;
+    if (cfa < lowest && !frame->rule.signal_frame)
+        return STEP_LOST;
+    return frame_step_from(unwinder, frame, cfa, caller);
+}

@@ -1,0 +1,19 @@
+/* The few instructions that the unwinder has to recognise. */
+#ifndef SFPROF_CODE_H
+#define SFPROF_CODE_H
+
+#include "base/peek.h"
+
+/* Whether a call ends at `address`. If so, `*target` is the function that it
+ * calls, through the PLT too, or 0 where a register chooses it. */
+bool code_follows_call(struct peeker *peeker, uintptr_t address, uintptr_t *target);
+
+/* gcc pushes the static chain around the hook, and its unwind data do not say so.
+ * Gives the bytes pushed at `pc`, where those data claim an empty frame. */
+int code_undeclared_push(struct peeker *peeker, uintptr_t pc);
+
+/* The bytes that the plain prologue of `function` takes below its return
+ * address, or 0 if it has another kind. */
+size_t code_frame_size(struct peeker *peeker, uintptr_t function);
+
+#endif

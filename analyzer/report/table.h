@@ -21,13 +21,13 @@ struct table_row {
     const char *key;      /* as sorted */
     const char *file;     /* shown in the index, or NULL */
     uint32_t cycle;       /* from 1, or 0 */
-    uint32_t number; /* in the graph, from 1 */
+    uint32_t number;      /* in the graph, from 1 */
     uint64_t flat_calls;  /* 0 prints as a blank */
     uint64_t calls;       /* from others; 0 also where they were not counted */
     uint64_t inner_calls; /* from itself */
     struct share flat;
     struct share graph;
-    bool in_flat; /* if there is anything to show */
+    bool in_flat;  /* if there is anything to show */
     bool waits;    /* reason enough for an entry in the graph */
     bool selected; /* otherwise it has no entry, and its number is in parentheses */
     bool interior; /* a line inside a function, which has no entry of its own */
@@ -39,7 +39,7 @@ struct table {
     VEC(struct table_row) rows; /* the profile's functions, and then the cycles by number */
     struct share *arcs;         /* one for each of the profile's */
     VEC(uint32_t) members;      /* the functions of all cycles, in the order that settles ties */
-    uint32_t *order; /* of the rows in the graph */
+    uint32_t *order;            /* of the rows in the graph */
 
     double rate;        /* ticks a second */
     double flat_ticks;  /* 100% of the flat profile */

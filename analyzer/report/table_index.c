@@ -15,16 +15,18 @@ static int by_name(uint32_t left, uint32_t right, const void *context)
 
 static bool is_listed(const struct table *table, const struct table_row *row)
 {
+    if (row->label == NULL)
+        return true;
     /* gprof lists the rows of its flat profile, which need not include main. */
-    if (table->shared_out && row->label)
+    if (table->shared_out && table->profile->functions.items[VEC_INDEX(table->rows, row)].counted)
         return table->unused || row->flat_calls > 0 || row->flat.self > 0;
-    return row->label == NULL || table_row_active(table, row);
+    return table_row_active(table, row);
 }
 
 /* Prints a name that starts `slack` characters to the right, or at once if the
  * name before it ran past that. Gives the width that it counts as. */
-static long print_cell(const struct table *table, const struct table_row *row,
-                       long slack, FILE *out)
+static long print_cell(const struct table *table, const struct table_row *row, long slack,
+                       FILE *out)
 {
     char tag[16];
     long width = snprintf(tag, sizeof tag, row->selected ? "[%u]" : "(%u)", row->number);

@@ -1,0 +1,16 @@
+/* Compiled under two file names: each has a static `helper`, which gcc clones at -O2. */
+extern volatile long sink;
+
+__attribute__((noinline)) static void helper(const long *turns)
+{
+    for (long i = 0; i < *turns; i++)
+        sink += i;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    for (int i = 0; i < CALLS; i++) {
+        long turns = sink % 2 + 1;
+        helper(&turns);
+    }
+}

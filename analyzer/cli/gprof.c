@@ -19,8 +19,10 @@ static char *next_word(char **text)
     for (char quote = '\0'; *from && (quote || !isspace((unsigned char)*from)); from++) {
         if (*from == '\\' && from[1])
             *to++ = *++from;
-        else if (quote ? *from == quote : *from == '"' || *from == '\'')
-            quote ^= *from;
+        else if (*from == quote)
+            quote = '\0';
+        else if (!quote && (*from == '"' || *from == '\''))
+            quote = *from;
         else
             *to++ = *from;
     }

@@ -84,7 +84,7 @@ const struct option gprof_long_options[] = {
 
 /* Options that choose a report, or a part of the call graph. */
 static const struct choice {
-    char letter;
+    int letter;
     unsigned product;
     enum filter filter;
     bool excludes;
@@ -156,7 +156,7 @@ static bool parse_number(int letter, const char *text, uint64_t most, uint64_t *
     return true;
 }
 
-static bool *flag_of(struct gprof_options *options, int letter)
+static void set_flag(struct gprof_options *options, int letter)
 {
     const struct {
         int letter;
@@ -177,16 +177,13 @@ static bool *flag_of(struct gprof_options *options, int letter)
     };
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (flags[i].letter == letter)
-            return flags[i].flag;
-    return NULL;
+            *flags[i].flag = true;
 }
 
 bool gprof_options_apply(struct gprof_options *options, int letter, const char *value,
                          struct error *error)
 {
-    bool *flag = flag_of(options, letter);
-    if (flag)
-        *flag = true;
+    set_flag(options, letter);
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         if (choices[i].letter == letter)
             choose(options, &choices[i], value);

@@ -18,7 +18,7 @@ struct propagation {
 };
 
 #define EACH_MEMBER(member, state, component)                                                      \
-    for (const uint32_t *member = (state)->components.functions.items + (component)->start;        \
+    for (__auto_type(member) = (state)->components.functions.items + (component)->start;           \
          (member) < (state)->components.functions.items + (component)->end; (member)++)
 
 static uint32_t first_member(const struct propagation *state, const struct component *component)

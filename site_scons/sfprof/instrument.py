@@ -38,7 +38,7 @@ class Translation(NamedTuple):
 
 def translation(node: Node) -> Optional[Translation]:
     for command in commands(node):
-        found = _TEMPLATE.match(command)
+        found = _TEMPLATE.match(command.strip())
         if found and isinstance(build_env(node).get(found.group(1)), str):
             links = bool(re.fullmatch(_LINKERS, found.group(2)))
             return Translation(found.group(2), found.group(1), not links, links)

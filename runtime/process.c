@@ -76,7 +76,6 @@ static bool begin_recording(void)
     if (!process.program || !facts_write(process.program->path, process.forked) ||
         !store_publish_header())
         return false;
-    sampler_take_signal();
     if (!thread_adopt())
         return false;
     process.pid = (int)store_header->pid;

@@ -7,8 +7,19 @@
 
 #define PEEKER_PAGES 6
 
+struct span {
+    uintptr_t start;
+    uintptr_t end;
+};
+
+static inline bool span_holds(struct span span, uintptr_t address)
+{
+    return address >= span.start && address < span.end;
+}
+
 /* Copies of the pages last read. Starts zeroed, and has one user at a time. */
 struct peeker {
+    struct span safe; /* sure to stay mapped, and so read in place */
     uintptr_t addresses[PEEKER_PAGES];
     unsigned next;
     unsigned loads; /* since peeker_forget() */

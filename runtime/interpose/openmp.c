@@ -4,6 +4,7 @@
  * the loader binds calls to them, but the linker, dlsym and tests of weak symbols
  * do not see them. */
 #include "interpose/next.h"
+#include "process.h"
 #include "sample/thread.h"
 
 #include <stdarg.h>
@@ -13,13 +14,11 @@
 /* A function of the OpenMP library. A process may hold several such libraries,
  * each seen only by the plug-in that brought it. */
 struct entry {
-    const char *symbol;
-    void *global;
     unsigned count;
     struct {
-        void *body;
+        const void *user;
         void *function;
-    } local[64];
+    } known[64];
 };
 
 /* The library is never closed, so what we remember of it stays true. */
@@ -41,22 +40,33 @@ static void *look_up_beside(void *code, const char *name)
     return function;
 }
 
-/* The function that the code around `body` would have called without us. */
-static void *bind(struct entry *entry, void *body)
+/* What stands for the file that holds `code`, and for no other that takes its place. */
+static const void *user_of(void *code)
 {
-    unsigned count = smaller(LOAD(entry->count), COUNT_OF(entry->local));
+    const struct module *module = module_known_at((uintptr_t)code);
+    if (!module && process_start()) {
+        uint64_t mask = signals_block();
+        module = module_at((uintptr_t)code);
+        signals_restore(mask);
+    }
+    return module ? (const void *)module : code;
+}
+
+/* The function that the code around `body` would have called without us. */
+static void *bind(struct entry *entry, const char *name, void *body)
+{
+    const void *user = user_of(body);
+    unsigned count = smaller(LOAD(entry->count), COUNT_OF(entry->known));
     for (unsigned i = 0; i < count; i++)
-        if (LOAD(entry->local[i].body) == body)
-            return entry->local[i].function;
-    if (!entry->global)
-        entry->global = pinned(dlsym(RTLD_DEFAULT, entry->symbol));
-    if (entry->global)
-        return entry->global;
-    void *function = look_up_beside(body, entry->symbol);
-    unsigned i = count < COUNT_OF(entry->local) ? ADD(entry->count, 1) : count;
-    if (i < COUNT_OF(entry->local)) {
-        entry->local[i].function = function;
-        STORE(entry->local[i].body, body);
+        if (LOAD(entry->known[i].user) == user)
+            return entry->known[i].function;
+    void *function = pinned(dlsym(RTLD_DEFAULT, name));
+    if (!function)
+        function = look_up_beside(body, name);
+    unsigned i = count < COUNT_OF(entry->known) ? ADD(entry->count, 1) : count;
+    if (i < COUNT_OF(entry->known)) {
+        entry->known[i].function = function;
+        STORE(entry->known[i].user, user);
     }
     return function;
 }
@@ -111,8 +121,8 @@ typedef long gomp_function(void (*body)(void *), void *data, long, long, long, l
     EXPORT long stand_in_##name(void *body, void *data, long a, long b, long c, long d, long e,    \
                                 long f)                                                            \
     {                                                                                              \
-        static struct entry entry = {.symbol = #name};                                             \
-        gomp_function *function = bind(&entry, body);                                              \
+        static struct entry entry;                                                                 \
+        gomp_function *function = bind(&entry, #name, body);                                       \
         struct work work;                                                                          \
         work.first_word = (data_are_read) ? *(void **)data : NULL;                                 \
         work.body = body;                                                                          \
@@ -151,8 +161,8 @@ static void run_kmp_body(void *global_id, void *team_id, const struct work *work
 /* LLVM's and Intel's. */
 EXPORT void stand_in___kmpc_fork_call(void *location, int count, void *body, ...)
 {
-    static struct entry entry = {.symbol = "__kmpc_fork_call"};
-    void (*function)(void *, int, void *, ...) = bind(&entry, body);
+    static struct entry entry;
+    void (*function)(void *, int, void *, ...) = bind(&entry, "__kmpc_fork_call", body);
     void *words[count + 1];
     va_list arguments;
     va_start(arguments, body);

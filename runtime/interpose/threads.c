@@ -39,14 +39,26 @@ static void *begin(void *context)
     void *(*routine)(void *) = thread->routine;
     uint64_t mask = signals_block();
     thread_end(); /* a signal handler's call may have had it adopted already */
-    sampler_take_signal();
+    /* glibc puts a thread's descriptor within a page or so of the top of its stack. */
+    uintptr_t top = pthread_self();
+    thread->own_stack = (struct span){top - thread->stack_size + 2 * PAGE_BYTES, top};
     thread_begin(thread);
     signals_restore(mask & ~SAMPLE_SIGNAL_BIT);
     pthread_setspecific(ending, (void *)PTHREAD_DESTRUCTOR_ITERATIONS);
     return routine(thread->argument);
 }
 
-static struct thread *reserve(void *routine, void *argument)
+static size_t stack_size(const pthread_attr_t *attributes)
+{
+    pthread_attr_t defaults;
+    pthread_attr_init(&defaults);
+    size_t size = 0;
+    pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
+    pthread_attr_destroy(&defaults);
+    return size;
+}
+
+static struct thread *reserve(const pthread_attr_t *attributes, void *routine, void *argument)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!process_start() || pthread_once(&once, create_key) != 0 || !has_key)
@@ -57,6 +69,7 @@ static struct thread *reserve(void *routine, void *argument)
     if (thread) {
         thread->routine = routine;
         thread->argument = argument;
+        thread->stack_size = stack_size(attributes);
     }
     return thread;
 }
@@ -72,14 +85,14 @@ static int created(struct thread *thread, int error)
 EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
                           void *argument)
 {
-    struct thread *thread = reserve(routine, argument);
+    struct thread *thread = reserve(attributes, routine, argument);
     return thread ? created(thread, NEXT(pthread_create)(id, attributes, begin, thread))
                   : NEXT(pthread_create)(id, attributes, routine, argument);
 }
 
 EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 {
-    struct thread *thread = reserve(routine, argument);
+    struct thread *thread = reserve(NULL, routine, argument);
     return thread ? created(thread, NEXT(thrd_create)(id, (thrd_start_t)(void *)begin, thread))
                   : NEXT(thrd_create)(id, routine, argument);
 }

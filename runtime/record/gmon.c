@@ -121,8 +121,8 @@ static void put_arc(struct sfp_arc *arc, void *unused)
 static long put_all(void)
 {
     const struct placement *program = out.program;
-    out.low = (program->code_start - program->bias) & ~(PAGE_BYTES - 1);
-    size_t bytes = program->code_end - program->bias - out.low;
+    out.low = (program->code.start - program->bias) & ~(PAGE_BYTES - 1);
+    size_t bytes = program->code.end - program->bias - out.low;
     size_t records = bytes / BIN_BYTES / RECORD_BINS + 1;
     size_t size = records * (RECORD_BINS * sizeof *out.bin_ns + sizeof *out.took_time);
     out.bin_ns = pages_new(size);

@@ -52,9 +52,9 @@ static bool read_segments(struct loaded *loaded, uintptr_t headers, size_t count
             placement->bias = headers - segment.p_vaddr;
         uintptr_t start = placement->bias + segment.p_vaddr;
         if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X)) {
-            if (!placement->code_end)
-                placement->code_start = start;
-            placement->code_end = start + segment.p_memsz;
+            if (!placement->code.end)
+                placement->code.start = start;
+            placement->code.end = start + segment.p_memsz;
         } else if (segment.p_type == PT_GNU_EH_FRAME) {
             placement->unwind_table = start;
         } else if (segment.p_type == PT_NOTE) {
@@ -82,8 +82,8 @@ static bool read_mapped_path(struct loaded *loaded)
 {
     char link[64];
     text_format(link, sizeof link, "/proc/self/map_files/%lx-%lx",
-                loaded->placement.code_start & ~(PAGE_BYTES - 1),
-                round_up(loaded->placement.code_end, PAGE_BYTES));
+                loaded->placement.code.start & ~(PAGE_BYTES - 1),
+                round_up(loaded->placement.code.end, PAGE_BYTES));
     return read_link(link, loaded->path);
 }
 
@@ -156,11 +156,6 @@ static struct placement nearest_library(uintptr_t address)
     return nearest;
 }
 
-static bool holds(const struct placement *placement, uintptr_t address)
-{
-    return address >= placement->code_start && address < placement->code_end;
-}
-
 bool loaded_find(uintptr_t address, struct loaded *loaded)
 {
     peeker_forget(&peeker);
@@ -170,14 +165,14 @@ bool loaded_find(uintptr_t address, struct loaded *loaded)
     if (!peek(&peeker, placement->bias, &header, sizeof header) ||
         !text_after((const char *)header.e_ident, ELFMAG) ||
         !read_segments(loaded, placement->bias + header.e_phoff, header.e_phnum) ||
-        !holds(placement, address))
+        !span_holds(placement->code, address))
         return false;
     placement->fingerprint = fingerprint(placement->entry, placement->bias);
     if (placement->bias == vdso)
         text_format(loaded->path, sizeof loaded->path, "[vdso]");
     else if (name[0] == '/' || !read_mapped_path(loaded))
         make_absolute(name, loaded->path);
-    if (holds(placement, (uintptr_t)loaded_find))
+    if (span_holds(placement->code, (uintptr_t)loaded_find))
         loaded->record.flags = SFP_MODULE_RUNTIME;
     identify_by_date(loaded);
     return placement->fingerprint != 0;

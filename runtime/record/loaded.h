@@ -10,8 +10,7 @@
 /* Where a file lies. All are run-time addresses. */
 struct placement {
     uintptr_t bias;
-    uintptr_t code_start;
-    uintptr_t code_end;
+    struct span code;
     uintptr_t unwind_table; /* .eh_frame_hdr, or 0 */
     uintptr_t entry;        /* the loader's struct link_map; 0 for the program */
     uint64_t fingerprint;   /* of its name and its first page */

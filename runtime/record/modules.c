@@ -120,8 +120,7 @@ static void drop_all_gone(void)
 struct module *module_known_at(uintptr_t address)
 {
     struct module *module = LOAD(modules.present);
-    while (module &&
-           (address < module->placement.code_start || address >= module->placement.code_end))
+    while (module && !span_holds(module->placement.code, address))
         module = LOAD(module->next_present);
     return module;
 }

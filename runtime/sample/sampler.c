@@ -19,12 +19,16 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
     struct stack *stack = &thread->stack;
     struct registers registers = {0};
     registers_from_context(&registers, context);
+    uintptr_t sp = registers.value[REGISTER_SP];
+    thread->unwinder.peeker.safe =
+        (struct span){sp, span_holds(thread->own_stack, sp) ? thread->own_stack.end : 0};
     stack_start(stack, context_has_subnormals(context) ? SFP_MARK_DENORMAL : 0);
     stack_unwind(stack, &thread->unwinder, &registers, true);
     region_join(stack, &thread->unwinder, thread->membership);
     node_add(tree_node(&thread->cpu, stack->addresses, stack->depth), start_ns - thread->charged_ns,
              1);
-    totals_refresh_if_stale();
+    if (thread->samples++ % 16 == 0) /* in case there is no watcher */
+        totals_refresh_if_stale();
     thread->charged_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     tree_add_mark(&thread->cpu, SFP_MARK_PROFILER, thread->charged_ns - start_ns);
 }
@@ -76,6 +80,7 @@ int64_t sampler_period_ns(void)
 
 void sampler_start(struct thread *thread)
 {
+    sampler_take_signal();
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     event._sigev_un._tid = thread->tid;
     if (SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) < 0) {

@@ -5,7 +5,9 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 /* Until there are this many, every thread has a record of its own. */
 #define OWN_RECORDS 64
@@ -117,11 +119,22 @@ void thread_begin(struct thread *thread)
     STORE(thread->state, THREAD_RUNNING);
 }
 
+/* The kernel puts its random bytes above the first frame, and maps nothing else
+ * within the stack's limit below. No other thread runs there, so any may have this. */
+static struct span main_stack(void)
+{
+    struct rlimit limit = {0};
+    SYS(getrlimit, RLIMIT_STACK, &limit);
+    uintptr_t top = getauxval(AT_RANDOM);
+    return (struct span){top - (limit.rlim_cur < 64 << 20 ? limit.rlim_cur : 64 << 20), top};
+}
+
 struct thread *thread_adopt(void)
 {
     struct thread *thread = thread_reserve();
     if (thread) {
         thread->adopted = true;
+        thread->own_stack = main_stack();
         thread->begin_queued_ns = larger(thread_queued_ns((int)SYS(gettid)), 0);
         thread->begin_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         thread_begin(thread);

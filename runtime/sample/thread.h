@@ -34,6 +34,9 @@ struct thread {
     bool adopted; /* we did not see it start, and will not see it end */
     void *routine;
     void *argument;
+    size_t stack_size;
+    struct span own_stack; /* or part of it, or empty */
+    unsigned samples;
     int64_t begin_wall_ns;
     int64_t begin_cpu_ns;
     int64_t begin_queued_ns;

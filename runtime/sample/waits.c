@@ -125,10 +125,10 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
     watch->cpu_ns = cpu_ns;
     /* A thread that all but kept its core is not worth two files of /proc. */
     if (!watch->node && watch->owed_ns < period_ns / 16)
-        return true;
+        return false;
 
     struct blocked blocked;
-    bool is_blocked = read_blocked(thread->tid, &blocked);
+    bool is_blocked = thread->tid != SYS(gettid) && read_blocked(thread->tid, &blocked);
     /* Time in the queue shows only once the thread gets its core. */
     int64_t queued_ns = ran_ns ? thread_queued_ns(thread->tid) : -1;
     if (queued_ns > watch->queued_ns) {
@@ -143,7 +143,7 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
     if (threads_paused()) {
         watch->owed_ns = smaller(watch->owed_ns, 0);
         watch->node = NULL;
-        return ran_ns;
+        return false;
     }
     if (ran_ns || !before)
         watch->node = is_blocked ? find_node(thread, unwinder, &blocked, cpu_ns) : NULL;
@@ -154,5 +154,5 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
         pay(watch, before, watch->node ? watch->owed_ns / 2 : watch->owed_ns, 0);
     if (watch->node)
         pay(watch, watch->node, watch->owed_ns, 1);
-    return ran_ns;
+    return ran_ns && (is_blocked || before);
 }

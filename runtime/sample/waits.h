@@ -8,8 +8,8 @@
 
 #include "sample/thread.h"
 
-/* `period_ns` is the usual time between looks. Returns whether the thread has
- * run since the last one. */
+/* `period_ns` is the usual time between looks. Returns whether the thread was seen to
+ * start or stop waiting. */
 bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns);
 
 #endif

@@ -11,15 +11,16 @@
 #include <sys/prctl.h>
 
 #define STACK_BYTES (16 * PAGE_BYTES)
-/* It looks often in a young process, and seldom in an idle one. */
+/* It looks often in a young process, and seldom where no thread starts or stops waiting. */
 #define SHORTEST_PERIOD_NS (2 * MS)
 #define USUAL_PERIOD_NS (10 * MS)
-#define IDLE_PERIOD_NS (40 * MS)
-#define CHORES_PERIOD_NS (200 * MS)
-#define COPY_PERIOD_NS (2 * SECOND) /* at first; it grows to ten times that */
-/* Beyond an allowance, it takes at most 1 part in SHARE of a core. */
+#define STEADY_PERIOD_NS (40 * MS)
+#define LONGEST_PERIOD_NS (250 * MS)
+#define CHORES_PERIOD_NS (100 * MS)
+#define COPY_PERIOD_NS (1 * SECOND)
+/* Beyond an allowance, it takes at most 1 part in SHARE of the wall or CPU time. */
 #define ALLOWANCE_NS (2 * MS)
-#define SHARE 250
+#define SHARE 400
 
 #ifndef SYS_close_range
 #define SYS_close_range 436
@@ -35,7 +36,7 @@ static struct {
     bool finished;
     bool has_close_range;
     int64_t start_ns;
-    int64_t active_ns; /* when a thread last ran */
+    int64_t change_ns; /* when a thread was last seen to start or stop waiting */
     int64_t chores_ns;
     int64_t copy_ns;
     struct tree own_time;
@@ -64,7 +65,7 @@ static void look_at_threads(int64_t now_ns, int64_t period_ns)
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         if (watcher.sample_waits && LOAD(thread->state) == THREAD_RUNNING &&
             waits_look(thread, unwinder, period_ns))
-            watcher.active_ns = now_ns;
+            watcher.change_ns = now_ns;
 }
 
 /* Threads that end by the bare system call leave us alone in the process. */
@@ -77,22 +78,27 @@ static bool is_alone(int *status)
     return *text_stat_field(stat, 3) == 'Z' && text_number(&threads) <= 2;
 }
 
+/* Whether a chore is due. Its period grows with the process's age, up to 16 times. */
+static bool is_due(int64_t *last_ns, int64_t period_ns, int64_t now_ns)
+{
+    if (now_ns - *last_ns < period_ns + smaller((now_ns - watcher.start_ns) / 16, 15 * period_ns))
+        return false;
+    *last_ns = now_ns;
+    return true;
+}
+
 /* Returns false if the program has ended. */
 static bool do_chores(int64_t now_ns, int *status)
 {
-    if (now_ns < watcher.chores_ns + CHORES_PERIOD_NS)
+    totals_refresh();
+    if (!is_due(&watcher.chores_ns, CHORES_PERIOD_NS, now_ns))
         return true;
-    watcher.chores_ns = now_ns;
     totals_refresh_from_proc();
-    /* Where our wrappers are not first in the search order, these are all there is. */
+    /* These two matter where libc comes before our wrappers in the search order. */
     sampler_take_signal();
     modules_check();
-    int64_t period_ns =
-        COPY_PERIOD_NS + smaller((now_ns - watcher.start_ns) / 32, 9 * COPY_PERIOD_NS);
-    if (now_ns >= watcher.copy_ns + period_ns && !watcher.finished) {
-        watcher.copy_ns = now_ns;
+    if (!watcher.finished && is_due(&watcher.copy_ns, COPY_PERIOD_NS, now_ns))
         store_copy();
-    }
     return !is_alone(status);
 }
 
@@ -100,8 +106,10 @@ static int64_t next_period(int64_t now_ns, int64_t spent_ns)
 {
     int64_t age_ns = now_ns - watcher.start_ns;
     int64_t period_ns = smaller(SHORTEST_PERIOD_NS + age_ns / 8, USUAL_PERIOD_NS);
-    period_ns = larger(period_ns, smaller((now_ns - watcher.active_ns) / 32, IDLE_PERIOD_NS));
-    return larger(period_ns, smaller((spent_ns - ALLOWANCE_NS) * SHARE - age_ns, SECOND));
+    period_ns = larger(period_ns, smaller((now_ns - watcher.change_ns) / 8, STEADY_PERIOD_NS));
+    int64_t debt_ns =
+        (spent_ns - ALLOWANCE_NS) * SHARE - larger(age_ns, (int64_t)store_header->cpu_ns);
+    return larger(period_ns, smaller(debt_ns, LONGEST_PERIOD_NS));
 }
 
 static int watch(void)
@@ -124,7 +132,6 @@ static int watch(void)
         spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         if (!threads_paused())
             tree_add_mark(&watcher.own_time, SFP_MARK_PROFILER, spent_ns - before_ns);
-        totals_refresh();
         alive = do_chores(now_ns, &status);
         period_ns = next_period(now_ns, spent_ns);
         unlock(&watcher.round);
@@ -158,7 +165,7 @@ static bool proc_is_ours(void)
 void watcher_start(bool sample_waits)
 {
     memset(&watcher, 0, sizeof watcher);
-    watcher.start_ns = watcher.active_ns = clock_ns(CLOCK_MONOTONIC);
+    watcher.start_ns = watcher.change_ns = clock_ns(CLOCK_MONOTONIC);
     watcher.chores_ns = watcher.copy_ns = watcher.start_ns;
     unwinder = sample_waits && proc_is_ours() ? pages_new(sizeof *unwinder) : NULL;
     watcher.sample_waits = unwinder;

@@ -76,10 +76,10 @@ bool fde_find(struct peeker *peeker, uintptr_t table, uintptr_t pc, struct fde *
     if (cursor.failed)
         return false;
     bool augmented = read_common(open_entry(peeker, common), fde);
-    fde->start = cursor_pointer(&cursor, fde->encoding);
-    uintptr_t size = cursor_pointer(&cursor, fde->encoding & POINTER_FORM);
+    fde->code.start = cursor_pointer(&cursor, fde->encoding);
+    fde->code.end = fde->code.start + cursor_pointer(&cursor, fde->encoding & POINTER_FORM);
     if (augmented)
         cursor_take(&cursor, cursor_uleb(&cursor));
     fde->program = cursor;
-    return !cursor.failed && !fde->common_program.failed && pc - fde->start < size;
+    return !cursor.failed && !fde->common_program.failed && span_holds(fde->code, pc);
 }

@@ -5,7 +5,7 @@
 #include "unwind/cursor.h"
 
 struct fde {
-    uintptr_t start; /* of the function */
+    struct span code;
     uint64_t code_unit;
     int64_t data_unit;
     uint8_t encoding; /* of its pointers */

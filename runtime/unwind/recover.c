@@ -33,7 +33,7 @@ static enum match match_target(const struct search *search, uintptr_t target)
     if (frame->rule.function)
         return target == frame->rule.function ? MATCH_YES : MATCH_NO;
     struct fde fde;
-    return target >= placement->code_start && target <= frame->registers.value[REGISTER_PC] &&
+    return target >= placement->code.start && target <= frame->registers.value[REGISTER_PC] &&
                    !fde_find(&search->unwinder->peeker, placement->unwind_table, target, &fde)
                ? MATCH_MAYBE
                : MATCH_NO;

@@ -42,6 +42,8 @@ struct machine {
     struct cursor program;
     uintptr_t pc;
     uintptr_t location;
+    uintptr_t row_start;
+    bool depends_on_pc;
     struct row row;
     struct row initial;
     struct row remembered[MOST_REMEMBERED];
@@ -170,6 +172,7 @@ static void execute(struct machine *machine, uint8_t op)
         break;
     case CFA_DEF_CFA_EXPRESSION:
         machine->row.cfa = read_expression(machine);
+        machine->depends_on_pc = machine->row.cfa.kind == PLACE_VALUE; /* as in the PLT */
         break;
     case CFA_OFFSET:
         define_register(machine, CFA_OFFSET_EXTENDED, operand);
@@ -185,21 +188,29 @@ static void execute(struct machine *machine, uint8_t op)
 static bool run(struct machine *machine, struct cursor program)
 {
     machine->program = program;
-    while (cursor_has_more(&machine->program) && machine->location <= machine->pc)
+    while (cursor_has_more(&machine->program) && machine->location <= machine->pc) {
+        machine->row_start = machine->location;
         execute(machine, cursor_unsigned(&machine->program, 1));
+    }
     return !machine->program.failed;
 }
 
-void rule_find(struct peeker *peeker, uintptr_t table, uintptr_t pc, struct rule *rule)
+struct span rule_find(struct peeker *peeker, uintptr_t table, uintptr_t pc, struct rule *rule)
 {
+    const struct span only_here = {pc, pc + 1};
     *rule = (struct rule){.row.cfa.kind = PLACE_UNKNOWN};
     struct fde fde;
     if (!fde_find(peeker, table, pc, &fde))
-        return;
-    struct machine machine = {.fde = &fde, .pc = pc, .location = fde.start, .row = rule->row};
+        return only_here;
+    struct machine machine = {.fde = &fde, .pc = pc, .location = fde.code.start, .row = rule->row};
     if (!run(&machine, fde.common_program))
-        return;
+        return only_here;
     machine.initial = machine.row;
-    if (run(&machine, fde.program))
-        *rule = (struct rule){machine.row, fde.start, fde.signal_frame};
+    if (!run(&machine, fde.program))
+        return only_here;
+    *rule = (struct rule){machine.row, fde.code.start, fde.signal_frame};
+    if (machine.depends_on_pc)
+        return only_here;
+    return machine.location > pc ? (struct span){machine.row_start, machine.location}
+                                 : (struct span){machine.location, fde.code.end};
 }

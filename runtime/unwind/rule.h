@@ -33,8 +33,8 @@ struct rule {
     bool signal_frame;
 };
 
-/* `table` is the module's .eh_frame_hdr. */
-void rule_find(struct peeker *peeker, uintptr_t table, uintptr_t pc, struct rule *rule);
+/* `table` is the module's .eh_frame_hdr. Returns the code around `pc` that has the same rule. */
+struct span rule_find(struct peeker *peeker, uintptr_t table, uintptr_t pc, struct rule *rule);
 
 /* Reduces a DWARF expression to a place, for one value of the program counter. */
 struct place expression_place(struct cursor expression, uintptr_t pc);

@@ -3,18 +3,31 @@
 #include "base/sys.h"
 #include "code.h"
 
-static void find_rule(struct peeker *peeker, const struct frame *frame, uintptr_t inside,
-                      struct rule *rule)
+/* Samples fall all over a hot loop, which has one rule. So neighbouring addresses
+ * share a set of places in the cache, where the newest is first. */
+#define NEIGHBOURHOOD 512
+#define SET_SIZE 4
+
+static const struct rule *find_rule(struct unwinder *unwinder, const struct frame *frame,
+                                    uintptr_t inside)
 {
-    rule_find(peeker, frame->module->placement.unwind_table, inside, rule);
-    struct place *cfa = &rule->row.cfa;
-    if (cfa->kind == PLACE_VALUE && cfa->base == REGISTER_SP && cfa->offset == sizeof(uintptr_t))
-        cfa->offset += code_undeclared_push(peeker, frame->registers.value[REGISTER_PC]);
+    size_t first = scramble(frame->address / NEIGHBOURHOOD) % (CACHED_RULES / SET_SIZE) * SET_SIZE;
+    struct cached_rule *set = &unwinder->rules[first];
+    for (size_t i = 0; i < SET_SIZE; i++)
+        if (span_holds(set[i].addresses, frame->address))
+            return &set[i].rule;
+    for (size_t i = SET_SIZE - 1; i > 0; i--)
+        set[i] = set[i - 1];
+    struct span code =
+        rule_find(&unwinder->peeker, frame->module->placement.unwind_table, inside, &set->rule);
+    uint64_t shift = frame->address - inside;
+    set->addresses = (struct span){code.start + shift, code.end + shift};
+    return &set->rule;
 }
 
 void frame_locate(struct unwinder *unwinder, struct frame *frame)
 {
-    uintptr_t inside = frame->registers.value[REGISTER_PC] - !frame->interrupted;
+    uintptr_t pc = frame->registers.value[REGISTER_PC], inside = pc - !frame->interrupted;
     const struct module *module = frame->module = module_at(inside);
     if (!module) {
         frame->address = SFP_MARK_UNKNOWN;
@@ -22,12 +35,10 @@ void frame_locate(struct unwinder *unwinder, struct frame *frame)
         return;
     }
     frame->address = SFP_ADDRESS(module->number, inside - module->placement.bias);
-    struct cached_rule *cached = &unwinder->rules[scramble(frame->address) % CACHED_RULES];
-    if (cached->key != frame->address) {
-        cached->key = frame->address;
-        find_rule(&unwinder->peeker, frame, inside, &cached->rule);
-    }
-    frame->rule = cached->rule;
+    frame->rule = *find_rule(unwinder, frame, inside);
+    struct place *cfa = &frame->rule.row.cfa;
+    if (cfa->kind == PLACE_VALUE && cfa->base == REGISTER_SP && cfa->offset == sizeof pc)
+        cfa->offset += code_undeclared_push(&unwinder->peeker, frame->rule.function, pc);
 }
 
 static bool evaluate(struct peeker *peeker, const struct registers *registers, uintptr_t cfa,

@@ -12,7 +12,7 @@
 struct unwinder {
     struct peeker peeker;
     struct cached_rule {
-        uint64_t key; /* with the module's number, so it is never stale */
+        struct span addresses; /* as a node has them, so it is never stale */
         struct rule rule;
     } rules[CACHED_RULES];
 };

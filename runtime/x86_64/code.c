@@ -67,9 +67,11 @@ bool code_follows_call(struct peeker *peeker, uintptr_t address, uintptr_t *targ
     return false;
 }
 
-int code_undeclared_push(struct peeker *peeker, uintptr_t pc)
+int code_undeclared_push(struct peeker *peeker, uintptr_t function, uintptr_t pc)
 {
-    enum { PUSH_R10 = 0x5241, POP_R10 = 0x5a41, ADDR32 = 0x67 };
+    enum { PUSH_R10 = 0x5241, POP_R10 = 0x5a41, ADDR32 = 0x67, ENDBR_PUSH_CALL = 4 + 2 + 6 };
+    if (pc - function > ENDBR_PUSH_CALL)
+        return 0;
     uintptr_t at = pc - 2;
     bool at_call =
         skip(peeker, &at, PUSH_R10, 2) &&

@@ -10,7 +10,7 @@ bool code_follows_call(struct peeker *peeker, uintptr_t address, uintptr_t *targ
 
 /* gcc pushes the static chain around the hook, and its unwind data do not say so.
  * Gives the bytes pushed at `pc`, where those data claim an empty frame. */
-int code_undeclared_push(struct peeker *peeker, uintptr_t pc);
+int code_undeclared_push(struct peeker *peeker, uintptr_t function, uintptr_t pc);
 
 /* The bytes that the plain prologue of `function` takes below its return
  * address, or 0 if it has another kind. */

@@ -4,6 +4,7 @@ import math
 
 import pytest
 from datasets import read, refusal, shell, traces
+
 from support.tools import ROOT, run
 
 SMALL = "sfvellayers n1=30 n2=40"

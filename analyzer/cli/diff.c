@@ -1,0 +1,127 @@
+/* sfprof diff: what changed between two recordings. */
+#include "diff/diff.h"
+#include "assemble/load.h"
+#include "base/file.h"
+#include "cli/commands.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <string.h>
+
+static const char usage[] =
+    "usage: sfprof diff [OPTION]... BEFORE AFTER\n"
+    "Compares two recordings by source function, in seconds per run. Several runs in each\n"
+    "folder make smaller changes visible.\n"
+    "\n"
+    "  -f, --format=F         text (the default) or json\n"
+    "  -o, --output=FILE      where to write it\n"
+    "  --fail-above=PERCENT   exit with 1 if CPU time grew by more than this, and than noise\n";
+
+struct request {
+    bool json;
+    const char *path;
+    double limit; /* in percent */
+    bool help;
+};
+
+static bool parse_limit(const char *text, double *limit)
+{
+    char *end;
+    *limit = strtod(text, &end);
+    return end != text && (*end == '\0' || strcmp(end, "%") == 0) && *limit >= 0;
+}
+
+static int parse_options(int argc, char **argv, struct request *request, struct error *error)
+{
+    static const struct option options[] = {
+        {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"fail-above", required_argument, NULL, 'a'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int found; (found = getopt_long(argc, argv, ":f:o:h", options, NULL)) != -1;) {
+        switch (found) {
+        case 'f':
+            request->json = strcmp(optarg, "json") == 0;
+            if (request->json || strcmp(optarg, "text") == 0)
+                break;
+            error_set(error, "unknown format '%s'; diff writes text or json", optarg);
+            return EXIT_USAGE;
+        case 'o':
+            request->path = optarg;
+            break;
+        case 'a':
+            if (parse_limit(optarg, &request->limit))
+                break;
+            error_set(error, "--fail-above takes a percentage such as 10 or 2.5, not '%s'", optarg);
+            return EXIT_USAGE;
+        case 'h':
+            request->help = true;
+            return EXIT_SUCCESS;
+        default:
+            return refuse_option(found, argv, error);
+        }
+    }
+    if (argc - optind == 2)
+        return EXIT_SUCCESS;
+    error_set(error, "diff takes two recordings, BEFORE and AFTER; see 'sfprof diff --help'");
+    return EXIT_USAGE;
+}
+
+static bool load_side(const char *folder, struct profile *profile, struct diff_side *side,
+                      struct error *error)
+{
+    *side = (struct diff_side){.folder = folder, .profile = profile};
+    if (!profile_load(&folder, 1, &(struct selection){0}, profile, error))
+        return false;
+    print_warnings(profile);
+    return true;
+}
+
+static bool write_diff(const struct diff *diff, const struct request *request, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, request->path, error))
+        return false;
+    (request->json ? diff_print_json : diff_print_text)(diff, output.stream);
+    return output_close(&output, true, error);
+}
+
+static bool check_limit(const struct diff *diff, double limit, struct error *error)
+{
+    const struct change *cpu = &diff->cpu;
+    if (!(change_percent(cpu) > limit))
+        return true;
+    AUTO_FREE char *fact = format_text("%s takes %.1f%% more CPU time than %s (%.3f s a run, up "
+                                       "from %.3f s), past the limit of %g%%",
+                                       diff->after.folder, change_percent(cpu), diff->before.folder,
+                                       cpu->after, cpu->before, limit);
+    if (cpu->significant)
+        return fail(error, "%s", fact);
+    fprintf(stderr, "sfprof: warning: %s, but within noise; more runs would tell\n", fact);
+    return true;
+}
+
+int command_diff(int argc, char **argv, struct error *error)
+{
+    struct request request = {.limit = INFINITY};
+    int status = parse_options(argc, argv, &request, error);
+    if (request.help)
+        fputs(usage, stdout);
+    if (request.help || status != EXIT_SUCCESS)
+        return status;
+
+    struct profile before = {0};
+    struct profile after = {0};
+    struct diff diff = {0};
+    bool ok = load_side(argv[optind], &before, &diff.before, error) &&
+              load_side(argv[optind + 1], &after, &diff.after, error);
+    if (ok)
+        diff_compare(&diff);
+    ok = ok && write_diff(&diff, &request, error) && check_limit(&diff, request.limit, error);
+    diff_deinit(&diff);
+    profile_deinit(&before);
+    profile_deinit(&after);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}

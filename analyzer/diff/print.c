@@ -1,0 +1,125 @@
+/* A comparison as text and as JSON. */
+#include "base/json.h"
+#include "diff/diff.h"
+#include "report/text.h"
+
+#include <string.h>
+
+enum { JSON_FORMAT = 1 };
+/* The text shows every significant row, and fills up to this many with others. */
+enum { LEAST_ROWS = 15 };
+
+static void print_side(const char *title, const struct diff_side *side, FILE *out)
+{
+    fprintf(out, "%-8s", title);
+    print_text(out, side->folder, 0);
+    if (side->runs < side->profile->runs)
+        fprintf(out, ", 1 run of %u Flows\n", side->profile->flows.count);
+    else
+        fprintf(out, ", %u run%s\n", side->runs, plural(side->runs));
+}
+
+static struct figure verdict(const struct change *change)
+{
+    struct figure figure = {"within noise"};
+    if (!change->significant)
+        return figure;
+    bool faster = change->after < change->before;
+    double ratio = faster ? change->before / change->after : change->after / change->before;
+    const char *word = faster ? "faster" : "slower";
+    if (change->before == 0 || change->after == 0)
+        strcpy(figure.text, faster ? "gone" : "new");
+    else if (ratio >= 2)
+        snprintf(figure.text, sizeof figure.text, "%.1fx %s", ratio, word);
+    else
+        snprintf(figure.text, sizeof figure.text, "%s (%+.0f%%)", word, change_percent(change));
+    return figure;
+}
+
+static void print_change(const struct change *change, FILE *out)
+{
+    fprintf(out, "%9.3f %9.3f %+9.3f %9.3f  %-14s ", change->before, change->after,
+            change->after - change->before, change->margin, verdict(change).text);
+}
+
+/* The name, with its place where another row has the same. */
+static void print_name(const struct diff *diff, const struct function *function, FILE *out)
+{
+    print_text(out, function->name, 0);
+    VEC_EACH (row, diff->rows)
+        if (row->function != function && strcmp(row->function->name, function->name) == 0) {
+            fputs(" (", out);
+            print_text(out, function->module, 0);
+            if (function->file) {
+                fputs(", ", out);
+                print_text(out, base_name(function->file), 0);
+            }
+            putc(')', out);
+            break;
+        }
+    putc('\n', out);
+}
+
+void diff_print_text(const struct diff *diff, FILE *out)
+{
+    print_side("Before:", &diff->before, out);
+    print_side("After:", &diff->after, out);
+    fprintf(out,
+            "\nSeconds per run. A change counts when it is larger than the margin of noise.\n\n");
+    fprintf(out, "%9s %9s %9s %9s  %-14s %s\n", "before", "after", "change", "margin", "verdict",
+            "name");
+    print_change(&diff->cpu, out);
+    fputs("total CPU time\n", out);
+    print_change(&diff->wall, out);
+    fputs("wall time\n\n", out);
+
+    uint32_t shown = 0;
+    for (; shown < diff->rows.count; shown++) {
+        const struct diff_row *row = &diff->rows.items[shown];
+        if (shown >= LEAST_ROWS && !row->change.significant)
+            break;
+        print_change(&row->change, out);
+        print_name(diff, row->function, out);
+    }
+    if (shown < diff->rows.count)
+        fprintf(out, "and %u more within noise\n", diff->rows.count - shown);
+    VEC_EACH (note, diff->notes) {
+        putc('\n', out);
+        print_wrapped(out, *note, 0);
+    }
+}
+
+static json_t *change_json(const struct change *change)
+{
+    return json_pack("{s:f, s:f, s:f, s:b}", "before_seconds", change->before, "after_seconds",
+                     change->after, "margin_seconds", change->margin, "significant",
+                     change->significant);
+}
+
+static json_t *row_json(const struct diff_row *row)
+{
+    const struct function *function = row->function;
+    json_t *object = json_pack("{s:o, s:o, s:o}", "name", json_text(function->name), "module",
+                               json_text(function->module), "file", json_text(function->file));
+    json_t *change = change_json(&row->change);
+    json_object_update(object, change);
+    json_decref(change);
+    return object;
+}
+
+void diff_print_json(const struct diff *diff, FILE *out)
+{
+    json_t *functions = json_array();
+    VEC_EACH (row, diff->rows)
+        json_array_append_new(functions, row_json(row));
+    json_t *notes = json_array();
+    VEC_EACH (note, diff->notes)
+        json_array_append_new(notes, json_text(*note));
+    json_t *document = allocated(json_pack(
+        "{s:i, s:i, s:i, s:o, s:o, s:o, s:o}", "format", JSON_FORMAT, "before_runs",
+        diff->before.runs, "after_runs", diff->after.runs, "total", change_json(&diff->cpu), "wall",
+        change_json(&diff->wall), "functions", functions, "notes", notes));
+    json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    json_decref(document);
+    putc('\n', out);
+}

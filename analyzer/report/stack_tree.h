@@ -1,0 +1,20 @@
+/* A profile's stacks by function, without their lines, under a root for each program. */
+#ifndef SFPROF_REPORT_STACK_TREE_H
+#define SFPROF_REPORT_STACK_TREE_H
+
+#include "model/profile.h"
+
+struct stack_node {
+    uint32_t parent;   /* comes before its children; NONE for a program */
+    uint32_t function; /* NONE for a program */
+    uint32_t program;
+    double seconds;      /* of stacks that end here */
+    double wait_seconds; /* likewise */
+};
+
+typedef VEC(struct stack_node) stack_tree;
+
+/* The caller frees the vector. */
+stack_tree stack_tree_of(const struct profile *profile);
+
+#endif

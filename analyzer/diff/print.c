@@ -28,7 +28,7 @@ static struct figure verdict(const struct change *change)
     double ratio = faster ? change->before / change->after : change->after / change->before;
     const char *word = faster ? "faster" : "slower";
     if (change->before == 0 || change->after == 0)
-        strcpy(figure.text, faster ? "gone" : "new");
+        snprintf(figure.text, sizeof figure.text, "%s", faster ? "gone" : "new");
     else if (ratio >= 2)
         snprintf(figure.text, sizeof figure.text, "%.1fx %s", ratio, word);
     else

@@ -4,7 +4,7 @@ static uint32_t find_node(stack_tree *tree, struct map *index, uint32_t parent, 
                           uint32_t program)
 {
     uint32_t *slot = map_slot(index, pair(parent, function), program);
-    if (*slot == NONE) {
+    if (*slot >= tree->count) {
         *slot = tree->count;
         *VEC_PUSH(*tree) = (struct stack_node){parent, function, program, 0, 0};
     }

@@ -1,0 +1,20 @@
+"""The analyzer's test programs."""
+
+from pathlib import Path
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def line_of(source, comment):
+    """The number of the one line that holds a comment."""
+    lines = (PROGRAMS / source).read_text().splitlines()
+    (number,) = [n for n, line in enumerate(lines, 1) if f"/* {comment} */" in line]
+    return number
+
+
+def copied(source):
+    """A copy in the current folder, for tests that change or delete it."""
+    burn = PROGRAMS.parents[1] / "support" / "burn.h"
+    copy = Path(source).resolve()
+    copy.write_text((PROGRAMS / source).read_text().replace("../../support/burn.h", str(burn)))
+    return copy

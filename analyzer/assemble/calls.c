@@ -129,8 +129,11 @@ static void add_count(struct group *group, struct spot callee, uint64_t calls)
         if (is_call_into(way, callee.routine, group))
             *VEC_PUSH(sources) = way->from;
     const struct site *call = group->call.site;
-    if (call == NULL || (call->target.address == 0 && call->target.import == NULL)) {
-        *VEC_PUSH(sources) = group->call; /* a call through a pointer may reach anything */
+    bool from_body = sources.count > 0 && sources.items[0].routine->kind == SYMBOL_OPENMP;
+    if (!from_body &&
+        (call == NULL || (call->target.address == 0 && call->target.import == NULL))) {
+        *VEC_PUSH(sources) =
+            group->call; /* a call through a pointer may reach all but a body's callee */
     } else if (sources.count == 0) {
         VEC_EACH (way, group->ways)
             if (is_call_into(way, NULL, group))

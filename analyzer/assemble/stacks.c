@@ -84,21 +84,37 @@ static void put_back(struct catalog *catalog, struct stack *stack, struct spot c
         push(catalog, stack, catalog_import(catalog, callee.module, tails.import), NONE);
 }
 
-static void enter_region(struct stacks *stacks, struct stack *stack, struct spot body)
+/* A region goes by its function and line; with no line, by `address`. */
+static uint32_t find_region(struct stacks *stacks, uint32_t function, uint32_t line,
+                            uint64_t address)
+{
+    struct profile *profile = stacks->catalog->profile;
+    uint32_t *slot = map_slot(&stacks->regions, pair(function, line), line == NONE ? address : 0);
+    if (*slot == NONE) {
+        *slot = profile->regions.count;
+        struct region *region = VEC_PUSH(profile->regions);
+        region->function = function;
+        region->file = line == NONE ? NULL : profile->lines.items[line].file;
+        region->line = line == NONE ? 0 : profile->lines.items[line].line;
+    }
+    return *slot;
+}
+
+/* A body that ends in a call jumps to it and is on no stack. Then the region is known only by the
+ * line that opened it, under which the profiler's wrapper runs the body. */
+static void enter_region(struct stacks *stacks, struct stack *stack, struct spot spot)
 {
     struct catalog *catalog = stacks->catalog;
-    struct profile *profile = catalog->profile;
-    uint32_t *slot = map_slot(&stacks->regions, (uintptr_t)body.routine, 0);
-    if (*slot == NONE) {
+    if (spot.routine->kind == SYMBOL_OPENMP) {
         struct spot entry =
-            catalog_spot(catalog, (struct address){body.module, body.routine->start});
-        const struct place *place = &entry.names->places.items[entry.site->first_place];
-        *slot = profile->regions.count;
-        uint32_t function = catalog_function(catalog, entry, 0);
-        *VEC_PUSH(profile->regions) =
-            (struct region){.function = function, .file = place->file, .line = place->line};
+            catalog_spot(catalog, (struct address){spot.module, spot.routine->start});
+        stack->region = find_region(stacks, catalog_function(catalog, entry, 0),
+                                    catalog_line(catalog, entry, 0), spot.routine->start);
+    } else if (stack->zone == ZONE_OPENMP && stack->leaf.module == NONE && stack->frame != NONE &&
+               !(spot.routine->name && starts_with(spot.routine->name, "pthread_"))) {
+        const struct frame *opener = &catalog->profile->frames.items[stack->frame];
+        stack->region = find_region(stacks, opener->function, opener->line, 0);
     }
-    stack->region = *slot;
 }
 
 /* The name under which the caller knows the library function that it called. */
@@ -188,10 +204,10 @@ static void enter_code(struct stacks *stacks, struct stack *stack, struct spot s
     } else if (is_mpi_library(module)) {
         enter_mpi(catalog, stack, spot);
     } else {
+        if (stack->region == NONE)
+            enter_region(stacks, stack, spot);
         stack->zone = ZONE_PLAIN;
         stack->waiting = false;
-        if (spot.routine->kind == SYMBOL_OPENMP && stack->region == NONE)
-            enter_region(stacks, stack, spot);
         put_back(catalog, stack, spot);
         push_places(catalog, stack, spot);
     }

@@ -157,6 +157,7 @@ void binary_close(struct binary *binary)
         return;
     debuginfo_close(&binary->debug);
     VEC_FREE(binary->symbols);
+    VEC_FREE(binary->aliases);
     VEC_FREE(binary->imports);
     map_deinit(&binary->import_by_slot);
     elf_file_close(&binary->separate);

@@ -62,6 +62,7 @@ struct binary {
     void *image;              /* a copy of the vDSO */
     struct binary_facts facts;
     VEC(struct symbol) symbols;
+    VEC(struct symbol) aliases; /* the other names of local functions */
     bool imports_read;
     VEC(const char *) imports;
     struct map import_by_slot;

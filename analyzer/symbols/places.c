@@ -52,6 +52,25 @@ static const char *name_by_symbol(struct binary *binary, uint64_t address)
     return demangle(binary->pool, symbol_origin(binary->pool, routine.name));
 }
 
+/* GCC folds identical static functions into one, and leaves each name on it. Its figures are then
+ * those of all of them, and it is named so. */
+static const char *name_folded(struct binary *binary, uint64_t address, const char *name)
+{
+    const struct symbol *symbol = binary_symbol_at(binary, address);
+    if (symbol == NULL || symbol->kind != SYMBOL_WHOLE)
+        return name;
+    const char *first = demangle(binary->pool, symbol_origin(binary->pool, symbol->name));
+    const char *all = first;
+    VEC_EACH (alias, binary->aliases) {
+        if (alias->start != symbol->start)
+            continue;
+        const char *other = demangle(binary->pool, symbol_origin(binary->pool, alias->name));
+        if (other != first)
+            all = intern_format(binary->pool, "%s or %s", all, other);
+    }
+    return all == first ? name : all;
+}
+
 size_t binary_places(struct binary *binary, uint64_t address, struct place places[MAX_PLACES])
 {
     struct unit *unit = unit_at(binary, address);
@@ -66,6 +85,7 @@ size_t binary_places(struct binary *binary, uint64_t address, struct place place
     Dwarf_Die die = binary->debug.scopes.items[body].die;
     size_t last = 0;
     places[0] = die_function(binary, &die);
+    places[0].function = name_folded(binary, address, places[0].function);
     while (find_inlined(&die, address, &die)) {
         places[last].line = die_number(&die, DW_AT_call_line);
         places[last].file = places[last].line ? die_file(binary, &die, DW_AT_call_file) : NULL;

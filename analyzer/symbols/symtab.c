@@ -73,7 +73,10 @@ static void choose_symbols(struct binary *binary)
     VEC_EACH (symbol, binary->symbols) {
         struct symbol *last = kept ? &binary->symbols.items[kept - 1] : NULL;
         if (last && last->start == symbol->start) {
-            if (better_name(symbol, last))
+            bool better = better_name(symbol, last);
+            if ((symbol->local || last->local) && symbol->sized && last->sized)
+                *VEC_PUSH(binary->aliases) = better ? *last : *symbol;
+            if (better)
                 *last = *symbol;
         } else if (!last || symbol->sized || !last->sized || symbol->start >= last->end) {
             if (last && !last->sized && last->end > symbol->start)

@@ -44,6 +44,12 @@ def test_inlined_functions_have_rows_and_no_count(compiler):
     assert result.callers("opens_region")["main"]["seconds"] == pytest.approx(0.2, abs=0.04)
 
 
+def test_functions_that_the_compiler_folded_share_a_row_that_names_both():
+    result = profile(build(PROGRAMS / "clones.c"))
+    assert result.function("one or same")["calls"] == 2
+    assert result.named("one") == []
+
+
 @pytest.mark.parametrize("debug", ["-g", "-g0"])
 def test_two_static_functions_of_one_name_stay_apart(debug):
     program = build(PROGRAMS / "twin_first.c", PROGRAMS / "twin_second.c")

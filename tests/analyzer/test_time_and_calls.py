@@ -74,7 +74,7 @@ def test_runs_in_one_folder_add_up():
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_callers_lost_to_tail_calls_are_put_back(compiler):
-    result = profile(build(PROGRAMS / "tails.c", compiler=compiler))
+    result = profile(build(PROGRAMS / "tails.c", "-fopenmp", compiler=compiler))
     calls = {name: arc["calls"] for name, arc in result.callers("worker").items()}
     assert calls == {"middle": 10, "main": 1}
     assert {name: arc["calls"] for name, arc in result.callers("middle").items()} == {"outer": 10}
@@ -83,8 +83,17 @@ def test_callers_lost_to_tail_calls_are_put_back(compiler):
     assert (line["calls"], line["total_seconds"]) == (10, pytest.approx(0.3, abs=0.04))
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_region_whose_body_leaves_by_a_tail_call_is_still_a_region(compiler):
+    result = profile(build(PROGRAMS / "tails.c", "-fopenmp", compiler=compiler))
+    (region,) = result["regions"]
+    assert region["line"] == line_of("tails.c", "the region")
+    assert region["seconds"] == pytest.approx(0.2, abs=0.03)
+    assert {name: arc["calls"] for name, arc in result.callers("in_body").items()} == {"opener": 2}
+
+
 def test_an_arc_that_tail_calls_make_ambiguous_has_no_count():
-    result = profile(build(PROGRAMS / "tails.c"))
+    result = profile(build(PROGRAMS / "tails.c", "-fopenmp"))
     assert (result.function("even")["calls"], result.function("odd")["calls"]) == (51, 50)
     assert result.callers("odd")["even"]["calls"] == 50
     assert {name: arc["calls"] for name, arc in result.callers("even").items()} == {

@@ -47,6 +47,18 @@ static inline __attribute__((always_inline)) void sometimes_inlined(void)
 
 static void (*volatile pointer)(void) = sometimes_inlined;
 
+static KEPT void one(void)
+{
+    for (int i = 0; i < 100; i++)
+        sink++;
+}
+
+static KEPT void same(void)
+{
+    for (int i = 0; i < 100; i++)
+        sink++;
+}
+
 KEPT void opens_region(void)
 {
 #pragma omp parallel num_threads(2) /* the region */
@@ -67,6 +79,8 @@ int main(int argc, char **argv)
         sometimes_inlined();
         pointer();
     }
+    one();
+    same();
     opens_region();
     return 0;
 }

@@ -20,6 +20,18 @@ KEPT void outer(void)
     middle();
 }
 
+KEPT void in_body(void)
+{
+    BURN(0.1);
+}
+
+KEPT void opener(void)
+{
+#pragma omp parallel num_threads(2) /* the region */
+    in_body();
+    sink++;
+}
+
 KEPT int odd(int n);
 
 KEPT int even(int n)
@@ -40,5 +52,6 @@ int main(int argc, char **argv)
     for (int i = 0; i < 10; i++)
         outer();
     worker();
+    opener();
     return !even(100 * argc);
 }

@@ -5,16 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#if !__has_include("cli/diff.c")
-#pragma weak command_diff
-#endif
-#if !__has_include("cli/gprof.c")
-#pragma weak command_gprof
-#endif
-#if !__has_include("cli/setup.c")
-#pragma weak command_setup
-#endif
-
 static const struct {
     const char *name;
     command *run;

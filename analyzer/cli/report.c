@@ -13,21 +13,6 @@
 #if !__has_include("report/html.c")
 #pragma weak report_html
 #endif
-#if !__has_include("report/csv.c")
-#pragma weak report_csv
-#endif
-#if !__has_include("report/folded.c")
-#pragma weak report_folded
-#endif
-#if !__has_include("report/pprof.c")
-#pragma weak report_pprof
-#endif
-#if !__has_include("report/dot.c")
-#pragma weak report_dot
-#endif
-#if !__has_include("report/gmon.c")
-#pragma weak report_gmon
-#endif
 
 #define FLAT_PARTS report_summary, report_flat, report_waits, report_regions, report_ranks
 

@@ -46,6 +46,18 @@ static void describe_step(struct resolver *resolver, const struct step *step, st
         site->code.remark = find_remark(resolver->binary, resolver->names->pool, closing->address);
 }
 
+/* GCC leaves the call that opens a region on the line before it. The body has the right one. */
+static void place_on_region(struct resolver *resolver, const struct step *step, struct place *place)
+{
+    if (!step->first_argument || !step->target.import ||
+        !starts_with(step->target.import, "GOMP_parallel"))
+        return;
+    struct place body[MAX_PLACES];
+    binary_places(resolver->binary, step->first_argument, body);
+    if (body[0].file == place->file)
+        place->line = body[0].line;
+}
+
 /* The address lies in the routine that `resolver->code` holds. */
 static void add_site(struct resolver *resolver, uint32_t routine, uint64_t address)
 {
@@ -55,8 +67,10 @@ static void add_site(struct resolver *resolver, uint32_t routine, uint64_t addre
     struct site site = {.address = address, .routine = routine};
     site.place_count = (uint32_t)binary_places(resolver->binary, address, places);
     const struct step *step = step_at(&resolver->code, address);
-    if (step)
+    if (step) {
         describe_step(resolver, step, &site);
+        place_on_region(resolver, step, &places[site.place_count - 1]);
+    }
     for (uint32_t i = 0; i < site.place_count && !resolver->names->library; i++)
         add_source(resolver, places[i].file);
     names_add_site(resolver->names, site, places);

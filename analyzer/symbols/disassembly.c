@@ -98,6 +98,20 @@ static bool touches_array(const cs_insn *instruction)
     return vector && array;
 }
 
+/* What RDI holds after an instruction, given what it held before: a constant address, or 0. */
+static uint64_t track_first_argument(const cs_insn *instruction, uint64_t before)
+{
+    const cs_x86 *x86 = &instruction->detail->x86;
+    const cs_x86_op *to = &x86->operands[0];
+    const cs_x86_op *from = &x86->operands[1];
+    if (x86->op_count < 2 || to->type != X86_OP_REG ||
+        (to->reg != X86_REG_RDI && to->reg != X86_REG_EDI))
+        return before;
+    if (strcmp(instruction->mnemonic, "lea") == 0 && from->mem.base == X86_REG_RIP)
+        return instruction->address + instruction->size + from->mem.disp;
+    return from->type == X86_OP_IMM ? (uint64_t)from->imm : 0;
+}
+
 void disassemble(struct binary *binary, struct symbol routine, struct disassembly *disassembly)
 {
     disassembly->routine = routine;
@@ -109,6 +123,7 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
         return;
     cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
     cs_insn *instruction = allocated(cs_malloc(decoder));
+    uint64_t first_argument = 0;
     for (uint64_t address = routine.start;
          cs_disasm_iter(decoder, &code, &size, &address, instruction);) {
         struct step *step = VEC_PUSH(disassembly->steps);
@@ -119,6 +134,10 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
             step->target = find_target(binary, routine, instruction);
         find_registers(instruction, step);
         step->streams = touches_array(instruction);
+        step->first_argument = first_argument;
+        first_argument = step->operation == OPERATION_CALL
+                             ? 0
+                             : track_first_argument(instruction, first_argument);
     }
     cs_free(instruction, 1);
     cs_close(&decoder);

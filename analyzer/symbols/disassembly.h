@@ -31,6 +31,7 @@ struct step {
     uint32_t addends; /* those read only to be added to the result */
     uint32_t writes;
     struct target target;
+    uint64_t first_argument; /* of a call, where it was just set to a constant address; or 0 */
 };
 
 /* It ends early at an instruction that the decoder does not know. */

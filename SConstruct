@@ -15,9 +15,7 @@ scons tool                only the analyzer and the runtime
 scons unit                the C unit tests
 scons install prefix=DIR  install (default: ~/.local)
 scons dist                build/sfprof-VERSION.tar.gz
-
-CC=COMPILER               the C compiler
-libraries=DIR             a prefix that holds elfutils, jansson, zlib and capstone, such as conda's
+scons CC=COMPILER         use another C compiler
 """)
 
 env = Environment(ENV=dict(os.environ))
@@ -26,10 +24,6 @@ env.Append(CFLAGS=["-std=gnu11", "-O2", "-g", "-Wall", "-Wextra", "-Wshadow"])
 env.SConsignFile("build/.sconsign")
 out = Dir("build/profile" if options.profiling() else "build/default")
 home.build_here(out.abspath)
-
-
-def folder_argument(name, default=""):
-    return os.path.join(GetLaunchDir(), os.path.expanduser(ARGUMENTS.get(name, default)))
 
 
 def part(name, **exports):
@@ -42,26 +36,16 @@ def place(folder, nodes):
     return [env.Command(out.File(f"{folder}/{node.name}"), node, copy) for node in Flatten(nodes)]
 
 
-def analyzer_environment():
-    own = env.Clone(SFPROF_DISABLE=True)
-    if "libraries" in ARGUMENTS:
-        prefix = folder_argument("libraries")
-        own.PrependENVPath(
-            "PKG_CONFIG_PATH", [f"{prefix}/lib/pkgconfig", f"{prefix}/share/pkgconfig"]
-        )
-        own.AppendENVPath("PATH", f"{prefix}/bin")
-        own.Append(RPATH=[f"{prefix}/lib"])
-    return own
-
-
 def declare_build():
     runtime = part("runtime", env=env.Clone(SFPROF_DISABLE=True))
     try:
-        analyzer_env, analyzer, library = part("analyzer", env=analyzer_environment())
+        analyzer_env, analyzer, library = part("analyzer", env=env.Clone(SFPROF_DISABLE=True))
     except OSError:
         Exit(
             "scons: *** libraries are missing: run `scripts/packages build`, or see docs/install.md"
         )
+    # pkg-config names only folders that are not the system's, such as a conda prefix's.
+    analyzer_env.Append(RPATH=analyzer_env.get("LIBPATH", []))
     tool = Alias("tool", place("lib", runtime) + place("bin", analyzer))
     programs = part("user", env=env)
     Default(tool, place("bin", programs))
@@ -75,7 +59,7 @@ def declare_build():
 def declare_install(runtime, programs):
     if options.profiling():
         Exit("scons: *** install without profile=1: that build's programs need this checkout")
-    prefix = Dir(folder_argument("prefix", "~/.local"))
+    prefix = Dir(GetLaunchDir()).Dir(os.path.expanduser(ARGUMENTS.get("prefix", "~/.local")))
     share = prefix.Dir("share/sfprof")
     files = env.Install(prefix.Dir("bin"), programs) + env.Install(prefix.Dir("lib"), runtime)
     files += env.Install(prefix.Dir("share/man/man1"), "docs/sfprof.1")

@@ -1,4 +1,4 @@
-"""Which flags make each compiler count calls. They match those of `sfprof flags`."""
+"""Which flags make each compiler count calls. They include those of `sfprof flags`."""
 
 import os
 import shlex
@@ -17,13 +17,13 @@ class Compiler(NamedTuple):
 
 
 _COUNTING = ["-pg", "-mfentry", "-g"]
-_GCC = Compiler("gcc", _COUNTING)
 
 # By what --version prints. MPI wrappers and ccache pass the question on.
 _KNOWN = {
     "Cuda compilation tools": Compiler("nvcc", ["-g", "-Xcompiler", "-pg,-mfentry"]),
     "clang version": Compiler("clang", [*_COUNTING, "-grecord-gcc-switches"]),
-    "Free Software Foundation": _GCC,
+    # GCC would fold identical functions into one, and their calls with them.
+    "Free Software Foundation": Compiler("gcc", [*_COUNTING, "-fno-ipa-icf"]),
 }
 
 _PROBES = {

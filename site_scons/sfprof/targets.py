@@ -23,7 +23,9 @@ def _analyze(words: List[str]) -> None:
     """Runs the analyzer, whose last line is the build's error if it fails."""
     done = subprocess.run([home.analyzer(), *words], stderr=subprocess.PIPE, check=False)
     lines = [line.split("sfprof: ", 1)[-1] for line in os.fsdecode(done.stderr).splitlines()]
-    failure = (lines.pop() if lines else shell.ending(done.returncode)) if done.returncode else ""
+    if done.returncode < 0 or (done.returncode and not lines):
+        lines.append(f"{words[0]} {shell.ending(done.returncode)}")
+    failure = lines.pop() if done.returncode else ""
     for line in lines:
         options.say(line)
     if failure:

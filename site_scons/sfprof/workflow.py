@@ -1,8 +1,8 @@
 """profile=1 in a processing project: every Flow is recorded as it runs, and reported at the end.
 
-profile/flows/TARGET/         one Flow's recording, which its next run replaces
-profile/flows/TARGET/stamp    which command and inputs it is of, once the Flow has succeeded
-profile/names/                the names of functions, shared by all Flows
+profile/flows/TARGET.prof/         one Flow's recording, which its next run replaces
+profile/flows/TARGET.prof/stamp    its command and inputs, once the Flow has succeeded
+profile/names/                     the names of functions, shared by all Flows
 """
 
 import contextlib
@@ -29,7 +29,9 @@ _REPORTS = {"workflow": "workflow.txt", "json": "workflow.json", "html": "workfl
 def _folder_name(path: str) -> str:
     name = path.replace("%", "%25").replace("/", "%2F")
     # File systems allow 255 bytes.
-    return name if len(os.fsencode(name)) < 200 else hashlib.sha256(os.fsencode(path)).hexdigest()
+    if len(os.fsencode(name)) > 250:
+        name = hashlib.sha256(os.fsencode(path)).hexdigest()
+    return name + ".prof"
 
 
 class Flow:

@@ -1,0 +1,157 @@
+"""profile=1 records a project's Flows, and runs no more of them than it must."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support.scons import (
+    SITE,
+    dates,
+    edit,
+    environment,
+    files,
+    flows,
+    remade,
+    samples,
+    scons,
+    workflow,
+    write,
+)
+
+PROJECT = """
+from sfprof.proj import *
+Flow('vel', None, 'vellayers n1=40 n2=40')
+Flow('wav', None, 'rickerwav n1=100 d1=0.0005')
+Flow('shot', 'vel wav', 'fdtd2d wav=${SOURCES[1]} nt=100 | tee')
+Alias('shots', 'shot.rsf')
+End()
+"""
+ALL = {"vel.rsf", "wav.rsf", "shot.rsf"}
+
+
+@pytest.fixture
+def finished():
+    """The dates of a project that a plain scons has built."""
+    write(PROJECT)
+    scons()
+    return dates()
+
+
+def test_records_every_flow_and_leaves_the_project_as_it_was(finished):
+    data = samples("shot.rsf")
+    done = scons("profile=1", "-j2")
+    assert "3 finished Flows will run again" in done.stderr
+    assert set(flows()) == ALL
+    assert {"sffdtd2d", "tee"} <= set(flows()["shot.rsf"])
+    assert Path("profile/workflow.txt").read_text() in done.stdout
+    assert Path("profile/workflow.html").exists()
+    assert samples("shot.rsf") == data
+
+    before = dates()
+    scons()
+    assert scons("profile=1").stderr == ""
+    assert not remade(before)
+    assert set(flows()) == ALL
+
+
+def test_commands_are_echoed_as_without_it():
+    write(PROJECT)
+    plain = scons("-n").stdout
+    done = scons("profile=1")
+    assert done.stdout.startswith(plain) and done.stderr == ""
+
+
+@pytest.mark.parametrize("plain_first", [False, True])
+def test_only_what_changed_runs_again(plain_first):
+    write(PROJECT)
+    scons("profile=1")
+    edit("nt=100", "nt=90")
+    if plain_first:
+        scons()
+    before = dates()
+    scons("profile=1")
+    assert remade(before) == {"shot.rsf"}
+    assert workflow()["runs"] == 3
+    assert any("nt=90" in flow["command"] for flow in workflow()["flows"])
+
+
+def test_outdated_recording_is_left_out():
+    write(PROJECT)
+    scons("profile=1")
+    edit("nt=100", "nt=90")
+    scons()
+    scons("profile=1", "vel.rsf")
+    assert set(flows()) == {"vel.rsf", "wav.rsf"}
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ("shot.rsf", {"shot.rsf"}),
+        ("shots", {"shot.rsf"}),
+        (".", ALL),
+        ("profile/workflow.html", ALL),
+    ],
+)
+def test_naming_a_target_limits_it(finished, target, expected):
+    scons("profile=1", target)
+    assert remade(finished) == set(flows()) == expected
+
+
+def test_dry_run_says_how_many_and_runs_none(finished):
+    assert "3 finished Flows" in scons("-n", "profile=1").stderr
+    assert not remade(finished) and not Path("profile").exists()
+
+
+def test_cleaning_keeps_the_users_own_files():
+    write(PROJECT)
+    write("mine", name="profile/notes.txt")
+    before = files()
+    scons("profile=1")
+    scons("-c", "profile=1")
+    assert files() == before
+
+
+def test_failed_rerun_is_reported_and_not_taken_for_finished():
+    write(PROJECT.replace("| tee", "> /dev/null && test ! -e broken"))
+    scons()
+    Path("broken").touch()
+    done = scons("profile=1", status=2)
+    assert set(flows()) == ALL and "shot.rsf" in Path("profile/workflow.txt").read_text()
+    assert Path("profile/workflow.txt").read_text() in done.stdout
+    os.unlink("broken")
+    before = dates()
+    scons()
+    assert remade(before) == {"shot.rsf"}
+
+
+def test_interrupted_build_is_reported():
+    write(PROJECT + "Flow('slow', 'shot', 'sh -c \": > started; exec sleep 100\"')")
+    build = subprocess.Popen(
+        ["scons", f"--site-dir={SITE}", "profile=1"],
+        env={**os.environ, **environment()},
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not Path("started").exists() and build.poll() is None:
+        time.sleep(0.05)
+    os.killpg(build.pid, signal.SIGINT)
+    assert build.wait() == 2
+    assert set(flows()) == ALL | {"slow.rsf"}
+
+
+def test_local_programs_get_counts_and_only_their_flows_go_stale():
+    write(
+        PROJECT + "Program('Mgain.c'); Flow('loud', 'vel Mgain.exe', './${SOURCES[1]}')", "Mgain.c"
+    )
+    scons("profile=1")
+    assert workflow().function("gain_trace")["calls"] == 40
+    assert not {"gmon.out", "sfprof.data"} & files()
+    before = dates()
+    scons()
+    assert remade(before) == {"loud.rsf"}

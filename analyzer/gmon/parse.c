@@ -21,8 +21,8 @@ static bool need(struct cursor *cursor, uint64_t size, const char *what)
         return true;
     return fail(cursor->error,
                 "%s: truncated: the %s at byte %zu needs %" PRIu64
-                " more bytes; run the program again",
-                cursor->path, what, cursor->record, size - left);
+                " bytes, and %zu are left; run the program again",
+                cursor->path, what, cursor->record, size, left);
 }
 
 static uint64_t take(struct cursor *cursor, unsigned size)

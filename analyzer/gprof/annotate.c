@@ -112,7 +112,7 @@ static bool print_margin(const struct gprof_options *options, const struct mark 
         fprintf(out, "%*s", MARGIN, "");
         return false;
     }
-    uint64_t calls = mark->is_entry ? mark->calls : mark->host_calls;
+    uint64_t calls = mark->calls > 0 || !options->all_lines ? mark->calls : mark->host_calls;
     if (calls < options->min_count)
         fprintf(out, "%*s -> ", MARGIN - 4, "#####");
     else

@@ -151,8 +151,9 @@ bool read_inputs(struct analysis *analysis, struct error *error)
         return read_file(analysis, options->files.items[0], error);
     uint32_t skipped = 0;
     VEC_EACH (path, options->files) {
-        if (!read_file(analysis, *path, error)) {
-            profile_warn(analysis->profile, "skipped %s", error->message);
+        struct error cause;
+        if (!read_file(analysis, *path, &cause)) {
+            profile_warn(analysis->profile, "skipped %s", cause.message);
             skipped++;
         }
     }

@@ -81,10 +81,10 @@ def functions(executable):
     return [(name, int(address, 16), int(size, 16)) for address, size, _, name in sized]
 
 
-def run_with_samples(executable, samples, pointer="Q"):
+def run_with_samples(executable, samples, *arguments):
     """Runs a program for its arcs, and puts known samples in the middle of each function."""
-    run(executable)
-    gmon = read_gmon(pointer=pointer)
+    run(executable, *arguments)
+    gmon = read_gmon()
     histogram = blank(gmon)
     for name, address, size in functions(executable):
         histogram.add(address + size // 2, samples.get(name, 0))

@@ -40,6 +40,9 @@ int main(int argc, char **argv)
     for (int i = 0; i < 5; i++)
         even(5);
     odd(2);
+#ifdef FOREVER
+    spin(1L << 62);
+#endif
     spin(argc > 1 ? 200000000 : 1);
     return fibonacci(10) != 55;
 }

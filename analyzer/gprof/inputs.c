@@ -44,13 +44,17 @@ static struct fit judge_fit(const struct analysis *analysis, const struct gmon_f
 {
     const struct binary_facts *facts = binary_facts(analysis->binary);
     struct fit fit = {.outside = file->histograms.count > 0};
+    uint64_t low = UINT64_MAX;
+    uint64_t high = 0;
     VEC_EACH (record, file->histograms) {
         struct gmon_range range = record->range;
         if (range.low < facts->text_end && facts->text_start < range.high)
             fit.outside = false;
-        if (range.low < facts->text_start && range.low % PAGE == 0)
-            fit.other_size |= range.high - facts->text_end > RANGE_SLACK;
+        low = range.low < low ? range.low : low;
+        high = range.high > high ? range.high : high;
     }
+    fit.other_size = low < facts->text_start && low % PAGE == 0 && high - facts->text_end > RANGE_SLACK;
+
     const struct gmon *sum = &analysis->sum;
     VEC_EACH (arc, file->arcs) {
         /* What an earlier file had in the same place has been looked at. */

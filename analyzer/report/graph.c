@@ -30,6 +30,9 @@ static const char shared_out_notes[] =
     " calls differ in cost; `sfprof record` measures it. Functions that call each other\n"
     " form a cycle, which has an entry of its own; arcs inside it carry no time.\n";
 
+/* In place of an entry's number and percentage. */
+#define NO_NUMBER "            "
+
 /* Items sorted by owner: those of owner n are items[starts[n]] up to items[starts[n + 1]]. */
 struct groups {
     uint32_t *items;
@@ -58,8 +61,9 @@ static enum reach reach_of(const struct graph *graph, const struct arc *arc)
     return inside ? REACH_CYCLE : REACH_OUT;
 }
 
-static int lightest_first(const struct graph *graph, uint32_t left, uint32_t right)
+static int lightest_first(uint32_t left, uint32_t right, const void *context)
 {
+    const struct graph *graph = context;
     const struct arc *a = &graph->arcs[left];
     const struct arc *b = &graph->arcs[right];
     const struct share *shares = graph->table->arcs;
@@ -71,54 +75,53 @@ static int lightest_first(const struct graph *graph, uint32_t left, uint32_t rig
     return order ? order : COMPARE(a->calls, b->calls);
 }
 
-/* The heaviest arcs lie nearest to an entry's own line. */
-static int caller_order(uint32_t left, uint32_t right, const void *context)
+static int heaviest_first(uint32_t left, uint32_t right, const void *context)
 {
-    const struct graph *graph = context;
-    int order = COMPARE(graph->arcs[left].callee, graph->arcs[right].callee);
-    return order ? order : lightest_first(graph, left, right);
-}
-
-static int callee_order(uint32_t left, uint32_t right, const void *context)
-{
-    const struct graph *graph = context;
-    int order = COMPARE(graph->arcs[left].caller, graph->arcs[right].caller);
-    return order ? order : -lightest_first(graph, left, right);
+    return -lightest_first(left, right, context);
 }
 
 static int member_order(uint32_t left, uint32_t right, const void *context)
 {
-    const struct table *table = context;
-    const struct table_row *a = &table->rows.items[table->members.items[left]];
-    const struct table_row *b = &table->rows.items[table->members.items[right]];
-    int order = COMPARE(a->cycle, b->cycle);
-    if (order == 0)
-        order = COMPARE(share_total(b->graph), share_total(a->graph));
+    const struct graph *graph = context;
+    const struct table_row *a = &graph->rows[graph->table->members.items[left]];
+    const struct table_row *b = &graph->rows[graph->table->members.items[right]];
+    int order = COMPARE(share_total(b->graph), share_total(a->graph));
     return order ? order : COMPARE(b->calls + b->inner_calls, a->calls + a->inner_calls);
 }
 
-static void group(struct graph *graph)
+static uint32_t callee_of(const struct graph *graph, uint32_t arc)
 {
-    const struct table *table = graph->table;
-    uint32_t arcs = table->profile->arcs.count;
-    uint32_t owners = table->rows.count;
-    struct groups *all[] = {&graph->callers, &graph->callees, &graph->members};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        all[i]->starts = allocate((size_t)owners + 2, sizeof(uint32_t));
+    return graph->arcs[arc].callee;
+}
 
-    graph->callers.items = sorted_indices(arcs, caller_order, graph);
-    graph->callees.items = sorted_indices(arcs, callee_order, graph);
-    graph->members.items = sorted_indices(table->members.count, member_order, table);
-    VEC_EACH (arc, table->profile->arcs) {
-        graph->callers.starts[arc->callee + 1]++;
-        if (arc->caller != NONE)
-            graph->callees.starts[arc->caller + 1]++;
-    }
-    VEC_EACH (member, table->members)
-        graph->members.starts[graph->rows[*member].cycle + 1]++;
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        for (uint32_t owner = 0; owner <= owners; owner++)
-            all[i]->starts[owner + 1] += all[i]->starts[owner];
+static uint32_t caller_of(const struct graph *graph, uint32_t arc)
+{
+    return graph->arcs[arc].caller;
+}
+
+static uint32_t cycle_of(const struct graph *graph, uint32_t member)
+{
+    return graph->rows[graph->table->members.items[member]].cycle;
+}
+
+/* Groups the indices below `count` by an owner, which is less than the number of rows or NONE. */
+static struct groups group(const struct graph *graph, uint32_t count,
+                           uint32_t (*owner_of)(const struct graph *, uint32_t), index_order *order)
+{
+    uint32_t owners = graph->table->rows.count;
+    uint32_t *items = allocate(count, sizeof *items);
+    uint32_t *starts = allocate((size_t)owners + 1, sizeof *starts);
+    for (uint32_t i = 0; i < count; i++)
+        if (owner_of(graph, i) != NONE)
+            starts[owner_of(graph, i)]++;
+    for (uint32_t owner = 0; owner < owners; owner++)
+        starts[owner + 1] += starts[owner];
+    for (uint32_t i = 0; i < count; i++)
+        if (owner_of(graph, i) != NONE)
+            items[--starts[owner_of(graph, i)]] = i;
+    for (uint32_t owner = 0; owner < owners; owner++)
+        sort_indices(items + starts[owner], starts[owner + 1] - starts[owner], order, graph);
+    return (struct groups){items, starts};
 }
 
 static void print_times(const struct graph *graph, struct share share)
@@ -141,7 +144,7 @@ static void print_arc(const struct graph *graph, uint32_t index, uint32_t other)
 {
     const struct arc *arc = &graph->arcs[index];
     uint64_t all_calls = 0;
-    fprintf(graph->out, "%12s", "");
+    fputs(NO_NUMBER, graph->out);
     if (reach_of(graph, arc) == REACH_OUT) {
         print_times(graph, graph->table->arcs[index]);
         uint32_t cycle = graph->rows[arc->callee].cycle;
@@ -206,7 +209,7 @@ static void print_cycle(const struct graph *graph, uint32_t index)
     for (uint32_t i = graph->members.starts[cycle]; i < graph->members.starts[cycle + 1]; i++) {
         uint32_t member = graph->table->members.items[graph->members.items[i]];
         const struct table_row *row = &graph->rows[member];
-        fprintf(graph->out, "%12s", "");
+        fputs(NO_NUMBER, graph->out);
         print_times(graph, row->graph);
         print_calls(graph, row->calls, '+', row->inner_calls);
         fputs("     ", graph->out);
@@ -259,7 +262,10 @@ void table_print_graph(const struct table *table, FILE *out)
         .out = out,
         .children_width = table->traditional ? 11 : 7,
     };
-    group(&graph);
+    /* The heaviest arcs lie nearest to an entry's own line. */
+    graph.callers = group(&graph, table->profile->arcs.count, callee_of, lightest_first);
+    graph.callees = group(&graph, table->profile->arcs.count, caller_of, heaviest_first);
+    graph.members = group(&graph, table->members.count, cycle_of, member_order);
 
     print_heading(table, out);
     print_entries(&graph);

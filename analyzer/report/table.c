@@ -168,11 +168,16 @@ static int compare_indices(const void *a, const void *b, void *data)
     return order ? order : COMPARE(left, right);
 }
 
+void sort_indices(uint32_t *indices, uint32_t count, index_order *compare, const void *context)
+{
+    qsort_r(indices, count, sizeof *indices, compare_indices, &(struct ordering){compare, context});
+}
+
 uint32_t *sorted_indices(uint32_t count, index_order *compare, const void *context)
 {
     uint32_t *indices = allocate(count, sizeof *indices);
     for (uint32_t i = 0; i < count; i++)
         indices[i] = i;
-    qsort_r(indices, count, sizeof *indices, compare_indices, &(struct ordering){compare, context});
+    sort_indices(indices, count, compare, context);
     return indices;
 }

@@ -77,9 +77,10 @@ static inline double share_total(struct share share)
     return share.self + share.children;
 }
 
-/* The indices below `count`, in the order of `compare`, which gets two indices and
- * the context. Ties stay in order. The caller frees the result. */
+/* Sorts indices by `compare`, and its ties by index. */
 typedef int index_order(uint32_t left, uint32_t right, const void *context);
+void sort_indices(uint32_t *indices, uint32_t count, index_order *compare, const void *context);
+/* All the indices below `count`, so sorted. The caller frees the result. */
 uint32_t *sorted_indices(uint32_t count, index_order *compare, const void *context);
 
 /* Whether a row has anything to show in the graph. */

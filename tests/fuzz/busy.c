@@ -1,27 +1,25 @@
 /* A little of all that a recording holds: threads, a child, a wait, inlining and libraries. */
+#include "../support/burn.h"
+
 #include <math.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 volatile double sink;
 
 static inline void burn(double seconds)
 {
-    clock_t end = clock() + (clock_t)(seconds * CLOCKS_PER_SEC);
-    while (clock() < end)
-        for (int i = 0; i < 10000; i++)
-            sink += sin(sink);
+    REPEAT_FOR(seconds, for (int i = 0; i < 10000; i++) sink += sin(sink));
 }
 
-__attribute__((noinline)) void descend(int depth)
+KEPT void descend(int depth)
 {
     if (depth > 0)
         descend(depth - 1);
     burn(0.005);
 }
 
-__attribute__((noinline)) void jump(void)
+KEPT void jump(void)
 {
     descend(2);
 }

@@ -53,7 +53,8 @@ def test_gmon_reader():
 
 
 def test_recording_reader():
-    program = build(shutil.copy(Path(__file__).parent / "busy.c", "."), "-fopenmp", "-lm")
+    here = Path(__file__).parent
+    program = build(shutil.copy(here / "busy.c", "."), "-iquote", here, "-fopenmp", "-lm")
     flow = ["--flow=shot1", "--flow-command=busy | cat"]
     rank = {"OMPI_COMM_WORLD_RANK": "0"}
     sfprof("record", "-o", "recording", *flow, "--", "sh", "-c", f"{program} | cat", env=rank)

@@ -16,7 +16,7 @@ def stock(name, *flags, **options):
 
 def ours(*words, **options):
     done = sfprof("gprof", "-b", *words, **options)
-    assert done.stderr == ""
+    assert not done.stderr, done.stderr
     return done.stdout
 
 
@@ -71,7 +71,7 @@ def entry(text, name):
 def drawn_arcs(text):
     """What gprof2dot makes of a call graph: {(caller, callee): calls}."""
     done = run("gprof2dot", "-n0", "-e0", input=text)
-    assert done.stderr == ""
+    assert not done.stderr, done.stderr
     names = dict(re.findall(r'^\s*(\d+) \[.* label="(.*?)\\n', done.stdout, re.MULTILINE))
     edges = re.findall(r'^\s*(\d+) -> (\d+) .* label="(?:.*?\\n)?(\d+)×', done.stdout, re.MULTILINE)
     return {(names[caller], names[callee]): int(calls) for caller, callee, calls in edges}

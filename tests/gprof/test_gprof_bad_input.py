@@ -44,7 +44,7 @@ DAMAGE = {
     "version 2, and this sfprof reads only version 1": lambda data: patched(data, 4, "<I", 2),
     "byte order": lambda data: patched(data, 4, ">I", 1),
     "unknown tag": lambda data: data + b"\7",
-    "needs 85899": lambda data: patched(data, 37, "<I", 2**32 - 1),
+    "needs 8589934590 bytes": lambda data: patched(data, 37, "<I", 2**32 - 1),
     "truncated: the basic-block record": lambda data: data + b"\2\xff\xff\xff\xff",
     "sampling rate is 0": lambda data: patched(data, 41, "<I", 0),
     "ends before it starts": lambda data: patched(data, 21, "<Q", 2**63),

@@ -20,7 +20,7 @@ def gmon():
 
 def test_long_options_and_options_after_operands(gmon):
     pairs = {
-        "--flat-profile=spin --graph=odd --no-static": "-pspin -qodd -a",
+        "--flat-profile=even --graph=odd --no-static": "-peven -qodd -a",
         "--no-flat-profile --time=odd --no-time=spin --width=30": "-P -n odd -N spin -w 30",
         "--annotated-source --line --all-lines --min-count=17 --table-length=1": "-A -lx -m17 -t1",
         "--exec-counts --no-exec-counts=odd --display-unused-functions": "-C -Zodd -z",

@@ -1,15 +1,12 @@
 /* Callers of known counts and costs, a wait, a library call and an inlined function. */
-#include <stdlib.h>
-#include <time.h>
+#include "../../support/burn.h"
 
-volatile long sink;
+#include <stdlib.h>
 
 static inline __attribute__((always_inline)) void burn(double seconds)
 {
-    clock_t end = clock() + (clock_t)(seconds * CLOCKS_PER_SEC);
-    while (seconds > 0 && clock() < end)
-        for (int i = 0; i < 200000; i++)
-            sink += i;
+    if (seconds > 0)
+        BURN(seconds);
 }
 
 void leaf(double seconds)

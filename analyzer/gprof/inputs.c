@@ -53,7 +53,8 @@ static struct fit judge_fit(const struct analysis *analysis, const struct gmon_f
         low = range.low < low ? range.low : low;
         high = range.high > high ? range.high : high;
     }
-    fit.other_size = low < facts->text_start && low % PAGE == 0 && high - facts->text_end > RANGE_SLACK;
+    fit.other_size =
+        low < facts->text_start && low % PAGE == 0 && high - facts->text_end > RANGE_SLACK;
 
     const struct gmon *sum = &analysis->sum;
     VEC_EACH (arc, file->arcs) {

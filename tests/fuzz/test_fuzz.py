@@ -30,8 +30,9 @@ def fuzz(name, seeds, runs, *reached):
     length = [f"-max_total_time={SECONDS}"] if SECONDS else ["-seed=1", f"-runs={runs}"]
     limits = ["-timeout=30", "-malloc_limit_mb=512", "-close_fd_mask=3", "-print_coverage=1"]
     fuzzer = ROOT / "build" / "fuzz" / name
-    done = run(fuzzer, *length, *limits, "corpus", status=None, timeout=SECONDS + 600,
-               errors="replace")
+    done = run(
+        fuzzer, *length, *limits, "corpus", status=None, timeout=SECONDS + 600, errors="replace"
+    )
     Path("log").write_text(done.stderr)
     assert done.returncode == 0, done.stderr.split("COVERAGE:")[0][-6000:]
     assert set(reached) <= set(re.findall(r"^COVERED_FUNC: .* (\w+) /", done.stderr, re.MULTILINE))

@@ -1,8 +1,11 @@
 """Running both gprofs, and reading what they print."""
 
 import re
+import shutil
 from difflib import unified_diff
 from pathlib import Path
+
+import pytest
 
 from support.tools import build, run, sfprof
 
@@ -70,6 +73,8 @@ def entry(text, name):
 
 def drawn_arcs(text):
     """What gprof2dot makes of a call graph: {(caller, callee): calls}."""
+    if not shutil.which("gprof2dot"):
+        pytest.skip("needs gprof2dot")
     done = run("gprof2dot", "-n0", "-e0", input=text)
     assert not done.stderr, done.stderr
     names = dict(re.findall(r'^\s*(\d+) \[.* label="(.*?)\\n', done.stdout, re.MULTILINE))

@@ -4,6 +4,7 @@ SFPROF_GPROF_SEEDS=N runs N seeds."""
 
 import os
 import re
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -57,7 +58,7 @@ def option_sets(random, names):
 
 
 def scatter(random, path, symbols):
-    gmon = read_gmon(pointer="I" if open("a.out", "rb").read(5)[4] == 1 else "Q")
+    gmon = read_gmon(pointer="I" if Path("a.out").read_bytes()[4] == 1 else "Q")
     histogram = blank(gmon)
     for _, address, size in symbols:
         for _ in range(random.choice([0, 1, 4])):

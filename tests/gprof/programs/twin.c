@@ -1,4 +1,8 @@
 /* Compiled under two file names: each has a static `helper`, which gcc clones at -O2. */
+#ifndef CALLS
+#define CALLS 1
+#endif
+
 extern volatile long sink;
 
 __attribute__((noinline)) static void helper(const long *turns)

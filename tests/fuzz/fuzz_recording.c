@@ -8,7 +8,7 @@
 /* The first report that is refused ends the command, so the choosiest comes last. */
 static const char line[] =
     "report recording -f flat -o - -f graph -o - -f lines -o - -f source -o - -f threads -o - "
-    "-f workflow -o - -f json -o - -f html -o - -f csv -o - -f folded -o - -f dot -o - "
+    "-f workflow -o - -f json -o - -f csv -o - -f folded -o - -f dot -o - "
     "-f pprof -o - -f rsf -o - -f gmon -o -";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -41,13 +41,13 @@ void find_unoptimised(struct profile *profile)
     tally_deinit(&functions);
     if (!stands_out(profile, time, UNOPTIMISED_SHARE))
         return;
-    const struct function *function = &profile->functions.items[hottest];
-    add_finding(profile, "unoptimised", hottest, time,
-                "%.0f%% of the CPU time is in code compiled without optimisation, most of it in %s "
-                "(%s). Compile with -O2 and profile again, since the hot spots will move. It could "
-                "save up to %.2f s.",
-                cpu_percent(profile, time), function->name,
-                function->file ? base_name(function->file) : function->module, time);
+
+    add_finding(
+        profile, "unoptimised", hottest, time,
+        "%.0f%% of the CPU time is in code compiled without optimisation, most of it in %s. "
+        "Compile with -O2 and profile again, since the hot spots will move. It could "
+        "save up to %.2f s.",
+        cpu_percent(profile, time), place_name(profile, hottest, NONE), time);
 }
 
 static bool in_scalar_loop(const struct instruction *instruction)
@@ -65,6 +65,10 @@ static const char *vector_advice(const struct code *code)
     if (code->loop.chain == CHAIN_RECURRENCE)
         return "Each iteration needs the result of the last, so no flag will help: work on several "
                "traces at once, with the loop over traces innermost";
+    if (code->loop.branches > 0 || code->loop.truncations > 0)
+        return "It branches or indexes by its data, so flags alone seldom help: move the tests out "
+               "of "
+               "the loop, and work the indices out in a loop of their own";
     if (code->loop.chain == CHAIN_SUM && !fast_math)
         return "It adds up a sum, whose order the compiler may not change: try -O3 -ffast-math "
                "-march=native, or 'omp simd reduction', and check the rounding";
@@ -81,7 +85,7 @@ static void add_scalar_loop(struct profile *profile, const struct instruction *h
                      : "";
     add_finding(
         profile, "not-vectorised", hottest->function, time,
-        "%.0f%% of the CPU time is in a loop of %s whose arithmetic is all scalar%s. %s.%s "
+        "%.0f%% of the CPU time is in loops whose arithmetic is all scalar, in %s%s. %s.%s "
         "It could save up to %.2f s.",
         cpu_percent(profile, time), place_name(profile, hottest->function, hottest->line), remark,
         vector_advice(code),
@@ -91,36 +95,39 @@ static void add_scalar_loop(struct profile *profile, const struct instruction *h
         time);
 }
 
+/* The hottest instruction of a function's hottest scalar loop. */
+static const struct instruction *hottest_scalar(const struct profile *profile, uint32_t function)
+{
+    struct tally loops = {0};
+    VEC_EACH (instruction, profile->instructions)
+        if (instruction->function == function && in_scalar_loop(instruction))
+            tally_add(&loops, 0, (uint32_t)instruction->code.loop.start, instruction->seconds);
+    uint32_t start = tally_greatest(&loops, 0).item;
+    tally_deinit(&loops);
+    const struct instruction *hottest = NULL;
+    VEC_EACH (instruction, profile->instructions)
+        if (instruction->function == function && (uint32_t)instruction->code.loop.start == start &&
+            (hottest == NULL || instruction->seconds > hottest->seconds))
+            hottest = instruction;
+    return hottest;
+}
+
 void find_not_vectorised(struct profile *profile)
 {
-    /* A loop goes by the first of its sampled instructions. */
-    struct map loops = {0};
     struct tally scalar = {0};
     AUTO_FREE double *packed = allocate(profile->functions.count, sizeof *packed);
-    AUTO_FREE uint32_t *hottest = allocate(profile->instructions.count, sizeof *hottest);
-    for (uint32_t i = 0; i < profile->instructions.count; i++) {
-        const struct instruction *instruction = &profile->instructions.items[i];
+    VEC_EACH (instruction, profile->instructions) {
         if (instruction->code.loop.packed > 0)
             packed[instruction->function] += instruction->seconds;
-        if (!in_scalar_loop(instruction))
-            continue;
-        uint32_t *first =
-            map_slot(&loops, (uintptr_t)instruction->module, instruction->code.loop.start);
-        if (*first == NONE)
-            *first = hottest[i] = i;
-        if (instruction->seconds > profile->instructions.items[hottest[*first]].seconds)
-            hottest[*first] = i;
-        tally_add(&scalar, 0, *first, instruction->seconds);
+        if (in_scalar_loop(instruction))
+            tally_add(&scalar, 0, instruction->function, instruction->seconds);
     }
-    VEC_EACH (sum, scalar.sums) {
-        const struct instruction *instruction = &profile->instructions.items[hottest[sum->item]];
-        /* A vectorised loop ends in a scalar one for its last few iterations. */
+    /* A vectorised loop ends in a scalar one for its last few iterations. */
+    VEC_EACH (sum, scalar.sums)
         if (stands_out(profile, sum->seconds, SCALAR_LOOP_SHARE) &&
-            sum->seconds > packed[instruction->function])
-            add_scalar_loop(profile, instruction, sum->seconds);
-    }
+            sum->seconds > packed[sum->item])
+            add_scalar_loop(profile, hottest_scalar(profile, sum->item), sum->seconds);
     tally_deinit(&scalar);
-    map_deinit(&loops);
 }
 
 void find_denormals(struct profile *profile)

@@ -34,7 +34,8 @@ const char *place_name(struct profile *profile, uint32_t function, uint32_t line
 {
     const struct function *row = &profile->functions.items[function];
     if (line == NONE)
-        return intern_format(&profile->strings, "%s (in %s)", row->name, row->module);
+        return intern_format(&profile->strings, "%s (%s)", row->name,
+                             row->file ? base_name(row->file) : row->module);
     const struct line *source = &profile->lines.items[line];
     return intern_format(&profile->strings, "%s (%s:%u)", row->name, base_name(source->file),
                          source->line);

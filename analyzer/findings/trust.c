@@ -7,35 +7,34 @@
 
 /* The hook takes about 2 ns, which is a tenth of this. */
 #define TINY_CALL_SECONDS 20e-9
-#define TINY_CALL_SHARE 0.10
+#define HOOK_SHARE 0.04
 /* With fewer, a share can be 10 points out. */
 enum { ENOUGH_SAMPLES = 100 };
 
-static double hook_seconds(const struct profile *profile, uint32_t function)
-{
-    VEC_EACH (arc, profile->arcs)
-        if (arc->caller == function &&
-            !strcmp(profile->functions.items[arc->callee].name, MARK_PROFILER))
-            return arc->seconds;
-    return 0;
-}
-
 void find_tiny_calls(struct profile *profile)
 {
-    VEC_EACH (function, profile->functions) {
-        if (function->total_seconds >= TINY_CALL_SECONDS * (double)function->calls ||
-            !stands_out(profile, function->total_seconds, TINY_CALL_SHARE))
+    struct tally hooks = {0};
+    VEC_EACH (arc, profile->arcs) {
+        if (arc->caller == NONE ||
+            strcmp(profile->functions.items[arc->callee].name, MARK_PROFILER) != 0)
             continue;
-        uint32_t index = VEC_INDEX(profile->functions, function);
-        add_finding(
-            profile, "tiny-calls", index, 0,
-            "%s was called %s%" PRIu64 " times at %.1f ns a call, and counting the calls took "
-            "%.2f s of its %.2f s. For its true share, record a build without -pg. Inlining it "
-            "could save up to the other %.2f s.",
-            function->name, function->counted ? "" : "at least ", function->calls,
-            1e9 * function->total_seconds / (double)function->calls, hook_seconds(profile, index),
-            function->total_seconds, function->total_seconds - hook_seconds(profile, index));
+        const struct function *counted = &profile->functions.items[arc->caller];
+        if (counted->self_seconds < TINY_CALL_SECONDS * (double)counted->calls)
+            tally_add(&hooks, 0, arc->caller, arc->seconds);
     }
+    double time = tally_total(&hooks);
+    struct sum most = tally_greatest(&hooks, 0);
+    tally_deinit(&hooks);
+    if (!stands_out(profile, time, HOOK_SHARE))
+        return;
+    const struct function *function = &profile->functions.items[most.item];
+    add_finding(profile, "tiny-calls", most.item, 0,
+                "Counting calls to tiny functions took %.0f%% of the CPU time, and distorts their "
+                "shares: most of all %s, with %s%" PRIu64
+                " calls of %.1f ns. For true shares, record "
+                "a build without -pg, which will be about %.2f s faster.",
+                cpu_percent(profile, time), function->name, function->counted ? "" : "at least ",
+                function->calls, 1e9 * function->self_seconds / (double)function->calls, time);
 }
 
 void find_few_samples(struct profile *profile)

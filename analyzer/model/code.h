@@ -20,6 +20,8 @@ struct loop {
     uint32_t scalar;      /* floating-point arithmetic on one value */
     uint32_t packed;      /* floating-point arithmetic on a vector */
     uint32_t conversions; /* between float and double */
+    uint32_t truncations; /* from floating point to integer */
+    uint32_t branches;    /* other than the one that closes it */
     uint32_t calls;
     uint32_t
         streams; /* floating-point loads and stores, other than of the stack and of constants */

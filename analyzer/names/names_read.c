@@ -31,6 +31,8 @@ static struct loop unpack_loop(json_t *stored)
         .scalar = (uint32_t)number_of(stored, "scalar"),
         .packed = (uint32_t)number_of(stored, "packed"),
         .conversions = (uint32_t)number_of(stored, "conversions"),
+        .truncations = (uint32_t)number_of(stored, "truncations"),
+        .branches = (uint32_t)number_of(stored, "branches"),
         .calls = (uint32_t)number_of(stored, "calls"),
         .streams = (uint32_t)number_of(stored, "streams"),
         .chain = (enum chain)number_of(stored, "chain"),

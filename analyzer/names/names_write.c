@@ -44,6 +44,8 @@ static json_t *pack_loop(const struct loop *loop)
     put_number(object, "scalar", loop->scalar);
     put_number(object, "packed", loop->packed);
     put_number(object, "conversions", loop->conversions);
+    put_number(object, "truncations", loop->truncations);
+    put_number(object, "branches", loop->branches);
     put_number(object, "calls", loop->calls);
     put_number(object, "streams", loop->streams);
     put_number(object, "chain", loop->chain);

@@ -54,15 +54,29 @@ static const char *plain_reason(struct strings *pool, const char *text)
     return intern_span(pool, text, length - (length > 0 && text[length - 1] == '.'));
 }
 
-const char *find_remark(struct binary *binary, struct strings *pool, uint64_t address)
+/* Whether an instruction of the loop comes from a line. */
+static bool loop_has_line(struct binary *binary, const struct step *first, const struct step *last,
+                          const char *file, uint32_t line)
 {
     struct place places[MAX_PLACES];
-    const struct place *loop = &places[binary_places(binary, address, places) - 1];
+    for (const struct step *step = first; step <= last; step++) {
+        const struct place *place = &places[binary_places(binary, step->address, places) - 1];
+        if (place->line == line && place->file &&
+            strcmp(base_name(place->file), base_name(file)) == 0)
+            return true;
+    }
+    return false;
+}
+
+const char *find_remark(struct binary *binary, struct strings *pool, const struct step *first,
+                        const struct step *last)
+{
     struct bytes bytes;
-    if (loop->file == NULL || !read_remarks(binary, address, &bytes))
+    if (!read_remarks(binary, first->address, &bytes))
         return NULL;
 
-    /* GCC names the loop by the line of its test, and gives the reason in the next remark. */
+    /* GCC names a loop by the line of its test, and gives the reason in the next remark. An outer
+     * loop's line may show in the inner one, but its reason is then that it is not innermost. */
     const char *reason = NULL;
     bool follows = false;
     char *rest = (char *)bytes.data;
@@ -70,7 +84,9 @@ const char *find_remark(struct binary *binary, struct strings *pool, uint64_t ad
         uint32_t line = 0;
         const char *text = split_remark(row, &line);
         if (text && starts_with(text, "couldn't vectorize loop"))
-            follows = line == loop->line && strcmp(base_name(row), base_name(loop->file)) == 0;
+            follows = loop_has_line(binary, first, last, row, line);
+        else if (text && follows && (strstr(text, "nested loops") || strstr(text, "loop nest")))
+            follows = false;
         else if (text && follows)
             reason = plain_reason(pool, text);
     }

@@ -3,9 +3,10 @@
 #ifndef SFPROF_NAMES_REMARKS_H
 #define SFPROF_NAMES_REMARKS_H
 
-#include "symbols/binary.h"
+#include "symbols/disassembly.h"
 
-/* The reason for the loop that the jump at an address closes, or NULL. */
-const char *find_remark(struct binary *binary, struct strings *pool, uint64_t address);
+/* The reason for the loop of the instructions from `first` to `last`, or NULL. */
+const char *find_remark(struct binary *binary, struct strings *pool, const struct step *first,
+                        const struct step *last);
 
 #endif

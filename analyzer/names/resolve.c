@@ -14,6 +14,8 @@ struct resolver {
     struct binary *binary;
     struct disassembly code; /* of the routine last met; empty in a library */
     VEC(uint64_t) pending;   /* the targets of calls and jumps */
+    uint64_t remarked;       /* the loop last looked up, */
+    const char *remark;      /* and its remark */
 };
 
 static void add_source(struct resolver *resolver, const char *path)
@@ -42,8 +44,13 @@ static void describe_step(struct resolver *resolver, const struct step *step, st
     }
     site->code.widens_float = step->operation == OPERATION_CALL && call_widens_float(code, step);
     const struct step *closing = loop_around(code, step, &site->code.loop);
-    if (closing && site->code.loop.scalar > 0 && site->code.loop.packed == 0)
-        site->code.remark = find_remark(resolver->binary, resolver->names->pool, closing->address);
+    if (closing == NULL || site->code.loop.scalar == 0 || site->code.loop.packed > 0)
+        return;
+    if (resolver->remarked != site->code.loop.start)
+        resolver->remark = find_remark(resolver->binary, resolver->names->pool,
+                                       step_at(code, site->code.loop.start), closing);
+    resolver->remarked = site->code.loop.start;
+    site->code.remark = resolver->remark;
 }
 
 /* GCC leaves the call that opens a region on the line before it. The body has the right one. */

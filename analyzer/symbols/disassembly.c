@@ -24,6 +24,8 @@ static enum operation classify(const char *mnemonic)
         return OPERATION_WIDEN;
     if (strcmp(mnemonic, "cvtsd2ss") == 0 || strcmp(mnemonic, "cvtpd2ps") == 0)
         return OPERATION_NARROW;
+    if (starts_with(mnemonic, "cvtts"))
+        return OPERATION_TRUNCATE;
     if (!starts_with_any(mnemonic, arithmetic))
         return OPERATION_OTHER;
     if (ends_with(mnemonic, "ss") || ends_with(mnemonic, "sd"))

@@ -17,8 +17,9 @@ enum operation {
     OPERATION_RETURN,
     OPERATION_SCALAR,
     OPERATION_PACKED,
-    OPERATION_WIDEN,  /* float to double */
-    OPERATION_NARROW, /* double to float */
+    OPERATION_WIDEN,    /* float to double */
+    OPERATION_NARROW,   /* double to float */
+    OPERATION_TRUNCATE, /* either to an integer */
 };
 
 struct step {

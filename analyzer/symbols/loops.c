@@ -51,6 +51,8 @@ static bool measure_loop(const struct disassembly *disassembly, const struct ste
         loop->scalar += step->operation == OPERATION_SCALAR;
         loop->packed += step->operation == OPERATION_PACKED;
         loop->streams += step->streams;
+        loop->branches += step < last && step->operation == OPERATION_JUMP;
+        loop->truncations += step->operation == OPERATION_TRUNCATE;
         loop->calls += step->operation == OPERATION_CALL;
         loop->conversions +=
             step->operation == OPERATION_WIDEN || step->operation == OPERATION_NARROW;

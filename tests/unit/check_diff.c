@@ -1,0 +1,111 @@
+/* The statistics of sfprof diff, on simulated runs whose truth is known. */
+#include "diff/diff.h"
+#include "suite.h"
+
+#include <math.h>
+
+enum { FUNCTIONS = 300, TRIALS = 200 };
+#define INTERVAL 0.004
+
+static double normal(void)
+{
+    return sqrt(-2 * log(1 - drand48())) * cos(2 * M_PI * drand48());
+}
+
+static uint64_t poisson(double mean)
+{
+    if (mean > 100)
+        return (uint64_t)llround(mean + sqrt(mean) * normal());
+    uint64_t count = 0;
+    double left = mean + log(1 - drand48());
+    for (; left > 0; count++)
+        left += log(1 - drand48());
+    return count;
+}
+
+/* Function i costs 1 / (i + 1) seconds, the first of them times `factor`. Each run goes at a speed
+ * of its own, off by about `noise`. */
+static struct profile simulate(uint32_t runs, double noise, double factor)
+{
+    struct profile profile = {.runs = runs, .sample_seconds = INTERVAL};
+    for (int i = 0; i < FUNCTIONS; i++)
+        *VEC_PUSH(profile.functions) =
+            (struct function){.name = intern_format(&profile.strings, "f%d", i), .module = "m"};
+    for (uint32_t run = 0; run < runs; run++) {
+        double speed = exp(noise * normal());
+        double total = 0;
+        VEC_EACH (function, profile.functions) {
+            uint32_t i = VEC_INDEX(profile.functions, function);
+            uint64_t samples = poisson(speed * (i == 0 ? factor : 1) / (i + 1) / INTERVAL);
+            double time = (double)samples * INTERVAL;
+            function->samples += samples;
+            function->self_seconds += time;
+            spread_add(&function->over_runs, time);
+            total += time;
+        }
+        spread_add(&profile.cpu_over_runs, total);
+        spread_add(&profile.wall_over_runs, total);
+    }
+    return profile;
+}
+
+struct outcome {
+    int any;     /* comparisons with anything significant */
+    int hottest; /* those in which the first function is */
+};
+
+static struct outcome compare_often(uint32_t runs, double noise, double factor)
+{
+    struct outcome outcome = {0};
+    srand48(1);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct profile before = simulate(runs, noise, 1);
+        struct profile after = simulate(runs, noise, factor);
+        struct diff diff = {.before = {"a", &before, 0}, .after = {"b", &after, 0}};
+        diff_compare(&diff);
+        bool any = diff.cpu.significant || diff.wall.significant;
+        VEC_EACH (row, diff.rows) {
+            any = any || row->change.significant;
+            outcome.hottest += row->function == after.functions.items && row->change.significant;
+        }
+        outcome.any += any;
+        diff_deinit(&diff);
+        profile_deinit(&before);
+        profile_deinit(&after);
+    }
+    return outcome;
+}
+
+START_TEST(student_limits_match_the_tables)
+{
+    ck_assert_double_eq_tol(student_limit(0.05, 1), 12.706, 0.001);
+    ck_assert_double_eq_tol(student_limit(0.05, 2), 4.303, 0.001);
+    ck_assert_double_eq_tol(student_limit(0.01, 5), 4.032, 0.001);
+    ck_assert_double_eq_tol(student_limit(0.001, 10), 4.587, 0.001);
+    ck_assert_double_eq_tol(student_limit(0.05, 100), 1.984, 0.001);
+}
+END_TEST
+
+START_TEST(noise_in_hundreds_of_functions_is_seldom_a_change)
+{
+    ck_assert_int_le(compare_often(1, ASSUMED_NOISE, 1).any, TRIALS / 20);
+    ck_assert_int_le(compare_often(3, ASSUMED_NOISE, 1).any, TRIALS / 20);
+}
+END_TEST
+
+START_TEST(repeats_reveal_a_noisier_machine)
+{
+    ck_assert_int_gt(compare_often(1, 3 * ASSUMED_NOISE, 1).any, TRIALS / 10);
+    ck_assert_int_le(compare_often(10, 3 * ASSUMED_NOISE, 1).any, TRIALS / 20);
+}
+END_TEST
+
+START_TEST(real_changes_are_found)
+{
+    ck_assert_int_ge(compare_often(1, 0.02, 0.4).hottest, TRIALS * 9 / 10);
+    ck_assert_int_ge(compare_often(10, 0.02, 0.8).hottest, TRIALS * 9 / 10);
+}
+END_TEST
+
+SUITE("diff", student_limits_match_the_tables, noise_in_hundreds_of_functions_is_seldom_a_change,
+      repeats_reveal_a_noisier_machine, real_changes_are_found)

@@ -70,7 +70,9 @@ def test_folded_stacks_are_distinct(plain):
 
 def test_folded_names_stay_whole(awkward):
     names = {name for name, _ in flame_graph(awkward)}
-    assert {'+a:"b', NAMES["heavy"].replace(";", ":"), "+two lines_12", "-caf\\xe9"} <= names
+    # This reader itself turns angle brackets into round ones.
+    heavy = NAMES["heavy"].replace(";", ":").replace("<b>", "(b)")
+    assert {'+a:"b', heavy, "+two lines_12", "-caf\\xe9"} <= names
 
 
 def pprof(folder, *options):

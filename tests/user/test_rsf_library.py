@@ -89,6 +89,11 @@ def test_where_the_data_go(programs, line, header, binary):
     assert (words["in"], list(values)) == (binary, VALUES)
 
 
+def test_header_changes_with_the_data(programs):
+    shell(programs, f"{MODEL} > v.rsf && cp v.rsf first && {MODEL} v0=2 > v.rsf")
+    assert Path("v.rsf").read_text() != Path("first").read_text()
+
+
 def test_discarded_output_leaves_no_binary(programs, scratch):
     shell(programs, f"{MODEL} | {SHOT} > /dev/null")
     assert list(scratch.iterdir()) == []

@@ -3,11 +3,18 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
+#include <time.h>
 
 sf_file sf_output(const char *tag)
 {
     sf_file file = rsf_open(tag, stdout);
-    fprintf(file->draft, "%s\n%s:\n", rsf_history ? rsf_history : "", sf_getprog());
+    /* SCons looks only at headers, so the time is what tells it that the data are new. */
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char date[32];
+    strftime(date, sizeof date, "%F %T", gmtime(&now.tv_sec));
+    fprintf(file->draft, "%s\n%s:\t%s.%09ld UTC\n", rsf_history ? rsf_history : "", sf_getprog(),
+            date, now.tv_nsec);
     return file;
 }
 

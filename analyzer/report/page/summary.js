@@ -1,0 +1,57 @@
+// The top of the page: what ran, its totals and the findings.
+import { greatest, profile } from "./data.js";
+import { byId, facts, fill, functionLink, make, showSection, titled } from "./dom.js";
+import { count, counted, percent, range, seconds, shortCommand } from "./format.js";
+
+// Smaller shares of cut stacks are not worth a line.
+const NOTABLE_SHARE = 0.005;
+
+function subject() {
+  const flows = profile.flows ?? [];
+  if (flows.length > 1) return `Workflow of ${counted(flows.length, "Flow")}`;
+  const command = shortCommand(greatest(profile.processes, (p) => p.cpu_seconds).command);
+  return profile.processes.length > 1 ? `${command} and others` : command;
+}
+
+function cautions() {
+  const { cpu_seconds, cut_seconds, paused_seconds } = profile;
+  return [
+    ...profile.warnings,
+    paused_seconds > 0 && `moncontrol(0) left out ${seconds(paused_seconds)} s of CPU time`,
+    cut_seconds > NOTABLE_SHARE * cpu_seconds &&
+      `${percent(cut_seconds, cpu_seconds)} of the CPU time is in stacks that lack their outer callers`,
+  ].filter(Boolean);
+}
+
+function findingCard(finding) {
+  const subjectLink = finding.function !== null && functionLink(finding.function);
+  return make("article", make("h3", finding.kind, subjectLink), make("p", finding.message));
+}
+
+export function showSummary() {
+  const { runs, ranks, findings } = profile;
+  const repeated = runs > 1 && (profile.families ?? []).length <= 1;
+  document.title = `${subject()} – sfprof`;
+  titled(subject(), fill(byId("subject"), subject()));
+  fill(
+    byId("totals"),
+    facts([
+      [runs > 1 ? "Wall time, summed" : "Wall time", `${seconds(profile.wall_seconds)} s`],
+      ["CPU time", `${seconds(profile.cpu_seconds)} s`],
+      ["Waiting", `${seconds(profile.wait_seconds)} s`],
+      ["Runs", count(runs)],
+      ["Processes", count(profile.processes.length)],
+      ranks.length > 0 && ["MPI ranks", count(ranks.length)],
+      ["Samples", count(profile.samples)],
+      profile.lost_samples > 0 && ["Lost samples", count(profile.lost_samples)],
+      repeated && ["CPU time of a run", range(profile.cpu_over_runs)],
+    ]),
+  );
+  fill(
+    byId("warnings"),
+    cautions().map((text) => make("li", text)),
+  );
+  if (findings.length === 0) return;
+  fill(byId("finding-list"), findings.map(findingCard));
+  showSection("findings");
+}

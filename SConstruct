@@ -6,7 +6,7 @@ import re
 import tarfile
 from pathlib import Path
 
-from sfprof import home, options
+from sfprof import home, invocation
 
 Help("""\
 scons                     build/default: bin/sfprof, lib/libsfprof.so and the RSF programs
@@ -22,7 +22,7 @@ env = Environment(ENV=dict(os.environ))
 env.Replace(**{name: ARGUMENTS[name] for name in ["CC"] if name in ARGUMENTS})
 env.Append(CFLAGS=["-std=gnu11", "-O2", "-g", "-Wall", "-Wextra", "-Wshadow"])
 env.SConsignFile("build/.sconsign")
-out = Dir("build/profile" if options.profiling() else "build/default")
+out = Dir("build/profile" if invocation.profiling() else "build/default")
 home.build_here(out.abspath)
 
 
@@ -57,7 +57,7 @@ def declare_build():
 
 
 def declare_install(runtime, programs):
-    if options.profiling():
+    if invocation.profiling():
         Exit("scons: *** install without profile=1: that build's programs need this checkout")
     prefix = Dir(GetLaunchDir()).Dir(os.path.expanduser(ARGUMENTS.get("prefix", "~/.local")))
     share = prefix.Dir("share/sfprof")

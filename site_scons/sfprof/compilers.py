@@ -7,8 +7,8 @@ import tempfile
 from typing import Dict, List, NamedTuple, Tuple
 
 from . import home, shell
+from .invocation import Stop
 from .nodes import Env, Node
-from .options import Stop
 
 
 class Compiler(NamedTuple):

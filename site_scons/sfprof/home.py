@@ -8,8 +8,8 @@ from typing import Dict, Iterator, List
 
 import SCons
 
+from .invocation import Stop, say
 from .nodes import Node
-from .options import Stop, say
 
 # CHECKOUT/site_scons/sfprof, or PREFIX/share/sfprof/site_scons/sfprof.
 ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))

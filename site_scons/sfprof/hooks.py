@@ -16,7 +16,7 @@ import SCons.Script
 import SCons.Script.Main
 import SCons.Tool
 
-from . import options, request
+from . import invocation, request
 from .nodes import Env, Node
 
 _active = False
@@ -58,7 +58,7 @@ def adopt(env: Env) -> None:
     for kind in type(env).__mro__:
         if kind.__name__ == "Project" and kind.__module__ in ("rsf.proj", "sfprof.project"):
             _hook_flow(kind)
-    if options.profiling():
+    if invocation.profiling():
         from . import variables
 
         variables.mark(env)
@@ -116,13 +116,13 @@ def _hook_build() -> None:
 
     def hooked(*args: Any) -> Any:
         try:
-            options.check()
-            if not (options.profiling() or request.declared or options.cleaning()):
+            invocation.check()
+            if not (invocation.profiling() or request.declared or invocation.cleaning()):
                 return build(*args)
             from . import session
 
             return session.run(lambda: build(*args), _flows)
-        except options.Stop as stop:
+        except invocation.Stop as stop:
             sys.stdout.flush()
             sys.stderr.write(f"scons: *** sfprof: {stop}\n")
             sys.exit(2)

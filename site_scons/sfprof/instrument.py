@@ -10,9 +10,9 @@ from typing import Any, Dict, List, NamedTuple, Optional
 
 import SCons.Subst
 
-from . import compilers, home, options, variables
+from . import compilers, home, invocation, variables
+from .invocation import Stop
 from .nodes import Env, Node, Step, build_env, builder_name, commands, override
-from .options import Stop
 
 _COMPILERS = r"(?:SH)?(?:CC|CXX|FORTRAN|F\d\d)"
 _LINKERS = r"(?:SH)?LINK|LDMODULE"
@@ -52,7 +52,7 @@ def translation(node: Node) -> Optional[Translation]:
 
 
 def apply(files: List[Node]) -> None:
-    if options.cleaning():
+    if invocation.cleaning():
         _clean_remarks(files)
         return
     linked = set()
@@ -64,7 +64,7 @@ def apply(files: List[Node]) -> None:
         done.add(executor)
         first = executor.get_all_targets()[0]
         env = build_env(first)
-        if not options.profiling() and "SFPROF_TRIAL_FLAGS" not in env:
+        if not invocation.profiling() and "SFPROF_TRIAL_FLAGS" not in env:
             continue
         step = translation(first)
         if env.get("SFPROF_DISABLE"):
@@ -184,7 +184,7 @@ def _warn_on_install(node: Node) -> None:
         global _warned
         if not _warned:
             _warned = True
-            options.say(
+            invocation.say(
                 f"warning: installing profiled programs, such as {destination}, which record"
                 " every run; install again without profile=1 to replace them"
             )

@@ -8,7 +8,7 @@ import SCons.Errors
 import SCons.Node.FS
 import SCons.Util
 
-from .options import Stop
+from .invocation import Stop
 
 # SCons ships no types.
 Env = Any

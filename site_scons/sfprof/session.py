@@ -2,7 +2,7 @@
 
 from typing import Any, Callable, List
 
-from . import home, instrument, options, request
+from . import home, instrument, invocation, request
 from .nodes import Node, derived_files
 from .targets import ProfileTargets
 from .workflow import Workflow
@@ -14,8 +14,8 @@ def run(build: Callable[[], Any], flows: List[List[Node]]) -> Any:
     profiles = [ProfileTargets(declaration) for declaration in request.pending()]
     files = derived_files()
     instrument.apply(files)
-    workflow = Workflow(flows, profiles) if options.profiling() and (flows or profiles) else None
-    if options.building() and (options.profiling() or profiles):
+    workflow = Workflow(flows, profiles) if invocation.profiling() and (flows or profiles) else None
+    if invocation.building() and (invocation.profiling() or profiles):
         home.bring_up_to_date()
     for profile in profiles:
         home.depend_on_analyzer(profile.reports)

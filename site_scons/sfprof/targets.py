@@ -8,9 +8,9 @@ from typing import List
 
 import SCons.Node
 
-from . import home, job, options, shell
+from . import home, invocation, job, shell
+from .invocation import Stop
 from .nodes import Node, Step, declare
-from .options import Stop
 from .programs import Programs
 from .request import REPORTS, Declaration, declared
 from .trial import Trial
@@ -27,7 +27,7 @@ def _analyze(words: List[str]) -> None:
         lines.append(f"{words[0]} {shell.ending(done.returncode)}")
     failure = lines.pop() if done.returncode else ""
     for line in lines:
-        options.say(line)
+        invocation.say(line)
     if failure:
         raise Stop(failure)
 
@@ -130,13 +130,15 @@ class ProfileTargets:
 
         step = Step(compare, lambda: "sfprof " + shell.join(text), signature)
         declare(env, targets, [self._manifest], step)
+        # A slowdown stops the build, and the reports are what explains it.
+        env.Requires(targets, self.reports)
         # The baseline may be the recording of another Profile() in this build.
         if any(baseline is each.recording for each in declared):
             env.Depends(targets, baseline.File(_MANIFEST))
 
     def finish(self) -> None:
         """If the run could not start, as after a failed compile, the old reports are not of it."""
-        if options.building() and self._manifest.get_state() == SCons.Node.failed:
+        if invocation.building() and self._manifest.get_state() == SCons.Node.failed:
             self._remove_reports()
 
     def recordings(self) -> List[str]:

@@ -7,9 +7,9 @@ import time
 from typing import Any, Dict, List, Optional
 
 from . import dataset, shell
+from .invocation import Stop
 from .job import Job
 from .nodes import Node, Step, declare
-from .options import Stop
 from .request import Declaration
 from .variant import Variant, is_program
 

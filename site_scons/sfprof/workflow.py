@@ -18,7 +18,7 @@ import SCons.Node.Alias
 import SCons.Node.FS
 import SCons.Script
 
-from . import home, options, shell
+from . import home, invocation, shell
 from .nodes import Node, build_env, commands, override
 from .targets import ProfileTargets
 
@@ -125,7 +125,7 @@ class Workflow:
         self._profiles = profiles
         self._flows: Dict[Node, Flow] = {}
         if os.path.isfile(self._root):
-            raise options.Stop(f"{self._root} is a file, where the reports go; rename it")
+            raise invocation.Stop(f"{self._root} is a file, where the reports go; rename it")
         for node in (node for group in groups for node in group):
             if node is node.get_executor().get_all_targets()[0] and node not in self._flows:
                 self._flows[node] = Flow(node, self._root)
@@ -133,11 +133,11 @@ class Workflow:
         everything = SCons.Script.DEFAULT_TARGETS or ["#"]
         for name in _REPORTS.values():
             SCons.Script.Alias(f"{_FOLDER}/{name}", list(everything))
-        if options.cleaning():
+        if invocation.cleaning():
             for flow in self._flows.values():
                 SCons.Script.Clean(flow.node, SCons.Script.Dir(flow.folder))
             return
-        if options.building():
+        if invocation.building():
             os.makedirs(os.path.join(self._root, "names"), exist_ok=True)
         if not profiles:
             self._force_unrecorded(groups)
@@ -153,15 +153,15 @@ class Workflow:
                         finished += flow.is_finished()
         if finished:
             flows = "1 finished Flow" if finished == 1 else f"{finished} finished Flows"
-            options.say(
+            invocation.say(
                 f"{flows} will run again, to be recorded; naming a target limits this,"
                 " as in `scons profile=1 NAME.rsf`"
             )
 
     def finish(self) -> None:
-        if options.building():
+        if invocation.building():
             self._report()
-        elif options.cleaning() and not SCons.Script.GetOption("no_exec"):
+        elif invocation.cleaning() and not SCons.Script.GetOption("no_exec"):
             self._remove_reports()
             if not SCons.Script.COMMAND_LINE_TARGETS:
                 for name in ("flows", "names"):
@@ -197,7 +197,7 @@ class Workflow:
             command += [f"--format={kind}", "-o", os.path.join(self._root, name)]
         sys.stdout.flush()
         if subprocess.call([*command, "--", *recordings]) != 0:
-            raise options.Stop("the workflow's report could not be written")
+            raise invocation.Stop("the workflow's report could not be written")
         with open(os.path.join(self._root, _REPORTS["workflow"]), "rb") as stream:
             sys.stdout.buffer.write(b"\n" + stream.read())
         print(f"\nThe full report is in {_FOLDER}/{_REPORTS['html']}", flush=True)

@@ -36,7 +36,7 @@ def test_baseline_fails_the_build_until_the_slowdown_is_mended():
 
     edit("100000", "400000")
     for _ in range(2):
-        assert "slower" in error_line(scons(status=2))
+        assert "past the limit of 100%" in error_line(scons(status=2))
     changes = json.loads(Path("report.diff.json").read_text())["functions"]
     (step,) = [function for function in changes if function["name"] == "step"]
     assert step["significant"] and step["after_seconds"] > 2 * step["before_seconds"]

@@ -172,7 +172,7 @@ def test_debug_environment_gets_its_optimisation_back():
         sys.dont_write_bytecode = True
         sys.path.append(os.environ['RSFSRC'] + '/framework')
         import bldutil
-        env = bldutil.Debug().Clone()
+        env = bldutil.Debug().Clone(PROGPREFIX='')
         env.Append(CFLAGS=' -Wshadow')
         env.Program('prog', ['main.c', 'step.c'])
         """,

@@ -69,8 +69,6 @@ void seal_gather(struct seal *seal, const char *id)
 
 bool seal_names(struct seal *seal, struct error *error)
 {
-    *VEC_PUSH(seal->recording.name_folders) =
-        intern_format(&seal->pool, "%s/" NAMES_FOLDER, seal->folder);
     struct store store;
     store_init(&store, &seal->recording, seal->folder);
     *error = store.unsaved;

@@ -10,10 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#if !__has_include("report/html.c")
-#pragma weak report_html
-#endif
-
 #define FLAT_PARTS report_summary, report_flat, report_waits, report_regions, report_ranks
 
 static bool blank_line(const struct profile *profile, FILE *out, struct error *error)

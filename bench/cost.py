@@ -1,0 +1,126 @@
+"""What recording costs the program."""
+
+import re
+import shutil
+
+from profilers import GPERFTOOLS, MODELLER, PERF, UFTRACE, build, prefix, recorders, sfprof_report
+from timing import (
+    PROGRAMS,
+    above,
+    clear_recordings,
+    heading,
+    interleave,
+    row,
+    run,
+    spread,
+    table,
+    timed,
+    wall_seconds,
+)
+
+CALLS = 100_000_000
+# uftrace logs every call.
+TRACED_CALLS = 2_000_000
+STARTS = 20
+THREADS = 200
+
+
+def printed(command: str) -> float:
+    clear_recordings()
+    return float(run(command))
+
+
+def calls(rounds: int) -> None:
+    build(f"'{PROGRAMS}/calls.c'")
+    run(f"gcc -shared '{PROGRAMS}/empty_hook.S' -o libempty.so")
+    run(f"gcc -O2 -pg -mfentry -c '{PROGRAMS}/calls.c' -o calls.o")
+    run("gcc -pthread calls.o ./libempty.so -o empty")
+    for threads in (1, 2):
+        words = f"{threads} {CALLS}"
+        commands = {
+            "plain": f"./plain {words}",
+            "sfprof": f"sfprof record -- ./ours {words}",
+            "empty hook": f"./empty {words}",
+            "glibc -pg": f"./glibc {words}",
+            "uftrace": f"{UFTRACE} ./glibc {threads} {TRACED_CALLS}",
+        }
+        added = above(interleave(commands, rounds, printed), "plain")
+        table(f"Nanoseconds added to a call, {threads} thread(s)", added, "glibc -pg")
+        ratios = [ours / empty for ours, empty in zip(added["sfprof"], added["empty hook"])]
+        row("sfprof to empty hook", spread(ratios, 3))
+
+        printed(commands["sfprof"])
+        ours = sum(f["calls"] for f in sfprof_report()["functions"] if f["name"].startswith("leaf"))
+        printed(commands["glibc -pg"])
+        theirs = sum(map(int, re.findall(r"(\d+) +[\d.]+ +[\d.]+ +leaf", run("gprof -bp glibc"))))
+        for name, counted in (("sfprof", ours), ("glibc -pg", theirs)):
+            row(f"calls lost by {name}", f"{threads * CALLS - counted} of {threads * CALLS}")
+
+
+def modeller(rounds: int) -> None:
+    build(MODELLER)
+    run("sfvellayers > vel.rsf")
+    for threads in (1, 2):
+        commands = {
+            name: f"OMP_NUM_THREADS={threads} {command}"
+            for name, command in recorders("nt=3000 < vel.rsf > dd.rsf").items()
+        }
+        title = f"Wall seconds of sffdtd2d nt=3000, {threads} thread(s), the whole command"
+        table(title, interleave(commands, rounds, timed), "plain", 3)
+
+
+def process(rounds: int) -> None:
+    build(f"'{PROGRAMS}/threads.c'")
+    under_record = "SFPROF_DIR=$PWD/sfprof.data SFPROF_RECORD=bench"
+    starts = {
+        "plain": "./plain",
+        "sfprof, linked, by hand": "./ours",
+        "sfprof, preloaded": f"{under_record} LD_PRELOAD={prefix()}/lib/libsfprof.so ./plain",
+        "sfprof record, with names": "sfprof record -- ./plain",
+        "glibc -pg": "./glibc",
+        "gperftools": f"{GPERFTOOLS[len('env ') :]} ./plain",
+        "perf": f"{PERF} ./plain",
+        "uftrace": f"{UFTRACE} ./glibc",
+    }
+    commands = {
+        name: "mkdir sfprof.data; " + "; ".join([start] * (1 if name == "perf" else STARTS))
+        for name, start in starts.items()
+    }
+    results = interleave(commands, rounds, timed)
+    results["perf"] = [STARTS * value for value in results["perf"]]
+    heading("Milliseconds added to a process that does nothing")
+    for name, values in above(results, "plain", 1000 / STARTS).items():
+        row(name, spread(values))
+
+
+def workflow(rounds: int) -> None:
+    def from_clean(command: str) -> float:
+        shutil.rmtree("project", ignore_errors=True)
+        shutil.copytree(PROGRAMS / "project", "project")
+        return wall_seconds(f"cd project && {command}")
+
+    scons = f"scons --site-dir={prefix()}/share/sfprof/site_scons"
+    commands = {"scons": scons, "scons profile=1": f"{scons} profile=1"}
+    results = interleave(commands, rounds, from_clean)
+    table("Wall seconds of a workflow of 50 small Flows, report included", results, "scons", 3)
+
+
+def size(rounds: int) -> None:
+    build(MODELLER)
+    run("sfvellayers > vel.rsf")
+    heading("Kilobytes on disk for one run of sffdtd2d")
+    files = {
+        "sfprof": "sfprof.data",
+        "glibc -pg": "gmon.out",
+        "perf": "perf.data",
+        "gperftools": "cpu.prof",
+    }
+    for name, path in files.items():
+        timed(recorders("< vel.rsf > dd.rsf")[name])
+        row(name, run(f"du -sk {path}").split()[0])
+
+    build(f"'{PROGRAMS}/threads.c'")
+    commands = {"plain": f"./plain {THREADS}", "sfprof": f"sfprof record -- ./ours {THREADS}"}
+    added = above(interleave(commands, rounds, printed), "plain", 1 / THREADS)
+    heading(f"Kilobytes of resident memory added to each of {THREADS} threads")
+    row("sfprof", spread(added["sfprof"], 0))

@@ -39,14 +39,20 @@ export function showSection(id) {
   byId(id).hidden = false;
 }
 
+// A function's module, where its name alone may not tell it from another.
+export function origin(fn) {
+  const helps = fn.role === "library" || profile.programs.length > 1;
+  return helps && !fn.name.startsWith(fn.module) && make("small", fn.module);
+}
+
 // A name that leads to its function's callers and source.
-export function functionLink(index, line) {
-  const { name } = profile.functions[index];
-  const link = button("button.link", name, () => {
-    choose(index, line);
+export function functionLink(index) {
+  const fn = profile.functions[index];
+  const link = button("button.link", fn.name, () => {
+    choose(index);
     byId("functions").scrollIntoView({ block: "nearest" });
   });
-  return titled(name, link);
+  return [titled(fn.name, link), origin(fn)];
 }
 
 export function share(part, whole) {

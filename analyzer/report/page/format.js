@@ -2,7 +2,7 @@
 import { profile } from "./data.js";
 
 // One precision for the whole page, so that columns line up.
-const DECIMALS = Math.max(profile.cpu_seconds, profile.wall_seconds) < 10 ? 3 : 2;
+const DECIMALS = Math.max(profile.cpu_seconds, profile.wall_seconds) < 1000 ? 3 : 2;
 
 export function seconds(value) {
   return value.toFixed(DECIMALS);

@@ -1,19 +1,27 @@
 // The flat profile, and the chosen function with its callers and callees.
 import { choose, onChoice, profile } from "./data.js";
-import { byId, fill, functionLink, make, showSection, titled } from "./dom.js";
+import { byId, fill, functionLink, make, origin, showSection, titled } from "./dom.js";
 import { calls, place, range, seconds } from "./format.js";
 import { numberColumn, secondsColumn, shareColumn, Table, textColumn } from "./table.js";
 
 const CALLS_HELP = "Exact. Blank where calls were not counted; ≥ where only some were";
 
-function nameCell(fn) {
-  // A name with no symbol already starts with its module.
-  const origin = fn.name.startsWith(fn.module) ? "" : fn.module;
-  const shown = fn.role === "library" || profile.programs.length > 1;
-  return titled(fn.name, make("span", fn.name, shown && make("small", origin)));
-}
+// The rows that are not code.
+const MARKS = new Map([
+  ["<unsampled>", "CPU time that no sample covers, such as that of a thread too short to get one."],
+  [
+    "<unrecorded>",
+    "CPU time that the kernel charged outside the recording, as when a process exits.",
+  ],
+  ["<sfprof>", "The profiler's own time."],
+  ["<waiting for OpenMP>", "Time in the OpenMP runtime, mostly waiting for other threads."],
+  ["<waiting for MPI>", "Time in the MPI library, waiting for other ranks."],
+  ["<unknown>", "Code at an address outside every known program and library."],
+  ["<stack cut>", "It stands for the outer callers that could not be found."],
+]);
 
 function flatTable() {
+  const nameCell = (fn) => titled(fn.name, make("span", fn.name, origin(fn)));
   const columns = [
     textColumn("Function", (fn) => fn.name, nameCell),
     shareColumn("Self %", (fn) => fn.self_seconds, profile.cpu_seconds),
@@ -59,6 +67,7 @@ function describeFunction(index) {
   fill(
     byId("function"),
     make("h3", fn.name, titled(fn.file ?? "", make("small", where))),
+    fn.role === "mark" && make("p", MARKS.get(fn.name)),
     make("p.hint", `Self ${seconds(fn.self_seconds)} s, total ${seconds(fn.total_seconds)} s`),
     (profile.families ?? []).length <= 1 && spread(fn.over_runs, "Self time of a run"),
     spread(fn.over_ranks, "Self time of a rank"),

@@ -39,7 +39,7 @@ export function showSummary() {
       [runs > 1 ? "Wall time, summed" : "Wall time", `${seconds(profile.wall_seconds)} s`],
       ["CPU time", `${seconds(profile.cpu_seconds)} s`],
       ["Waiting", `${seconds(profile.wait_seconds)} s`],
-      ["Runs", count(runs)],
+      profile.flows?.length > 1 ? ["Flows", count(profile.flows.length)] : ["Runs", count(runs)],
       ["Processes", count(profile.processes.length)],
       ranks.length > 0 && ["MPI ranks", count(ranks.length)],
       ["Samples", count(profile.samples)],

@@ -106,6 +106,17 @@ function stageTable(flow) {
   return new Table(columns, flow.stages).element;
 }
 
+function memberTable({ flows }, select) {
+  const nameCell = (flow) => [flow.target, outcome(flow) && make("mark", outcome(flow))];
+  const columns = [
+    textColumn("Flow", (flow) => flow.target, nameCell),
+    secondsColumn("Wall s", "wall_seconds"),
+    secondsColumn("CPU s", "cpu_seconds"),
+  ];
+  const longestFirst = [...flows].sort((a, b) => b.wall_seconds - a.wall_seconds);
+  return new Table(columns, longestFirst, select);
+}
+
 function describeFlow(flow) {
   const family = profile.families[flow.family];
   const wall = family.wall_seconds;
@@ -138,7 +149,12 @@ export function showWorkflow() {
   const timeline = makeTimeline(inOrder);
   const bars = new Map();
   const select = (flow) => {
-    table.select(families[flow.family]);
+    const family = families[flow.family];
+    table.select(family);
+    family.table ??= memberTable(family, select);
+    byId("family").hidden = family.flows.length === 1;
+    if (!byId("family").contains(family.table.element)) fill(byId("family"), family.table.element);
+    family.table.select(flow);
     for (const [other, bar] of bars) bar.classList.toggle("chosen", other === flow);
     describeFlow(flow);
   };

@@ -107,11 +107,11 @@ class Job(NamedTuple):
         texts = [self._text(piece) for piece in self.pieces]
         script = self._script(
             [
-                shell.recorded(self.env, text, record, True) if elsewhere else text
+                shell.join(shell.recorded(self.env, text, record, True)) if elsewhere else text
                 for text, elsewhere in zip(texts, away)
             ]
         )
-        return script if all(away) else shell.recorded(self.env, script, record, False)
+        return script if all(away) else shell.join(shell.recorded(self.env, script, record, False))
 
     def remove(self, keep: List[Node]) -> None:
         """Removes what the job made, binaries too."""

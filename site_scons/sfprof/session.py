@@ -4,14 +4,17 @@ from typing import Any, Callable, List
 
 from . import home, instrument, invocation, request
 from .nodes import Node, derived_files
-from .targets import ProfileTargets
 from .workflow import Workflow
 
 
 def run(build: Callable[[], Any], flows: List[List[Node]]) -> Any:
     # Taken now, because a Profile() that is split passes through Flow below.
     flows = [list(group) for group in flows if group]
-    profiles = [ProfileTargets(declaration) for declaration in request.pending()]
+    profiles = []
+    for declaration in request.pending():
+        from .targets import ProfileTargets  # a plain workflow is spared the import
+
+        profiles.append(ProfileTargets(declaration))
     files = derived_files()
     instrument.apply(files)
     workflow = Workflow(flows, profiles) if invocation.profiling() and (flows or profiles) else None

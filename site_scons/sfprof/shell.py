@@ -6,6 +6,7 @@ import shlex
 import subprocess
 from typing import Dict, Iterable, List
 
+import SCons.Platform.posix
 import SCons.Subst
 import SCons.Util
 
@@ -35,6 +36,13 @@ def run(env: Env, text: str) -> int:
     return int(env["SPAWN"](env["SHELL"], env["ESCAPE"], text.split()[0], [text], environment(env)))
 
 
+def start(env: Env, words: List[str], variables: Dict[str, str]) -> int:
+    """Runs a command. It goes through a shell only for an SConstruct that has its own SPAWN."""
+    if env["SPAWN"] is SCons.Platform.posix.subprocess_spawn:
+        return subprocess.call(words, env=variables)
+    return int(env["SPAWN"](env["SHELL"], env["ESCAPE"], words[0], [join(words)], variables))
+
+
 def ending(status: int) -> str:
     return f"was killed by signal {-status}" if status < 0 else f"failed with status {status}"
 
@@ -50,16 +58,16 @@ def _words(env: Env, text: str) -> List[str]:
     return os.fsdecode(subprocess.check_output(listing, env=environment(env))).split("\0")[:-1]
 
 
-def recorded(env: Env, text: str, record: List[str], elsewhere: bool) -> str:
-    """The text, under `sfprof record` with those options on the machine that does the work."""
+def recorded(env: Env, text: str, record: List[str], elsewhere: bool) -> List[str]:
+    """A command that runs the text under `sfprof record`, on the machine that does the work."""
 
-    def wrap(inner: str) -> str:
+    def wrap(inner: str) -> List[str]:
         words = [home.analyzer(), "record", *record, f"--flow-command={inner.strip()}"]
-        return join([*words, "--", env["SHELL"], "-c", inner])
+        return [*words, "--", env["SHELL"], "-c", inner]
 
     if not elsewhere:
         return wrap(text)
     first, second, *rest = _words(env, text)
     if first == "ssh":
-        return join([first, second, wrap(" ".join(rest))])
-    return join([first, "exe=" + wrap(second[len("exe=") :]), *rest])
+        return [first, second, join(wrap(" ".join(rest)))]
+    return [first, "exe=" + join(wrap(second[len("exe=") :])), *rest]

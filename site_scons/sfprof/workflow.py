@@ -11,7 +11,7 @@ import os
 import shutil
 import subprocess
 import sys
-from typing import Any, Dict, Iterable, List, Optional, Set
+from typing import TYPE_CHECKING, Any, Dict, Iterable, List, Optional, Set
 
 import SCons.Node
 import SCons.Node.Alias
@@ -20,7 +20,9 @@ import SCons.Script
 
 from . import home, invocation, shell
 from .nodes import Node, build_env, commands, override
-from .targets import ProfileTargets
+
+if TYPE_CHECKING:
+    from .targets import ProfileTargets
 
 _FOLDER = "profile"
 _REPORTS = {"workflow": "workflow.txt", "json": "workflow.json", "html": "workflow.html"}
@@ -55,8 +57,8 @@ class Flow:
             os.makedirs(self.folder)
             os.symlink("../../names", os.path.join(self.folder, "names"))
         record = ["-o", self.folder, "--no-names", f"--flow={self.node.get_path()}"]
-        text = shell.recorded(self._env, " ".join(words), record, self._elsewhere)
-        return self._env["SPAWN"](sh, escape, "exec", ["exec", text], variables)
+        command = shell.recorded(self._env, " ".join(words), record, self._elsewhere)
+        return shell.start(self._env, command, variables)
 
     def _last_build(self) -> Optional[str]:
         """A digest of the command and inputs from which SCons last made the targets."""
@@ -120,7 +122,7 @@ def _is_among(node: Node, asked: Set[Node]) -> bool:
 
 
 class Workflow:
-    def __init__(self, groups: List[List[Node]], profiles: List[ProfileTargets]) -> None:
+    def __init__(self, groups: List[List[Node]], profiles: List["ProfileTargets"]) -> None:
         self._root = os.path.join(SCons.Node.FS.get_default_fs().Top.get_abspath(), _FOLDER)
         self._profiles = profiles
         self._flows: Dict[Node, Flow] = {}

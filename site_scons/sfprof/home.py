@@ -4,7 +4,7 @@ import fcntl
 import os
 import subprocess
 import sys
-from typing import Dict, Iterator, List
+from typing import Dict, List
 
 import SCons
 
@@ -45,19 +45,16 @@ def depend_on_analyzer(reports: List[Node]) -> None:
             report.add_dependency([report.fs.File(analyzer())])
 
 
-def _source_times() -> Iterator[float]:
-    yield os.path.getmtime(os.path.join(ROOT, "SConstruct"))
-    for part in ("analyzer", "runtime"):
-        for folder, _, names in os.walk(os.path.join(ROOT, part)):
-            yield from (os.lstat(os.path.join(folder, name)).st_mtime for name in names)
-
-
-def _is_current(stamp: str) -> bool:
-    if not (os.path.exists(analyzer()) and os.path.exists(runtime())):
+def _is_current(product: str, sources: str, stamp: str) -> bool:
+    """Whether it is newer than its sources, or has been checked against them since."""
+    if not os.path.exists(product):
         return False
-    built = min(os.path.getmtime(analyzer()), os.path.getmtime(runtime()))
-    checked = os.path.getmtime(stamp) if os.path.exists(stamp) else 0
-    return max(_source_times()) <= max(built, checked)
+    known = max(os.path.getmtime(path) for path in (product, stamp) if os.path.exists(path))
+    return all(
+        os.lstat(os.path.join(folder, name)).st_mtime <= known
+        for folder, _, names in os.walk(os.path.join(ROOT, sources))
+        for name in names
+    )
 
 
 def _build_environment() -> Dict[str, str]:
@@ -71,9 +68,12 @@ def bring_up_to_date() -> None:
     Dates decide whether to ask: starting SCons again would cost more than a small workflow.
     """
     stamp = os.path.join(_prefix, ".checked")
-    if not IN_CHECKOUT or _built_here or _is_current(stamp):
+    if not IN_CHECKOUT or _built_here:
         return
-    say(f"building the runtime and the analyzer in {_prefix}")
+    if _is_current(analyzer(), "analyzer", stamp) and _is_current(runtime(), "runtime", stamp):
+        return
+    if not os.path.exists(analyzer()):
+        say(f"building the runtime and the analyzer in {_prefix}")
     start = "import sys; sys.path.insert(0, sys.argv.pop(1)); import SCons.Script as s; s.main()"
     engine = os.path.dirname(os.path.dirname(SCons.__file__))
     jobs = f"-j{len(os.sched_getaffinity(0))}"

@@ -26,6 +26,11 @@ def check() -> None:
         raise Stop(f"profile={_value()} is not understood; use profile=1 or profile=0")
 
 
+def check_not_interactive() -> None:
+    if SCons.Script.GetOption("interactive"):
+        raise Stop("profile=1 and Profile() do not work under --interactive")
+
+
 def cleaning() -> bool:
     return bool(SCons.Script.GetOption("clean"))
 

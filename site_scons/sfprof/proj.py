@@ -3,14 +3,14 @@
 Elsewhere it gives a small Flow, Program and End with the same meaning.
 """
 
-import importlib.util
+from importlib.util import find_spec as _find_spec
 
-from . import hooks
+from . import hooks as _hooks
 from .request import Profile  # noqa: F401
 
-hooks.activate()
+_hooks.activate()
 
-if importlib.util.find_spec("rsf") and importlib.util.find_spec("rsf.proj"):
+if _find_spec("rsf") and _find_spec("rsf.proj"):
     from rsf.proj import *  # noqa: F403
     from rsf.proj import project
 else:
@@ -19,4 +19,4 @@ else:
     from .project import End, Flow, Program, project  # noqa: F401
 
 # It is older than the hooks if rsf.proj was imported first.
-hooks.adopt(project)
+_hooks.adopt(project)

@@ -8,6 +8,7 @@ from .workflow import Workflow
 
 
 def run(build: Callable[[], Any], flows: List[List[Node]]) -> Any:
+    invocation.check_not_interactive()
     # Taken now, because a Profile() that is split passes through Flow below.
     flows = [list(group) for group in flows if group]
     profiles = []

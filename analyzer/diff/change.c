@@ -5,8 +5,10 @@
 /* The assumed noise weighs as much as this many runs. Without it, two or three runs that happen
  * to agree would make any difference look certain. */
 #define ASSUMED_DEGREES 4.0
-/* A machine's speed also drifts between one batch of runs and the next, which no repeats show. */
-#define DRIFT 0.02
+/* A machine's speed also drifts from one batch of runs to the next, which no repeats average out:
+ * by this share of the variance between runs, and by this share of the time besides. */
+#define DRIFT_OF_VARIANCE 0.25
+#define DRIFT 0.01
 /* Starting a process takes this much more or less, in seconds, from one time to the next. */
 #define JITTER 0.001
 /* With more, Student's distribution is all but the normal one. */
@@ -58,9 +60,10 @@ static void add_doubt(struct doubt *doubt, struct measure measure)
     double seen = fmax(square(measure.over_runs.deviation) - sampling, 0);
     double degrees = ASSUMED_DEGREES + runs - 1;
     double machine = (ASSUMED_DEGREES * square(ASSUMED_NOISE * mean) + (runs - 1) * seen) / degrees;
+    double of_mean = machine / runs + DRIFT_OF_VARIANCE * machine;
 
-    doubt->variance += (sampling + machine) / runs + square(DRIFT * mean) + square(JITTER);
-    doubt->unsure += square(machine / runs) / degrees;
+    doubt->variance += sampling / runs + of_mean + square(DRIFT * mean) + square(JITTER);
+    doubt->unsure += square(of_mean) / degrees;
 }
 
 struct change change_between(struct measure before, struct measure after, double risk)
@@ -75,6 +78,7 @@ struct change change_between(struct measure before, struct measure after, double
         .after = after.over_runs.mean,
         .margin = student_limit(risk, (unsigned)degrees) * sqrt(doubt.variance),
     };
+    change.margin += (change.after > change.before ? after : before).excused;
     change.significant = fabs(change.after - change.before) > change.margin;
     return change;
 }

@@ -8,6 +8,7 @@
 struct measure {
     struct spread over_runs; /* of at least one run */
     double sample_seconds;   /* between its samples; 0 if a clock gave it */
+    double excused;          /* seconds of a run that other programs may have caused */
 };
 
 /* In seconds per run. */

@@ -12,6 +12,9 @@
 
 /* Runs that differ by more, as a share of their mean, are worth a note. */
 #define WIDE_SPREAD 0.25
+/* So is queueing for more than this share of the wall time, and this long. */
+#define LONG_QUEUE 0.25
+#define LONG_QUEUE_SECONDS 0.05
 
 /* The Flows of a workflow are parts of one run, and not repeats. */
 static uint32_t count_runs(const struct profile *profile)
@@ -27,7 +30,21 @@ static struct measure measure(const struct diff_side *side, struct spread over_r
 {
     if (side->runs == 1)
         over_runs = (struct spread){.count = 1, .mean = spread_sum(&over_runs)};
-    return (struct measure){over_runs, sample_seconds};
+    return (struct measure){.over_runs = over_runs, .sample_seconds = sample_seconds};
+}
+
+/* A busy machine lengthens a process by as long as its threads queue for a core. */
+static struct measure measure_wall(const struct diff_side *side)
+{
+    struct measure wall = measure(side, side->profile->wall_over_runs, 0);
+    VEC_EACH (process, side->profile->processes) {
+        double longest = 0;
+        VEC_EACH (thread, process->threads)
+            longest = fmax(longest, thread->runnable_seconds);
+        wall.excused += longest / side->runs;
+    }
+    wall.excused = fmin(wall.excused, wall.over_runs.mean);
+    return wall;
 }
 
 static struct measure measure_function(const struct diff_side *side,
@@ -35,7 +52,7 @@ static struct measure measure_function(const struct diff_side *side,
 {
     double interval = side->profile->sample_seconds;
     if (function == NULL)
-        return (struct measure){{.count = side->runs}, interval};
+        return measure(side, (struct spread){.count = side->runs}, interval);
     if (function->samples > 0)
         interval = fmax(interval, function->self_seconds / (double)function->samples);
     return measure(side, function->over_runs, interval);
@@ -93,6 +110,10 @@ static void add_side_notes(struct diff *diff, const struct diff_side *side)
              "The runs in %s took from %.3f to %.3f s of CPU time, which hides changes. Either the "
              "machine was busy, or they are not repeats of one command.",
              side->folder, cpu->minimum, cpu->maximum);
+    struct measure wall = measure_wall(side);
+    if (wall.excused > LONG_QUEUE * wall.over_runs.mean && wall.excused > LONG_QUEUE_SECONDS)
+        NOTE(diff, "The programs in %s queued %.3f s a run for a core, so wall time says little.",
+             side->folder, wall.excused);
     VEC_EACH (process, profile->processes)
         if (!process->complete) {
             NOTE(diff, "A process in %s was killed or is still running, so its time is partial.",
@@ -126,8 +147,7 @@ void diff_compare(struct diff *diff)
     diff->after.runs = count_runs(after);
     diff->cpu = change_between(measure(&diff->before, before->cpu_over_runs, 0),
                                measure(&diff->after, after->cpu_over_runs, 0), CPU_RISK);
-    diff->wall = change_between(measure(&diff->before, before->wall_over_runs, 0),
-                                measure(&diff->after, after->wall_over_runs, 0), WALL_RISK);
+    diff->wall = change_between(measure_wall(&diff->before), measure_wall(&diff->after), WALL_RISK);
     compare_functions(diff);
     add_notes(diff);
 }

@@ -1,11 +1,13 @@
 """sfprof diff, on recordings of work of known cost."""
 
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.tools import build, record, run, sfprof
+from support.tools import SFPROF, build, record, run, sfprof
 
 HERE = Path(__file__).parent
 
@@ -39,7 +41,8 @@ def significant(result):
 
 def test_gain_is_found_where_it_was_made(data):
     result = diff(data / "slow", data / "fast")
-    assert (result["before_runs"], result["after_runs"], result["notes"]) == (3, 3, [])
+    assert (result["before_runs"], result["after_runs"]) == (3, 3)
+    assert not [note for note in result["notes"] if "One run" in note]
     assert significant(result) == ["solve"]
     assert seconds(result["functions"][0]) == pytest.approx((0.4, 0.1), abs=0.04)
     assert seconds(result["total"]) == pytest.approx((0.5, 0.2), abs=0.03)
@@ -113,6 +116,26 @@ def test_functions_match_across_folders_lines_and_program_names():
     text = sfprof("diff", "1", "2").stdout
     assert "gone           work (old-program, v.c)" in text
     assert "new            work (new-program, w.c)" in text
+
+
+def test_wall_time_is_blamed_for_sleeping_but_not_for_queueing(data):
+    record(data / "phases", 0.2, 0, folder="alone")
+    record("sleep", 0.01, folder="short")
+    record("sleep", 1.5, folder="long")
+    assert diff("short", "long")["wall"]["significant"]
+
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    rivals = [subprocess.Popen([*one_core, data / "phases", "30", "0"]) for _ in range(3)]
+    try:
+        run(*one_core, SFPROF, "record", "-o", "crowded", "--", data / "phases", 0.2, 0)
+    finally:
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
+    result = diff("alone", "crowded")
+    assert result["wall"]["after_seconds"] > 0.5
+    assert not result["wall"]["significant"]
+    assert any("crowded queued" in note for note in result["notes"])
 
 
 def test_workflow_is_one_run(data):

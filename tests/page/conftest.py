@@ -22,6 +22,7 @@ class Page:
         """Reports on a recording, and opens the page."""
         sfprof("report", "--format=html", "-o", "report.html", folder)
         self.driver.get(Path("report.html").resolve().as_uri())
+        assert self.all("#loading") == []
         return self
 
     def all(self, selector):

@@ -1,5 +1,5 @@
 import { choose, greatest, profile } from "./data.js";
-import { make } from "./dom.js";
+import { byId, make } from "./dom.js";
 import { showFlame } from "./flame.js";
 import { showFunctions } from "./functions.js";
 import { showParallel } from "./parallel.js";
@@ -36,3 +36,4 @@ showWaits();
 showParallel();
 showNavigation();
 chooseFirst();
+byId("loading").remove();

@@ -10,10 +10,10 @@ const CONTEXT_LINES = 8;
 const LINE_FIGURES = [
   ["CPU %", (line) => percent(line.seconds, profile.cpu_seconds), "seconds"],
   ["Self s", (line) => seconds(line.self_seconds), "self_seconds"],
-  ["In libraries s", (line) => seconds(line.library_seconds), "library_seconds"],
-  ["With calls s", (line) => seconds(line.total_seconds), "total_seconds"],
+  ["Library s", (line) => seconds(line.library_seconds), "library_seconds"],
+  ["Total s", (line) => seconds(line.total_seconds), "total_seconds"],
   ["Waiting s", (line) => seconds(line.wait_seconds), "wait_seconds"],
-  ["Calls made", (line) => count(line.calls), "calls"],
+  ["Calls", (line) => count(line.calls), "calls"],
 ];
 
 // Leaves out the columns that would be empty, or only repeat another.

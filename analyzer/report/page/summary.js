@@ -1,10 +1,12 @@
 // The top of the page: what ran, its totals and the findings.
-import { greatest, profile } from "./data.js";
+import { greatest, profile, sum } from "./data.js";
 import { byId, facts, fill, functionLink, make, showSection, titled } from "./dom.js";
 import { count, counted, percent, range, seconds, shortCommand } from "./format.js";
 
 // Smaller shares of cut stacks are not worth a line.
 const NOTABLE_SHARE = 0.005;
+// Nor is less queueing than this, against the CPU time.
+const LONG_QUEUE = 0.1;
 
 function subject() {
   const flows = profile.flows ?? [];
@@ -31,6 +33,7 @@ function findingCard(finding) {
 export function showSummary() {
   const { runs, ranks, findings } = profile;
   const repeated = runs > 1 && (profile.families ?? []).length <= 1;
+  const queued = sum(profile.processes, (process) => process.runnable_seconds);
   document.title = `${subject()} – sfprof`;
   titled(subject(), fill(byId("subject"), subject()));
   fill(
@@ -39,6 +42,7 @@ export function showSummary() {
       [runs > 1 ? "Wall time, summed" : "Wall time", `${seconds(profile.wall_seconds)} s`],
       ["CPU time", `${seconds(profile.cpu_seconds)} s`],
       ["Waiting", `${seconds(profile.wait_seconds)} s`],
+      queued > LONG_QUEUE * profile.cpu_seconds && ["Queued for a core", `${seconds(queued)} s`],
       profile.flows?.length > 1 ? ["Flows", count(profile.flows.length)] : ["Runs", count(runs)],
       ["Processes", count(profile.processes.length)],
       ranks.length > 0 && ["MPI ranks", count(ranks.length)],

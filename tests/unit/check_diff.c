@@ -103,7 +103,7 @@ END_TEST
 START_TEST(real_changes_are_found)
 {
     ck_assert_int_ge(compare_often(1, 0.02, 0.4).hottest, TRIALS * 9 / 10);
-    ck_assert_int_ge(compare_often(10, 0.02, 0.8).hottest, TRIALS * 9 / 10);
+    ck_assert_int_ge(compare_often(10, 0.02, 0.75).hottest, TRIALS * 9 / 10);
 }
 END_TEST
 

@@ -97,7 +97,7 @@ def workflow(rounds: int) -> None:
     def from_clean(command: str) -> float:
         shutil.rmtree("project", ignore_errors=True)
         shutil.copytree(PROGRAMS / "project", "project")
-        return wall_seconds(f"cd project && {command}")
+        return wall_seconds(f"cd project && OMP_NUM_THREADS=1 {command}")
 
     scons = f"scons --site-dir={prefix()}/share/sfprof/site_scons"
     commands = {"scons": scons, "scons profile=1": f"{scons} profile=1"}

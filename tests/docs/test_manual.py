@@ -1,0 +1,39 @@
+"""The manual agrees with the product."""
+
+import re
+import shutil
+
+import pytest
+
+from support.tools import ROOT, report, run, sfprof
+
+DOCS = ROOT / "docs"
+
+
+@pytest.mark.parametrize("command", ["record", "report", "flags"])
+def test_every_option_and_format_is_in_the_reference_and_the_man_page(command):
+    usage = sfprof(command, "--help").stdout
+    names = set(re.findall(r"--[a-z][a-z-]+", usage) + re.findall(r"(?m)^  ([a-z]+)  ", usage))
+    page = run("man", "--warnings", "--nh", "-l", DOCS / "sfprof.1", env={"LC_ALL": "C"})
+    assert page.stderr == ""
+    for text in (page.stdout, (DOCS / "commands.md").read_text()):
+        assert names and {name for name in names if name not in text} == set()
+
+
+def fields(value):
+    if isinstance(value, list):
+        return {name for item in value for name in fields(item)}
+    return set(value) | fields(list(value.values())) if isinstance(value, dict) else set()
+
+
+def test_every_json_field_is_specified():
+    shutil.copytree(ROOT / "tests" / "analyzer" / "format-1" / "recording", "sfprof.data")
+    text = (DOCS / "formats.md").read_text()
+    assert {name for name in fields(report()) if not re.search(rf"\b{name}\b", text)} == set()
+
+
+def test_links_lead_to_files():
+    pages = [ROOT / "README.md", *DOCS.glob("*.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\(([^)#]+)", page.read_text())]
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []

@@ -128,7 +128,9 @@ static void add_to_flow(struct assembly *assembly, struct flow *flow, uint32_t i
             fmax(flow->wall_seconds,
                  process->start_seconds + process->wall_seconds - flow->start_seconds);
 
-    stage_of[index] = process->parent == NONE ? NONE : stage_of[process->parent];
+    const struct kin *kin = assembly->lineage->kin;
+    bool inherits = process->parent != NONE && kin[process->parent].record == kin[index].record;
+    stage_of[index] = inherits ? stage_of[process->parent] : NONE;
     if (stage_of[index] == NONE && !is_scaffold(image)) {
         stage_of[index] = flow->stages.count;
         *VEC_PUSH(flow->stages) =

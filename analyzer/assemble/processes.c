@@ -112,7 +112,11 @@ void add_processes(struct assembly *assembly)
     uint32_t incomplete = 0;
     for (uint32_t i = 0; i < recording->images.count; i++) {
         add_process(assembly, &recording->images.items[i], &assembly->lineage->kin[i]);
-        incomplete += !profile->processes.items[i].complete;
+        /* In a command that succeeds, a signal is a normal end: that of `... | window n2=1`, say.
+         */
+        uint32_t record = assembly->lineage->kin[i].record;
+        incomplete += !profile->processes.items[i].complete &&
+                      (record == NONE || recording->records.items[record].status != 0);
     }
     if (incomplete > 0)
         profile_warn(profile, "%u process%s still running or killed: the figures are those so far",

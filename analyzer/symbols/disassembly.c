@@ -1,6 +1,7 @@
 #include "symbols/disassembly.h"
 
-#include <capstone.h>
+#include "symbols/decoder.h"
+
 #include <string.h>
 
 /* How far from a call a conversion is taken to belong to it, in instructions. */
@@ -120,14 +121,13 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
     disassembly->steps.count = 0;
     size_t size = routine.end - routine.start;
     const uint8_t *code = binary_code(binary, routine.start, size);
-    csh decoder;
-    if (code == NULL || cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
+    if (code == NULL)
         return;
-    cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
-    cs_insn *instruction = allocated(cs_malloc(decoder));
+    const struct decoder *decoder = decoder_get();
+    cs_insn *instruction = decoder->instruction;
     uint64_t first_argument = 0;
     for (uint64_t address = routine.start;
-         cs_disasm_iter(decoder, &code, &size, &address, instruction);) {
+         decoder->next(decoder->handle, &code, &size, &address, instruction);) {
         struct step *step = VEC_PUSH(disassembly->steps);
         step->address = instruction->address;
         step->size = instruction->size;
@@ -141,8 +141,6 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
                              ? 0
                              : track_first_argument(instruction, first_argument);
     }
-    cs_free(instruction, 1);
-    cs_close(&decoder);
 }
 
 void disassembly_deinit(struct disassembly *disassembly)

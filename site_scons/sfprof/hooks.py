@@ -15,6 +15,7 @@ import SCons.Node.FS
 import SCons.Script
 import SCons.Script.Main
 import SCons.Tool
+import SCons.Variables
 
 from . import invocation, request
 from .nodes import Env, Node
@@ -36,6 +37,7 @@ def activate() -> None:
     SCons.Script.Profile = request.Profile
     SCons.Environment.Base.Profile = request.builder
     _hook_environments()
+    _hook_saving()
     _hook_build()
 
 
@@ -78,6 +80,22 @@ def _hook_environments() -> None:
             env.sfprof_config = os.path.abspath(os.path.join(root, "config.py"))
 
     SCons.Environment.Base.__init__ = hooked
+
+
+def _hook_saving() -> None:
+    """Keeps -pg out of saved variables, such as Madagascar's config.py."""
+    save = SCons.Variables.Variables.Save
+
+    @functools.wraps(save)
+    def hooked(saved: Any, filename: Any, env: Env) -> None:
+        if invocation.profiling():
+            from . import variables
+
+            env = env.Clone()
+            env.Replace(**variables.unmarked(env))
+        save(saved, filename, env)
+
+    SCons.Variables.Variables.Save = hooked
 
 
 def _hook_flow(kind: Any) -> None:

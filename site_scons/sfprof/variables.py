@@ -10,18 +10,12 @@ from .nodes import Env
 
 
 class Marked(str):
-    """Part of CC or LINKFLAGS that expands with -pg, but not in a Configure probe.
-
-    Variables.Save writes its repr, which is the plain text, so -pg never reaches a config.py.
-    """
+    """Part of CC or LINKFLAGS that expands with -pg, but not in a Configure probe."""
 
     plain: str
 
     def __str__(self) -> str:
         return self.plain if SCons.SConf.sconf_global else f"{self.plain} -pg".lstrip()
-
-    def __repr__(self) -> str:
-        return repr(self.plain)
 
 
 def _marked(text: str, plain: str) -> Marked:
@@ -44,7 +38,7 @@ def _edit(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
         return change(value)
     if SCons.Util.is_Sequence(value):
-        return [_edit(item, change) for item in value]
+        return [new for new in (_edit(item, change) for item in value) if new != ""]
     return value
 
 

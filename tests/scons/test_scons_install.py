@@ -109,7 +109,11 @@ def test_archive_builds_on_demand_installs_and_outlives_its_checkout(tmp_path):
     scons("-C", "checkout", "dist", site=None)
     (archive,) = Path("checkout/build").glob("sfprof-*.tar.gz")
     with tarfile.open(archive) as opened:
-        assert not [name for name in opened.getnames() if name.endswith(("report.json", ".pyc"))]
+        names = {name.partition("/")[2] for name in opened.getnames()}
+    assert "examples/modelling/report.json" not in names
+    assert not [name for name in names if name.endswith(".pyc")]
+    if (ROOT / ".git").exists():
+        assert names >= set(run("git", "-C", ROOT, "ls-files", "-z").stdout.split("\0")[:-1])
     run("tar", "xf", archive)
     (source,) = tmp_path.glob("sfprof-*")
 

@@ -155,3 +155,21 @@ def test_local_programs_get_counts_and_only_their_flows_go_stale():
     before = dates()
     scons()
     assert remade(before) == {"loud.rsf"}
+
+
+def test_awkward_folder_and_a_spawn_of_the_users_own(monkeypatch):
+    os.mkdir("it's $a b;")
+    monkeypatch.chdir("it's $a b;")
+    more = """
+usual = project['SPAWN']
+project['SPAWN'] = lambda *words: print('spawned') or usual(*words)
+Program('Mgain.c')
+Flow(['two words'], 'vel Mgain.exe', './${SOURCES[1]}')
+Flow(['a report'], ['two words'], Profile('Mgain', output=['more words']))
+"""
+    write(PROJECT + more, "Mgain.c")
+    done = scons("profile=1")
+    assert set(flows()) == ALL | {"two words.rsf", "a report.rsf"}
+    assert workflow().function("gain_trace")["calls"] == 80
+    assert len(samples("more words.rsf")) == 40 * 40 * 4
+    assert "> vel.rsf\nspawned\n" in done.stdout

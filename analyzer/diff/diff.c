@@ -72,6 +72,7 @@ static int by_importance(const void *left, const void *right)
     order = order ? order
                   : COMPARE(fabs(other->change.after - other->change.before),
                             fabs(one->change.after - one->change.before));
+    order = order ? order : COMPARE(other->change.after, one->change.after);
     return order ? order : strcmp(one->function->name, other->function->name);
 }
 

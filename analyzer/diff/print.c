@@ -30,7 +30,7 @@ static struct figure verdict(const struct change *change)
     if (change->before == 0 || change->after == 0)
         snprintf(figure.text, sizeof figure.text, "%s", faster ? "gone" : "new");
     else if (ratio >= 2)
-        snprintf(figure.text, sizeof figure.text, "%.1fx %s", ratio, word);
+        snprintf(figure.text, sizeof figure.text, "%.*fx %s", ratio < 10, ratio, word);
     else
         snprintf(figure.text, sizeof figure.text, "%s (%+.0f%%)", word, change_percent(change));
     return figure;

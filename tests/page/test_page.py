@@ -151,6 +151,18 @@ def test_names_and_arguments_stay_text(page):
     assert len(page.all("script")) == 2
 
 
+def test_long_template_arguments_are_folded_but_searchable(page):
+    name = "grid<std::vector<float, std::allocator<float> >, 2>::operator<<(wave<int> const&)"
+    record(build_renamed(HERE / "stages.c", {"kernel": name}, "stages"))
+    page.open("sfprof.data")
+    short = "grid<…>::operator<<(wave<…> const&)"
+    assert page.text("#function h3").startswith(name)
+    page.one("#function-filter").send_keys("allocator")
+    assert column(page.rows("#flat"), "Function") == [short]
+    page.one("#flame-search").send_keys("allocator")
+    assert page.texts(".box:not(.unmatched)") == [short, short]
+
+
 def test_run_too_short_to_sample(page):
     record("true")
     page.open("sfprof.data")

@@ -1,5 +1,6 @@
 // Making elements. Text only ever enters the page as text nodes and properties, never as markup.
 import { choose, profile } from "./data.js";
+import { shortName } from "./format.js";
 
 export function byId(id) {
   return document.getElementById(id);
@@ -48,7 +49,7 @@ export function origin(fn) {
 // A name that leads to its function's callers and source.
 export function functionLink(index) {
   const fn = profile.functions[index];
-  const link = button("button.link", fn.name, () => {
+  const link = button("button.link", shortName(fn.name), () => {
     choose(index);
     byId("functions").scrollIntoView({ block: "nearest" });
   });

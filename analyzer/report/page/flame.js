@@ -1,7 +1,7 @@
 // The flame graph: callers above callees, each as wide as its time.
 import { choose, profile, stacks } from "./data.js";
 import { byId, fill, make, share, showSection } from "./dom.js";
-import { percent, place, seconds } from "./format.js";
+import { percent, place, seconds, shortName } from "./format.js";
 
 // Narrower boxes, as a share of the graph, are drawn only after zooming in.
 const NARROWEST = 0.001;
@@ -37,7 +37,7 @@ function describeNode(node) {
   const fn = profile.functions[node.index];
   const where = fn ? [fn.module, place(fn)].filter(Boolean).join(", ") : "";
   return (
-    `${node.name}${where && ` (${where})`}: ${seconds(node[metric])} s, ` +
+    `${shortName(node.name)}${where && ` (${where})`}: ${seconds(node[metric])} s, ` +
     `${percent(node[metric], root[metric])} of ${metric === "cpu" ? "CPU time" : "waiting"}; ` +
     `${seconds(node.own[metric])} s in itself`
   );
@@ -45,7 +45,7 @@ function describeNode(node) {
 
 function drawBox(node, depth, left, width, outer) {
   const role = profile.functions[node.index]?.role ?? "program";
-  const box = make(`button.box.${role}${outer ? ".outer" : ""}`, node.name);
+  const box = make(`button.box.${role}${outer ? ".outer" : ""}`, shortName(node.name));
   box.type = "button";
   box.classList.toggle("sliver", width < NARROWEST_LABEL);
   box.style.left = share(left, 1);

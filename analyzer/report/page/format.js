@@ -4,6 +4,8 @@ import { profile } from "./data.js";
 // One precision for the whole page, so that columns line up.
 const DECIMALS = Math.max(profile.cpu_seconds, profile.wall_seconds) < 1000 ? 3 : 2;
 
+const LONGEST_NAME = 60;
+
 export function seconds(value) {
   return value.toFixed(DECIMALS);
 }
@@ -29,6 +31,19 @@ export function bytes(value) {
 export function calls(fn) {
   if (fn.calls !== null) return count(fn.calls);
   return fn.calls_at_least > 0 ? `≥ ${count(fn.calls_at_least)}` : "";
+}
+
+// A long C++ name without its template arguments, which would push the function's own out of sight.
+export function shortName(name) {
+  if (name.length <= LONGEST_NAME) return name;
+  let depth = 0;
+  let short = "";
+  for (const [token] of name.matchAll(/operator(?:<=>|<<?=?|>>?=?|->)|->|./gs)) {
+    if (token === ">") depth--;
+    if (depth === 0) short += token === "<" ? "<…" : token;
+    if (token === "<") depth++;
+  }
+  return depth === 0 && !name.startsWith("<") ? short : name;
 }
 
 export function baseName(path) {

@@ -1,7 +1,7 @@
 // The flat profile, and the chosen function with its callers and callees.
 import { choose, onChoice, profile } from "./data.js";
 import { byId, fill, functionLink, make, origin, showSection, titled } from "./dom.js";
-import { calls, place, range, seconds } from "./format.js";
+import { calls, place, range, seconds, shortName } from "./format.js";
 import { numberColumn, secondsColumn, shareColumn, Table, textColumn } from "./table.js";
 
 const CALLS_HELP = "Exact. Blank where calls were not counted; ≥ where only some were";
@@ -21,7 +21,7 @@ const MARKS = new Map([
 ]);
 
 function flatTable() {
-  const nameCell = (fn) => titled(fn.name, make("span", fn.name, origin(fn)));
+  const nameCell = (fn) => titled(fn.name, make("span", shortName(fn.name), origin(fn)));
   const columns = [
     textColumn("Function", (fn) => fn.name, nameCell),
     shareColumn("Self %", (fn) => fn.self_seconds, profile.cpu_seconds),

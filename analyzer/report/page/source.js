@@ -1,7 +1,7 @@
 // The hottest lines, and the chosen function's source with time on each line.
 import { choose, greatest, groupBy, most, onChoice, profile, sources } from "./data.js";
 import { button, byId, fill, make, share, showSection, titled } from "./dom.js";
-import { baseName, count, counted, percent, place, seconds } from "./format.js";
+import { baseName, count, counted, percent, place, seconds, shortName } from "./format.js";
 import { shareColumn, Table, textColumn } from "./table.js";
 
 // Lines shown around each that has figures. A longer stretch between them is folded.
@@ -95,7 +95,7 @@ function listFunction(index, line) {
   const why = fn.file ? "No sample fell in its lines." : "It has no line information.";
   fill(
     byId("listing"),
-    make("h3", fn.name),
+    make("h3", shortName(fn.name)),
     files.map(([file, own]) => listFile(fn, file, own, chosen)),
     files.length === 0 && make("p.hint", why),
   );
@@ -109,7 +109,10 @@ export function showSource() {
   if (profile.lines.length === 0) return;
   const lineCell = (line) => {
     const { name } = profile.functions[line.function];
-    return titled(`${line.file}\n${name}`, make("span", place(line), make("small", name)));
+    return titled(
+      `${line.file}\n${name}`,
+      make("span", place(line), make("small", shortName(name))),
+    );
   };
   const columns = [
     textColumn("Hot line", place, lineCell),

@@ -32,13 +32,20 @@ static size_t slot_index(const struct arc_table *table, uint64_t from, uint64_t 
     return ((hash + step * sizeof *table->slots) & table->mask) / sizeof *table->slots;
 }
 
+static bool is_permanent(uintptr_t return_address)
+{
+    const struct module *module = module_known_at(return_address - 1);
+    return module && module->placement.permanent;
+}
+
 bool arcs_count_known(uintptr_t from, uintptr_t to)
 {
+    if (!is_permanent(from) || !is_permanent(to))
+        return false;
     const struct arc_table *table = arcs_table;
     struct sfp_arc *arc;
     for (size_t step = 0; (arc = table->slots[slot_index(table, from, to, step)]); step++)
-        if (arc->from == from && arc->to == to && arc->from_module == PROGRAM_MODULE &&
-            arc->to_module == PROGRAM_MODULE) {
+        if (arc->from == from && arc->to == to) {
             ADD(arc->count, 1);
             return true;
         }

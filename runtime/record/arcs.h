@@ -44,7 +44,7 @@ extern int arcs_diversions;
 /* Makes the hook use `arcs` on this thread, or none if that is NULL. */
 void arcs_use(const struct arcs *arcs);
 
-/* Counts a call within the program's own file, if the table has its arc.
+/* Counts a call between modules that cannot be unloaded, if the table has its arc.
  * Signals may be open. */
 bool arcs_count_known(uintptr_t from, uintptr_t to);
 

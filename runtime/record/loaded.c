@@ -10,6 +10,7 @@
 
 static struct peeker peeker;
 static uintptr_t loader_state; /* its struct r_debug */
+static uintptr_t loader;
 static uintptr_t vdso;
 static char name[PATH_BYTES];
 
@@ -109,14 +110,14 @@ static void identify_by_date(struct loaded *loaded)
 bool loaded_find_program(struct loaded *loaded)
 {
     peeker_forget(&peeker);
-    loaded->placement = (struct placement){0};
+    loaded->placement = (struct placement){.permanent = true};
     if (!read_segments(loaded, getauxval(AT_PHDR), getauxval(AT_PHNUM)))
         return false;
+    loader = getauxval(AT_BASE);
     vdso = getauxval(AT_SYSINFO_EHDR);
     loaded->record.flags = SFP_MODULE_PROGRAM;
     /* With no interpreter, the kernel ran the loader itself, and "exe" names that. */
-    if (!(getauxval(AT_BASE) ? read_link("/proc/self/exe", loaded->path)
-                             : read_mapped_path(loaded)))
+    if (!(loader ? read_link("/proc/self/exe", loaded->path) : read_mapped_path(loaded)))
         make_absolute((const char *)getauxval(AT_EXECFN), loaded->path);
     identify_by_date(loaded);
     return true;
@@ -151,6 +152,8 @@ static struct placement nearest_library(uintptr_t address)
     for (int i = 0; i < MOST_LIBRARIES && peek(&peeker, entry, &library, sizeof library); i++) {
         if (library.l_addr <= address && library.l_addr > nearest.bias)
             nearest = (struct placement){.bias = library.l_addr, .entry = entry};
+        /* dlopen adds to the end of the list, so all up to the loader were there first. */
+        nearest.permanent |= loader && library.l_addr == loader;
         entry = (uintptr_t)library.l_next;
     }
     return nearest;
@@ -181,6 +184,6 @@ bool loaded_find(uintptr_t address, struct loaded *loaded)
 bool loaded_is_still_there(const struct placement *placement)
 {
     peeker_forget(&peeker);
-    return !placement->entry ||
+    return placement->permanent ||
            fingerprint(placement->entry, placement->bias) == placement->fingerprint;
 }

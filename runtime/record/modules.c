@@ -129,7 +129,7 @@ struct module *module_at(uintptr_t address)
 {
     bool unloading = LOAD(modules.unloading);
     struct module *module = module_known_at(address);
-    if (module && (!unloading || module->number == PROGRAM_MODULE))
+    if (module && (!unloading || module->placement.permanent))
         return module;
     lock(&modules.lock);
     module = module_known_at(address);

@@ -2,6 +2,7 @@
 
 #include "record/store.h"
 #include "record/totals.h"
+#include "subnormal.h"
 
 #include <signal.h>
 
@@ -22,7 +23,8 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
     uintptr_t sp = registers.value[REGISTER_SP];
     thread->unwinder.peeker.safe =
         (struct span){sp, span_holds(thread->own_stack, sp) ? thread->own_stack.end : 0};
-    stack_start(stack, context_has_subnormals(context) ? SFP_MARK_DENORMAL : 0);
+    bool subnormal = context_has_subnormals(&thread->unwinder.peeker, context);
+    stack_start(stack, subnormal ? SFP_MARK_DENORMAL : 0);
     stack_unwind(stack, &thread->unwinder, &registers, true);
     region_join(stack, &thread->unwinder, thread->membership);
     node_add(tree_node(&thread->cpu, stack->addresses, stack->depth), start_ns - thread->charged_ns,

@@ -19,8 +19,8 @@
 #define CHORES_PERIOD_NS (100 * MS)
 #define COPY_PERIOD_NS (1 * SECOND)
 /* Beyond an allowance, it takes at most 1 part in SHARE of the wall or CPU time. */
-#define ALLOWANCE_NS (2 * MS)
-#define SHARE 400
+#define ALLOWANCE_NS (10 * MS)
+#define SHARE 200
 
 #ifndef SYS_close_range
 #define SYS_close_range 436
@@ -106,7 +106,7 @@ static int64_t next_period(int64_t now_ns, int64_t spent_ns)
 {
     int64_t age_ns = now_ns - watcher.start_ns;
     int64_t period_ns = smaller(SHORTEST_PERIOD_NS + age_ns / 8, USUAL_PERIOD_NS);
-    period_ns = larger(period_ns, smaller((now_ns - watcher.change_ns) / 8, STEADY_PERIOD_NS));
+    period_ns = larger(period_ns, smaller((now_ns - watcher.change_ns) / 16, STEADY_PERIOD_NS));
     int64_t debt_ns =
         (spent_ns - ALLOWANCE_NS) * SHARE - larger(age_ns, (int64_t)store_header->cpu_ns);
     return larger(period_ns, smaller(debt_ns, LONGEST_PERIOD_NS));

@@ -9,12 +9,14 @@
 
 /* Bounds on the time that one search takes. */
 #define MOST_WORDS 16384
-#define MOST_LOADS 160
+#define MOST_LOADS 128
+#define MOST_LOADS_IF_BLOCKED 1024 /* the watcher's time does not hold the program up */
 #define MOST_TRIAL_STEPS 128
 
+/* Outside main, or a thread's routine, there are at most this many more. */
+#define START_FRAMES 2
+
 #define WORD sizeof(uintptr_t)
-#define LOWEST_CODE 0x10000
-#define HIGHEST_CODE (UINT64_C(1) << 47)
 
 enum match { MATCH_NO, MATCH_MAYBE, MATCH_YES };
 
@@ -39,19 +41,41 @@ static enum match match_target(const struct search *search, uintptr_t target)
                : MATCH_NO;
 }
 
-/* How unwinding from `start` ends. A stale chain leads back into the function itself. */
-static enum step trial(const struct search *search, const struct frame *start, bool recursion)
+struct trial {
+    enum step end;
+    unsigned steps;
+};
+
+/* Unwinds from `start`. A stale chain of frames may be whole, but then it leads
+ * through this function, or through a call that went to it. */
+static struct trial try_unwinding(const struct search *search, const struct frame *start,
+                                  bool may_recur)
 {
+    uintptr_t function = search->frame.rule.function, target;
     struct frame frames[2] = {*start};
     for (unsigned i = 0; i < MOST_TRIAL_STEPS; i++) {
         const struct frame *frame = &frames[i % 2];
-        if (!recursion && frame->rule.function == search->frame.rule.function)
-            return STEP_LOST;
+        if (function && !may_recur &&
+            (frame->rule.function == function ||
+             (code_follows_call(&search->unwinder->peeker, frame->registers.value[REGISTER_PC],
+                                &target) &&
+              target == function)))
+            return (struct trial){STEP_LOST, i};
         enum step step = frame_step(search->unwinder, frame, &frames[(i + 1) % 2]);
         if (step != STEP_TAKEN)
-            return step;
+            return (struct trial){step, i};
     }
-    return STEP_OUTERMOST;
+    return (struct trial){STEP_OUTERMOST, MOST_TRIAL_STEPS};
+}
+
+/* Most stale calls through a register are libc's own. A true one usually comes
+ * from the function's own module, from ours, or from the start of a thread. */
+static bool is_likely_caller(const struct search *search, const struct frame *caller,
+                             struct trial trial)
+{
+    return trial.end == STEP_OUTERMOST &&
+           (caller->module == search->frame.module || trial.steps <= START_FRAMES ||
+            caller->module->record->flags & SFP_MODULE_RUNTIME);
 }
 
 static bool accept(struct search *search, uintptr_t slot, bool predicted, struct frame *caller)
@@ -65,13 +89,15 @@ static bool accept(struct search *search, uintptr_t slot, bool predicted, struct
     if (predicted)
         return true;
     enum match match = match_target(search, target);
-    enum step end = trial(search, caller, match == MATCH_YES);
+    struct trial trial = try_unwinding(search, caller, match == MATCH_YES);
+    bool unwinds = trial.end != STEP_LOST;
     if (match == MATCH_YES)
-        return end != STEP_LOST;
-    if (match == MATCH_MAYBE && end == STEP_OUTERMOST && !search->doubt)
+        return unwinds;
+    if (match == MATCH_MAYBE && !search->doubt &&
+        (target ? unwinds : is_likely_caller(search, caller, trial)))
         return true;
     /* A tail call hides the target, and a caller may lack unwind data as well. */
-    search->doubt |= end != STEP_LOST || !caller->rule.function;
+    search->doubt |= unwinds || !caller->rule.function;
     return false;
 }
 
@@ -96,6 +122,15 @@ static bool step_from_realigned(struct unwinder *unwinder, const struct frame *f
            caller->registers.value[REGISTER_PC] == copy && caller->module;
 }
 
+/* Rules out, at no cost, most numbers and pointers into the stack itself. */
+static bool may_be_code(uintptr_t word, uintptr_t slot)
+{
+    enum { NEAR = 1 << 16, ADDRESS_BITS = 47 };
+    if (word < NEAR || word >> ADDRESS_BITS)
+        return false;
+    return !span_holds((struct span){slot - NEAR, slot + NEAR}, word) || module_known_at(word);
+}
+
 bool frame_recover(struct unwinder *unwinder, const struct frame *frame, enum step failure,
                    struct frame *caller)
 {
@@ -107,15 +142,17 @@ bool frame_recover(struct unwinder *unwinder, const struct frame *frame, enum st
     bool framed = failure == STEP_NEEDS_REGISTER;
     bool realigned = framed && frame->rule.row.cfa.kind == PLACE_MEMORY;
     size_t size = framed ? code_frame_size(peeker, frame->rule.function) : 0;
+    bool exact = size && !code_frame_varies(peeker, frame->rule.function,
+                                            frame->registers.value[REGISTER_PC]);
     uintptr_t first = round_up(frame->registers.value[REGISTER_SP] + size, WORD), word;
-    unsigned loads = peeker->loads;
+    unsigned most_loads = peeker->loads + (framed ? MOST_LOADS_IF_BLOCKED : MOST_LOADS);
     for (uintptr_t slot = first; slot < first + MOST_WORDS * WORD; slot += WORD) {
-        if (peeker->loads - loads > MOST_LOADS || !peek_word(peeker, slot, &word))
+        if (peeker->loads > most_loads || !peek_word(peeker, slot, &word))
             break;
-        if (word < LOWEST_CODE || word > HIGHEST_CODE)
+        if (!may_be_code(word, slot))
             continue;
         if (realigned ? step_from_realigned(unwinder, frame, slot, caller)
-                      : accept(&search, slot, size && slot == first, caller))
+                      : accept(&search, slot, exact && slot == first, caller))
             return true;
     }
     return false;

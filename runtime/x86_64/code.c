@@ -103,3 +103,21 @@ size_t code_frame_size(struct peeker *peeker, uintptr_t function)
         locals = 128;
     return size + locals;
 }
+
+bool code_frame_varies(struct peeker *peeker, uintptr_t function, uintptr_t pc)
+{
+    enum { LONGEST = 8192, SUB = 0x29, MOV = 0x89, MOV_FROM_RBP = 0xec8948, AND_RSP = 0xe48148 };
+    uint32_t last_three = 0;
+    for (uintptr_t at = function; at < pc; at++) {
+        uint8_t byte;
+        if (pc - function > LONGEST || !peek(peeker, at, &byte, 1))
+            return true;
+        last_three = last_three >> 8 | (uint32_t)byte << 16;
+        uint8_t opcode = last_three >> 8;
+        bool register_to_rsp = (last_three & 0xc700fb) == 0xc40048;
+        if ((register_to_rsp && (opcode == SUB || opcode == MOV) && last_three != MOV_FROM_RBP) ||
+            (last_three & ~0x200U) == AND_RSP)
+            return true;
+    }
+    return false;
+}

@@ -16,4 +16,8 @@ int code_undeclared_push(struct peeker *peeker, uintptr_t function, uintptr_t pc
  * address, or 0 if it has another kind. */
 size_t code_frame_size(struct peeker *peeker, uintptr_t function);
 
+/* Whether the code from `function` to `pc` may have moved the stack pointer by an
+ * amount that varies: for alloca, or to align it. */
+bool code_frame_varies(struct peeker *peeker, uintptr_t function, uintptr_t pc);
+
 #endif

@@ -51,9 +51,6 @@ __attribute__((always_inline)) static inline void registers_capture(struct regis
 void registers_from_context(struct registers *registers, const ucontext_t *context);
 void registers_from_syscall(struct registers *registers, const uint64_t arguments[6]);
 
-/* Whether the interrupted code seems to be computing with subnormal numbers. */
-bool context_has_subnormals(const ucontext_t *context);
-
 /* Returns -errno on failure. */
 static inline long machine_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

@@ -1,0 +1,58 @@
+"""Builds each test program once for each compiler and set of flags."""
+
+import contextlib
+import functools
+import os
+from pathlib import Path
+
+import pytest
+
+from support import tools
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+@contextlib.contextmanager
+def inside(folder):
+    before = Path.cwd()
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(before)
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    @functools.lru_cache(maxsize=None)
+    def build(source, *flags, **options):
+        with inside(tmp_path_factory.mktemp("built")):
+            return tools.build(PROGRAMS / source, "-D_GNU_SOURCE", "-pthread", *flags, **options)
+
+    return build
+
+
+@pytest.fixture(params=["-O0", "-O2"])
+def level(request):
+    return request.param
+
+
+@pytest.fixture(params=["gcc", "clang"])
+def compiler(request):
+    return request.param
+
+
+@pytest.fixture
+def program(built, compiler, level):
+    """Builds a C or C++ source. The test runs with gcc and clang, at -O0 and -O2."""
+
+    def build(source, *flags, **options):
+        driver = {"gcc": "g++", "clang": "clang++"}[compiler] if ".cc" in source else compiler
+        return built(source, level, *flags, compiler=driver, **options)
+
+    return build
+
+
+@pytest.fixture
+def fortran(built, level):
+    return built("fortran.f90", level, "-fno-inline", "-fstack-arrays")

@@ -1,0 +1,88 @@
+"""Ranks and jobs are recognised under real launchers."""
+
+import signal
+
+import pytest
+from recordings import calls, running, seconds, total
+
+from support.tools import SFPROF, record, report, run
+
+LAUNCHERS = {
+    "openmpi": ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
+    + ["--mca", "btl", "self,vader", "--mca", "pml", "ob1"],
+    "mpich": ["mpirun.mpich", "-n", "2"],
+}
+RECORD = [SFPROF, "record", "--"]
+
+
+@pytest.fixture(params=LAUNCHERS)
+def mpi(request):
+    return request.param
+
+
+@pytest.fixture(params=["ranks.c", "ranks.f"])
+def ranks(request, built, mpi):
+    wrapper = {"ranks.c": "mpicc", "ranks.f": "mpif77"}[request.param]
+    return built(request.param, "-fno-inline", compiler=f"{wrapper}.{mpi}")
+
+
+@pytest.mark.parametrize("where", ["outside", "inside", "by hand"])
+def test_ranks_of_one_job(mpi, ranks, where):
+    run(*RECORD * (where == "outside"), *LAUNCHERS[mpi], *RECORD * (where == "inside"), ranks)
+    result = report()
+    assert result["runs"] == 1
+    assert [rank["rank"] for rank in result["ranks"]] == [0, 1]
+    assert calls(result, "work") == 4
+    spread = result.function("work")["over_ranks"]
+    assert (spread["minimum"], spread["maximum"]) == (seconds(0.1), seconds(0.3))
+    assert result["ranks"][0]["mpi_seconds"] > 0
+    assert calls(report("--rank", "1"), "work") == 3
+
+
+def test_two_jobs_are_two_runs(built, mpi):
+    for _ in range(2):
+        run(*LAUNCHERS[mpi], built("time.c"), "brief")
+    result = report()
+    assert (result["runs"], len(result["ranks"]), calls(result, "brief")) == (2, 2, 4)
+
+
+def test_mpi_abort(mpi, ranks):
+    record(*LAUNCHERS[mpi], ranks, "abort", status=7)
+    assert total(report(), "work") == seconds(0.4)
+
+
+def test_endless_fortran_is_read_live_and_after_ctrl_c(built, mpi):
+    program = built("ranks.f", "-fno-inline", compiler=f"mpif77.{mpi}")
+    with running(*LAUNCHERS[mpi], program, "endless") as process:
+        try:
+            assert calls(report("--rank", "1"), "work") == 3
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait(60)
+    result = report()
+    assert calls(result, "work") >= 5
+    assert not any(process["complete"] for process in result["processes"])
+
+
+STEP = {"SLURM_JOB_ID": "8", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "2"}
+
+
+@pytest.mark.parametrize(
+    ("rank", "job", "other_job"),
+    [
+        ("SLURM_PROCID", STEP, {**STEP, "SLURM_STEP_ID": "1"}),
+        ("PMI_RANK", {"I_MPI_HYDRA_UUID": "a"}, {"I_MPI_HYDRA_UUID": "b"}),
+        ("PMIX_RANK", {"PMIX_NAMESPACE": "a"}, {"PMIX_NAMESPACE": "b"}),
+    ],
+)
+def test_other_launchers_by_their_variables(built, rank, job, other_job):
+    for variables in [job, other_job]:
+        for number in "01":
+            run(built("time.c"), "brief", env={**variables, rank: number})
+    processes = report()["processes"]
+    assert [(one["run"], one["rank"]) for one in processes] == [(0, 0), (0, 1), (1, 0), (1, 1)]
+
+
+def test_a_batch_script_is_no_rank(built):
+    run(built("time.c"), "brief", env={"SLURM_JOB_ID": "8", "SLURM_PROCID": "0"})
+    assert report()["processes"][0]["rank"] is None

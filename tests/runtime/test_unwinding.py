@@ -1,0 +1,67 @@
+"""Stacks are whole, or said to be cut."""
+
+import pytest
+from recordings import calls, process_files, seconds, total
+
+from support.tools import BUILD, ROOT, profile, record, report, run
+
+
+def test_every_instruction_unwinds_as_in_libgcc(program):
+    parts = ["base/*", "unwind/*", "x86_64/c*", "record/modules", "record/loaded", "record/store"]
+    objects = [path for part in parts for path in sorted(BUILD.glob(f"runtime/{part}.os"))]
+    includes = [f"-I{ROOT}/runtime", f"-I{ROOT}/runtime/x86_64"]
+    done = run(program("stepper.c", *includes, *objects, "-lm", "-Wl,-z,lazy", counted=False))
+    steps, differences = map(int, done.stdout.split())
+    assert steps > 10_000
+    assert differences == 0, done.stderr
+
+
+def test_deep_recursion_keeps_its_callers(program):
+    result = profile(program("stacks.c"), "fairly_deep")
+    assert result.callers("descend")["fairly_deep"]["seconds"] == seconds(0.1)
+    assert result["cut_seconds"] < 0.01
+
+
+def test_recursion_too_deep_is_counted_as_cut(program):
+    result = profile(program("stacks.c"), "deep")
+    assert calls(result, "descend") == 100_001
+    assert total(result, "descend") == seconds(0.1)
+    assert result["cut_seconds"] == seconds(0.1)
+
+
+def test_a_tail_recursion_millions_deep(built, compiler):
+    result = profile(built("stacks.c", compiler=compiler), "deep_tail")
+    assert calls(result, "tail") == 20_000_001
+
+
+def test_assembly_without_unwind_data_keeps_its_caller(program):
+    result = profile(program("stacks.c"), "no_unwind_data")
+    assert result.callers("bare_kernel")["no_unwind_data"]["seconds"] == seconds(0.2)
+    assert total(result, "main") == seconds(0.2)
+
+
+def test_a_program_without_unwind_data_gets_no_wrong_caller(program):
+    flags = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
+    result = profile(program("time.c", *flags), "callers")
+    assert total(result, "costing") == seconds(0.3)
+    assert result["cut_seconds"] == seconds(0.3)
+
+
+def test_generated_code_is_unknown_and_cut(built):
+    result = profile(built("stacks.c"), "generated_code")
+    assert (total(result, "<unknown>"), result["cut_seconds"]) == (seconds(0.2), seconds(0.2))
+
+
+def test_stacks_pass_through_a_handler_on_its_own_stack(program):
+    result = profile(program("stacks.c"), "in_handler")
+    assert (total(result, "on_signal"), total(result, "in_handler")) == (seconds(0.1), seconds(0.1))
+
+
+def test_size_follows_the_stacks_and_not_the_time(built):
+    sizes = []
+    for case in ["short_tree", "long_tree"]:
+        record(built("stacks.c"), case, folder=case)
+        sizes.append(process_files(case)[0].stat().st_size)
+    assert total(report("long_tree"), "branch") > 0.3
+    assert sizes[1] == pytest.approx(sizes[0], abs=16 * 1024)
+    assert sizes[1] <= 64 * 1024

@@ -1,0 +1,64 @@
+"""Blocked time goes to the stack that blocked. A loaded machine only lengthens waits."""
+
+import pytest
+from recordings import waited
+
+from support.tools import profile, report, sfprof
+
+
+def about(expected):
+    return pytest.approx(expected, abs=0.1)
+
+
+def test_sleeps_have_their_shares(program):
+    result = profile(program("waits.c"), "sleeps")
+    assert waited(result, "short_sleeper") / result["wait_seconds"] == pytest.approx(0.2, abs=0.04)
+    assert waited(result, "long_sleeper") / result["wait_seconds"] == pytest.approx(0.8, abs=0.04)
+    assert waited(result, "main") == about(1.25)
+
+
+def test_each_kind_of_wait(program):
+    result = profile(program("waits.c"), "kinds")
+    waits = {(result["functions"][w["function"]]["name"], w["kind"]): w for w in result["waits"]}
+    for key in [
+        ("reader", "pipe read"),
+        ("writer", "pipe write"),
+        ("poller", "poll"),
+        ("locker", "lock"),
+    ]:
+        assert 0.15 < waits[key]["seconds"] < 0.5, key
+
+
+def test_many_short_waits_add_up(built):
+    result = profile(built("waits.c"), "blinks")
+    assert 0.35 < waited(result, "blink") < 0.8
+    assert waited(result, "work") < 0.05
+
+
+def test_frames_that_need_the_frame_pointer(program):
+    result = profile(program("waits.c"), "frames")
+    for name, expected in [("with_array", 0.3), ("with_alignment", 0.15), ("with_both", 0.15)]:
+        arcs = result.callers(name)
+        assert list(arcs) == ["frames"]
+        assert arcs["frames"]["wait_seconds"] == about(expected)
+    assert waited(result, "main") == about(0.6)
+    assert waited(result, "litter") < 0.02
+
+
+def test_fortran_sleep(fortran):
+    result = profile(fortran, "nap")
+    assert [arc["wait_seconds"] for arc in result.callers("kernels::nap").values()] == [about(1)]
+
+
+def test_no_waits(built):
+    sfprof("record", "--no-waits", "--", built("waits.c"), "frames")
+    result = report()
+    assert result["wait_seconds"] == 0
+    assert result["wall_seconds"] >= 0.6
+
+
+def test_bytes_and_memory_are_the_process_own(built):
+    process = profile(built("waits.c"), "traffic")["processes"][0]
+    assert process["read_bytes"] == pytest.approx(3 << 20, abs=20_000)
+    assert process["written_bytes"] == 1 << 20
+    assert 50 << 20 < process["peak_bytes"] < 60 << 20

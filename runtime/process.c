@@ -39,6 +39,12 @@ static bool early_arcs_dropped;
 /* NULL until the loader has relocated us. Nothing else may be used before that. */
 static char **const *volatile environment = &environ;
 
+/* Nested records from two installations preload two copies of us. The loader binds
+ * this name, like the hooks, to the first. */
+static const char this_copy;
+extern const char sfprof_runtime __attribute__((alias("this_copy"), visibility("default")));
+static const char *volatile first_copy = &sfprof_runtime;
+
 static bool make_absolute(char *path, const char *name)
 {
     static char folder[PATH_BYTES];
@@ -97,7 +103,9 @@ static bool start_first(void)
 {
     warn_init();
     /* A set-user-id program must not write where its caller says. */
-    process.unforked = getauxval(AT_SECURE) ? NULL : pages_new_uninherited(PAGE_BYTES);
+    if (getauxval(AT_SECURE) || first_copy != &this_copy)
+        return false;
+    process.unforked = pages_new_uninherited(PAGE_BYTES);
     if (!process.unforked || !read_settings())
         return false;
     *process.unforked = true;
@@ -121,6 +129,8 @@ static bool start_forked(void)
     process.gmon_written = false;
     own_traffic = (struct traffic){0};
     arcs_diversions &= ARCS_PAUSED;
+    if (this_thread)
+        signal_stack_leave(&this_thread->signal_stack);
     this_thread = NULL;
     arcs_use(NULL);
     return begin_recording();

@@ -3,7 +3,7 @@
 #ifndef SFPROF_PEEK_H
 #define SFPROF_PEEK_H
 
-#include "machine.h"
+#include "x86_64/machine.h"
 
 #define PEEKER_PAGES 6
 

@@ -3,7 +3,7 @@
 #ifndef SFPROF_SYS_H
 #define SFPROF_SYS_H
 
-#include "machine.h"
+#include "x86_64/machine.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

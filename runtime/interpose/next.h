@@ -9,6 +9,13 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+/* Where libc stands before us in the search order, nothing comes after. */
+static inline void *find_next(const char *name)
+{
+    void *next = dlsym(RTLD_NEXT, name);
+    return next ? next : dlsym(RTLD_DEFAULT, name);
+}
+
 /* NEXT(name) is the function that ours displaced, after DECLARE_NEXT(name). It is
  * looked up early, since dlsym is not safe in a signal handler or after a fork.
  * But other libraries' constructors may call earlier still. */
@@ -18,7 +25,7 @@
     {                                                                                              \
         static __typeof__(name) *next;                                                             \
         if (!next)                                                                                 \
-            next = dlsym(RTLD_NEXT, #name);                                                        \
+            next = find_next(#name);                                                               \
         return next;                                                                               \
     }                                                                                              \
     __attribute__((constructor)) static void find_next_##name(void)                                \

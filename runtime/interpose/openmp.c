@@ -40,6 +40,19 @@ static void *look_up_beside(void *code, const char *name)
     return function;
 }
 
+static void *look_up(const char *name, void *body)
+{
+    struct thread *thread = this_thread;
+    if (thread)
+        STORE(thread->in_runtime, true);
+    void *function = pinned(dlsym(RTLD_DEFAULT, name));
+    if (!function)
+        function = look_up_beside(body, name);
+    if (thread)
+        STORE(thread->in_runtime, false);
+    return function;
+}
+
 /* What stands for the file that holds `code`, and for no other that takes its place. */
 static const void *user_of(void *code)
 {
@@ -60,9 +73,7 @@ static void *bind(struct entry *entry, const char *name, void *body)
     for (unsigned i = 0; i < count; i++)
         if (LOAD(entry->known[i].user) == user)
             return entry->known[i].function;
-    void *function = pinned(dlsym(RTLD_DEFAULT, name));
-    if (!function)
-        function = look_up_beside(body, name);
+    void *function = look_up(name, body);
     unsigned i = count < COUNT_OF(entry->known) ? ADD(entry->count, 1) : count;
     if (i < COUNT_OF(entry->known)) {
         entry->known[i].function = function;

@@ -10,6 +10,7 @@
 
 DECLARE_NEXT(pthread_create)
 DECLARE_NEXT(thrd_create)
+DECLARE_NEXT(sigaltstack)
 
 /* Its value is the number of rounds of destructors that a thread has left. */
 static pthread_key_t ending;
@@ -95,4 +96,17 @@ EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
     struct thread *thread = reserve(NULL, routine, argument);
     return thread ? created(thread, NEXT(thrd_create)(id, (thrd_start_t)(void *)begin, thread))
                   : NEXT(thrd_create)(id, routine, argument);
+}
+
+EXPORT int sigaltstack(const stack_t *wanted, stack_t *before)
+{
+    struct thread *thread = this_thread;
+    if (!thread || !process_is_recording())
+        return NEXT(sigaltstack)(wanted, before);
+    uint64_t mask = signals_block();
+    signal_stack_leave(&thread->signal_stack);
+    int result = NEXT(sigaltstack)(wanted, before);
+    signal_stack_enter(&thread->signal_stack);
+    signals_restore(mask);
+    return result;
 }

@@ -171,6 +171,7 @@ bool loaded_find(uintptr_t address, struct loaded *loaded)
         !span_holds(placement->code, address))
         return false;
     placement->fingerprint = fingerprint(placement->entry, placement->bias);
+    placement->is_loader = placement->bias == loader;
     if (placement->bias == vdso)
         text_format(loaded->path, sizeof loaded->path, "[vdso]");
     else if (name[0] == '/' || !read_mapped_path(loaded))

@@ -13,8 +13,9 @@ struct placement {
     struct span code;
     uintptr_t unwind_table; /* .eh_frame_hdr, or 0 */
     uintptr_t entry;        /* the loader's struct link_map; 0 for the program */
-    bool permanent;         /* known to have come with the program, so it cannot be unloaded */
-    uint64_t fingerprint;   /* of its name and its first page */
+    bool is_loader;
+    bool permanent;       /* known to have come with the program, so it cannot be unloaded */
+    uint64_t fingerprint; /* of its name and its first page */
 };
 
 struct loaded {

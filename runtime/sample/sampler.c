@@ -2,7 +2,7 @@
 
 #include "record/store.h"
 #include "record/totals.h"
-#include "subnormal.h"
+#include "sample/subnormal.h"
 
 #include <signal.h>
 
@@ -27,6 +27,8 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
     stack_start(stack, subnormal ? SFP_MARK_DENORMAL : 0);
     stack_unwind(stack, &thread->unwinder, &registers, true);
     region_join(stack, &thread->unwinder, thread->membership);
+    if (thread->in_runtime)
+        stack_start(stack, SFP_MARK_PROFILER);
     node_add(tree_node(&thread->cpu, stack->addresses, stack->depth), start_ns - thread->charged_ns,
              1);
     if (thread->samples++ % 16 == 0) /* in case there is no watcher */

@@ -3,7 +3,6 @@
 #include "record/store.h"
 #include "sample/sampler.h"
 
-#include <signal.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -11,9 +10,6 @@
 
 /* Until there are this many, every thread has a record of its own. */
 #define OWN_RECORDS 64
-/* The handler needs a few KB, which a small stack may not have left. The
- * program's own SA_ONSTACK handlers will run here too, hence the size. */
-#define SIGNAL_STACK_BYTES (64 * PAGE_BYTES)
 /* So long without a sample, the signal cannot be getting through. */
 #define LONGEST_TAIL_NS (500 * MS)
 
@@ -51,6 +47,7 @@ static struct thread *create(void)
         thread->record = &thread->unstored_record;
     thread->cpu.owner = thread->waits.owner = threads.count++;
     thread->timer = -1;
+    thread->signal_stack.memory = pages + PAGE_BYTES;
     thread->next = threads.first;
     STORE(threads.first, thread);
     return thread;
@@ -84,27 +81,6 @@ struct thread *thread_reserve(void)
     return thread;
 }
 
-static void *signal_stack(struct thread *thread)
-{
-    return (uint8_t *)thread - SIGNAL_STACK_BYTES;
-}
-
-static void use_signal_stack(struct thread *thread)
-{
-    stack_t before = {0}, ours = {.ss_sp = signal_stack(thread), .ss_size = SIGNAL_STACK_BYTES};
-    SYS(sigaltstack, NULL, &before);
-    if (before.ss_flags & SS_DISABLE)
-        SYS(sigaltstack, &ours, NULL);
-}
-
-static void leave_signal_stack(struct thread *thread)
-{
-    stack_t now = {0}, none = {.ss_flags = SS_DISABLE};
-    SYS(sigaltstack, NULL, &now);
-    if (now.ss_sp == signal_stack(thread))
-        SYS(sigaltstack, &none, NULL);
-}
-
 void thread_begin(struct thread *thread)
 {
     thread->record->tid = thread->tid = (int)SYS(gettid);
@@ -114,7 +90,7 @@ void thread_begin(struct thread *thread)
     thread->life++;
     this_thread = thread;
     arcs_use(&thread->arcs);
-    use_signal_stack(thread);
+    signal_stack_enter(&thread->signal_stack);
     sampler_start(thread);
     STORE(thread->state, THREAD_RUNNING);
 }
@@ -167,7 +143,7 @@ void thread_end(void)
         return;
     sampler_stop(thread);
     thread_charge_tail();
-    leave_signal_stack(thread);
+    signal_stack_leave(&thread->signal_stack);
     this_thread = NULL;
     arcs_use(NULL);
     STORE(thread->state, THREAD_ENDED);

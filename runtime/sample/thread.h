@@ -5,6 +5,7 @@
 #include "record/arcs.h"
 #include "record/tree.h"
 #include "sample/region.h"
+#include "sample/signal_stack.h"
 
 enum thread_state {
     THREAD_ENDED,
@@ -18,6 +19,7 @@ struct watch {
     int64_t wall_ns;
     int64_t cpu_ns;
     int64_t queued_ns;
+    int64_t blockings;     /* as of when it was last seen to start or stop waiting */
     int64_t owed_ns;       /* blocked time not yet charged to a stack */
     struct sfp_node *node; /* where it was blocked, or NULL */
 };
@@ -42,6 +44,8 @@ struct thread {
     int64_t begin_queued_ns;
     int64_t charged_ns; /* the reading of its clock up to which time is in the tree */
     int64_t paused_ns;  /* the reading when the pause began */
+    bool in_runtime;    /* inside libc, on our own behalf */
+    struct signal_stack signal_stack;
     struct membership membership;
     struct arcs arcs;
     struct tree cpu;

@@ -100,6 +100,16 @@ static struct sfp_node *find_node(struct thread *thread, struct unwinder *unwind
     return tree_node(&thread->waits, stack.addresses, stack.depth);
 }
 
+/* Whether the thread has blocked just once since the last call. */
+static bool is_first_blocking(struct thread *thread)
+{
+    static char status[8192];
+    thread_read(thread->tid, "status", status, sizeof status);
+    int64_t before = thread->watch.blockings;
+    thread->watch.blockings = text_value(status, "\nvoluntary_ctxt_switches:");
+    return thread->watch.blockings == before + 1;
+}
+
 static void pay(struct watch *watch, struct sfp_node *node, int64_t ns, uint32_t samples)
 {
     ns = larger(ns, 0);
@@ -147,7 +157,10 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
     }
     if (ran_ns || !before)
         watch->node = is_blocked ? find_node(thread, unwinder, &blocked, cpu_ns) : NULL;
-    /* Time that a hypervisor stole looks blocked too, and must not pile up. */
+    /* Waits that no look saw are owed to the next that one does see. But time that a
+     * hypervisor stole looks the same, and must not pile up. */
+    if (!before != !watch->node && is_first_blocking(thread))
+        watch->owed_ns = smaller(watch->owed_ns, elapsed_ns - ran_ns);
     if (is_blocked || before)
         watch->owed_ns = smaller(watch->owed_ns, elapsed_ns + 4 * period_ns);
     if (before && before != watch->node)

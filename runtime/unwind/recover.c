@@ -3,7 +3,7 @@
  * among stale ones. We believe one only if its call went to this function, or may
  * have, and the stack unwinds from it. */
 #include "base/sys.h"
-#include "code.h"
+#include "unwind/code.h"
 #include "unwind/fde.h"
 #include "unwind/step.h"
 
@@ -69,12 +69,13 @@ static struct trial try_unwinding(const struct search *search, const struct fram
 }
 
 /* Most stale calls through a register are libc's own. A true one usually comes
- * from the function's own module, from ours, or from the start of a thread. */
+ * from the function's own module, from ours, the loader's, or the start of a thread. */
 static bool is_likely_caller(const struct search *search, const struct frame *caller,
                              struct trial trial)
 {
     return trial.end == STEP_OUTERMOST &&
            (caller->module == search->frame.module || trial.steps <= START_FRAMES ||
+            caller->module->placement.is_loader ||
             caller->module->record->flags & SFP_MODULE_RUNTIME);
 }
 

@@ -1,7 +1,7 @@
 #include "unwind/step.h"
 
 #include "base/sys.h"
-#include "code.h"
+#include "unwind/code.h"
 
 /* Samples fall all over a hot loop, which has one rule. So neighbouring addresses
  * share a set of places in the cache, where the newest is first. */
@@ -79,6 +79,10 @@ enum step frame_step(struct unwinder *unwinder, const struct frame *frame, struc
 {
     const struct row *row = &frame->rule.row;
     if (row->saved[PRESERVED_COUNT - 1].kind == PLACE_UNDEFINED)
+        return STEP_OUTERMOST;
+    /* The loader's entry, which runs libraries' constructors, has no unwind data. */
+    if (!frame->rule.function && frame->module && frame->module->placement.is_loader &&
+        !frame->interrupted)
         return STEP_OUTERMOST;
     if (row->cfa.kind < PLACE_VALUE)
         return STEP_LOST;

@@ -1,4 +1,4 @@
-#include "code.h"
+#include "unwind/code.h"
 
 enum { CALL_DIRECT = 0xe8, GROUP_5 = 0xff, CALL_RELATIVE = 0x15, JUMP_RELATIVE = 0x25 };
 

@@ -1,7 +1,7 @@
 /* The processor's flag only says that it met a subnormal at some time, and
  * registers keep old values and hold integers too. So we look for arithmetic
  * next to the interrupted instruction, and then at the registers that it uses. */
-#include "subnormal.h"
+#include "sample/subnormal.h"
 
 #define BYTES_BEFORE 32
 #define BYTES_AFTER 12

@@ -6,10 +6,9 @@ import os
 from pathlib import Path
 
 import pytest
+from runtime_checks import PROGRAMS
 
 from support import tools
-
-PROGRAMS = Path(__file__).parent / "programs"
 
 
 @contextlib.contextmanager

@@ -3,8 +3,7 @@
 import sys
 
 import pytest
-from conftest import PROGRAMS
-from recordings import calls, plugin, seconds, total
+from runtime_checks import PROGRAMS, calls, plugin, seconds, total
 
 from support.tools import build, profile, profile_flags, record, report, run
 

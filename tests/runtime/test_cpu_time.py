@@ -3,7 +3,7 @@
 import resource
 
 import pytest
-from recordings import calls, module_seconds, plugin, process_files, seconds, total
+from runtime_checks import calls, module_seconds, plugin, process_files, seconds, total
 
 from support.tools import profile, record, report, run
 

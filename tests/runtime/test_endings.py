@@ -4,7 +4,7 @@ import signal
 import time
 
 import pytest
-from recordings import calls, running, seconds, total
+from runtime_checks import calls, running, seconds, total
 
 from support.tools import SFPROF, record, report, run
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from recordings import calls, seconds
+from runtime_checks import calls, seconds
 
 from support.tools import record, report, run
 

@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from recordings import calls, running, seconds, total
+from runtime_checks import calls, running, seconds, total
 
 from support.tools import SFPROF, record, report, run
 

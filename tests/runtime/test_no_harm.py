@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from recordings import calls, plugin, seconds, total, waited
+from runtime_checks import calls, plugin, seconds, total, waited
 
 from support.tools import BUILD, RUNTIME, profile, record, report, run
 
@@ -29,6 +29,7 @@ def test_arguments_arrive_to_the_bit(program, hook):
         "all_default",
         "all_closed",
         "small_stack",
+        "small_signal_stack",
         "cancel_and_setuid",
     ],
 )
@@ -43,6 +44,19 @@ def test_a_blocked_sampling_signal_is_reported(built):
     result = profile(built("habits.c"), "all_blocked_bare")
     assert any("sampling signal" in warning for warning in result["warnings"])
     assert total(result, "<unsampled>") == seconds(0.6)
+
+
+def test_a_chain_of_execs(built):
+    assert calls(profile(built("habits.c"), "exec_chain"), "exec_chain") == 300
+
+
+def test_two_copies_of_the_runtime_record_once(built, scratch):
+    shutil.copy(RUNTIME, scratch)
+    both = {"LD_PRELOAD": f"{RUNTIME} {scratch / RUNTIME.name}"}
+    run(built("habits.c"), "cancel_and_setuid", env=both)
+    result = report()
+    assert (len(result["processes"]), calls(result, "work")) == (1, 1)
+    assert total(result, "work") == seconds(0.1)
 
 
 def test_unshare_finds_one_thread(built):

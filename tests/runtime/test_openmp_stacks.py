@@ -1,7 +1,7 @@
 """Workers' stacks continue into the opener's, under libgomp (gcc) and libomp (clang)."""
 
 import pytest
-from recordings import calls, seconds, total, waited
+from runtime_checks import calls, seconds, total, waited
 
 from support.tools import profile, record, report, run
 

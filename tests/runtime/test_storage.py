@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from recordings import calls, process_files, running, seconds, total, waited
+from runtime_checks import calls, process_files, running, seconds, total, waited
 
 from support.tools import BUILD, record, report, run
 

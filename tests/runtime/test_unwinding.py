@@ -1,7 +1,7 @@
 """Stacks are whole, or said to be cut."""
 
 import pytest
-from recordings import calls, process_files, seconds, total
+from runtime_checks import calls, plugin, process_files, seconds, total
 
 from support.tools import BUILD, ROOT, profile, record, report, run
 
@@ -9,8 +9,9 @@ from support.tools import BUILD, ROOT, profile, record, report, run
 def test_every_instruction_unwinds_as_in_libgcc(program):
     parts = ["base/*", "unwind/*", "x86_64/c*", "record/modules", "record/loaded", "record/store"]
     objects = [path for part in parts for path in sorted(BUILD.glob(f"runtime/{part}.os"))]
-    includes = [f"-I{ROOT}/runtime", f"-I{ROOT}/runtime/x86_64"]
-    done = run(program("stepper.c", *includes, *objects, "-lm", "-Wl,-z,lazy", counted=False))
+    done = run(
+        program("stepper.c", f"-I{ROOT}/runtime", *objects, "-lm", "-Wl,-z,lazy", counted=False)
+    )
     steps, differences = map(int, done.stdout.split())
     assert steps > 10_000
     assert differences == 0, done.stderr
@@ -55,6 +56,13 @@ def test_generated_code_is_unknown_and_cut(built):
 def test_stacks_pass_through_a_handler_on_its_own_stack(program):
     result = profile(program("stacks.c"), "in_handler")
     assert (total(result, "on_signal"), total(result, "in_handler")) == (seconds(0.1), seconds(0.1))
+
+
+def test_a_library_constructor_is_not_cut(built):
+    library = plugin(built, "alpha", "-DLOADING_SECONDS=0.1")
+    result = profile(built("uncounted.c", library))
+    assert total(result, "loaded") == seconds(0.1)
+    assert result["cut_seconds"] < 0.02
 
 
 def test_size_follows_the_stacks_and_not_the_time(built):

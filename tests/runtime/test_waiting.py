@@ -1,7 +1,10 @@
 """Blocked time goes to the stack that blocked. A loaded machine only lengthens waits."""
 
+import signal
+import time
+
 import pytest
-from recordings import waited
+from runtime_checks import running, waited
 
 from support.tools import profile, report, sfprof
 
@@ -48,6 +51,15 @@ def test_frames_that_need_the_frame_pointer(program):
 def test_fortran_sleep(fortran):
     result = profile(fortran, "nap")
     assert [arc["wait_seconds"] for arc in result.callers("kernels::nap").values()] == [about(1)]
+
+
+def test_time_stopped_is_not_charged_to_a_later_wait(built):
+    with running(built("waits.c"), "late_sleep") as process:
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(1)
+        process.send_signal(signal.SIGCONT)
+        assert process.wait() == 0
+    assert waited(report(), "short_sleeper") == pytest.approx(0.3, abs=0.2)
 
 
 def test_no_waits(built):

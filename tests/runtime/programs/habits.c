@@ -132,6 +132,29 @@ KEPT void small_stack(void)
     pthread_join(id, NULL);
 }
 
+/* As crash reporters do. A sample that went there would spill over, or not fit. */
+KEPT void small_signal_stack(void)
+{
+    enum { SIZE = 4096 };
+    stack_t small = {.ss_sp = block + SIZE, .ss_size = SIZE}, seen;
+    CHECK(sigaltstack(&small, &seen) == 0 && seen.ss_flags == SS_DISABLE);
+    work();
+    CHECK(sigaltstack(NULL, &seen) == 0 && seen.ss_sp == small.ss_sp && seen.ss_size == SIZE);
+    for (int i = 0; i < 2 * SIZE; i++)
+        CHECK(block[i] == 0);
+}
+
+/* A sample that was still pending would kill the new image. */
+KEPT void exec_chain(void)
+{
+    const char *done = getenv("LINKS");
+    char links[1024];
+    snprintf(links, sizeof links, "x%s", done ? done : "");
+    setenv("LINKS", links, 1);
+    if (strlen(links) < 300)
+        execl("/proc/self/exe", "habits", "exec_chain", NULL);
+}
+
 static void *work_and_wait(void *unused)
 {
     work();
@@ -182,6 +205,8 @@ int main(int argc, char **argv)
     CASE(all_default)
     CASE(all_closed)
     CASE(small_stack)
+    CASE(small_signal_stack)
+    CASE(exec_chain)
     CASE(cancel_and_setuid)
     CASE(lone_thread)
     CASE(drop_root)

@@ -4,6 +4,9 @@
 #ifndef NAME
 #define NAME alpha
 #endif
+#ifndef LOADING_SECONDS
+#define LOADING_SECONDS 0
+#endif
 
 KEPT void NAME(double seconds)
 {
@@ -19,7 +22,7 @@ void enter(long calls, double seconds)
 
 __attribute__((constructor)) static void loaded(void)
 {
-    enter(1, 0);
+    enter(1, LOADING_SECONDS);
     NOT_LAST();
 }
 

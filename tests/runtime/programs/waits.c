@@ -62,6 +62,15 @@ KEPT void blinks(void)
     }
 }
 
+KEPT void late_sleep(void)
+{
+    puts("ready");
+    fflush(stdout);
+    BURN(0.3);
+    short_sleeper();
+    NOT_LAST();
+}
+
 /* Leaves return addresses in what will be its caller's unwritten arrays. */
 KEPT void litter(int depth)
 {
@@ -130,6 +139,7 @@ int main(int argc, char **argv)
     CASE(sleeps)
     CASE(kinds)
     CASE(blinks)
+    CASE(late_sleep)
     CASE(frames)
     CASE(traffic)
     return NO_SUCH_CASE;

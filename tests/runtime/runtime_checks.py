@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+PROGRAMS = Path(__file__).parent / "programs"
+
 
 def seconds(expected):
     """CPU time, give or take what falls between samples."""

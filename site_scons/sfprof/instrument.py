@@ -12,7 +12,7 @@ import SCons.Subst
 
 from . import compilers, home, invocation, variables
 from .invocation import Stop
-from .nodes import Env, Node, Step, build_env, builder_name, commands, override
+from .nodes import Env, Node, build_env, builder_name, commands, override, refuse
 
 _COMPILERS = r"(?:SH)?(?:CC|CXX|FORTRAN|F\d\d)"
 _LINKERS = r"(?:SH)?LINK|LDMODULE"
@@ -73,7 +73,7 @@ def apply(files: List[Node]) -> None:
             try:
                 _instrument(first, step)
             except Stop as stop:
-                _refuse(first, stop)
+                refuse(first, str(stop))
             if step.links:
                 linked.add(first)
     for node in files:
@@ -163,15 +163,6 @@ def _remove_old_remarks(node: Node) -> None:
         return spawn(*args)
 
     override(node, SPAWN=afresh)
-
-
-def _refuse(node: Node, stop: Stop) -> None:
-    """Fails the target, and only if it is wanted."""
-
-    def fail() -> None:
-        raise stop
-
-    node.get_executor().set_action_list([Step(fail, str)])
 
 
 _warned = False

@@ -89,6 +89,17 @@ class Step(SCons.Action.FunctionAction):  # type: ignore[misc]
         return "sfprof"
 
 
+def refuse(node: Node, reason: str) -> None:
+    """Fails a build that wants the target, before SCons removes it or makes its sources."""
+
+    def fail() -> None:
+        raise Stop(reason)
+
+    env = node.get_env()
+    check = env.Alias(f"checking {node.get_path(env.fs.Top)}", [], Step(fail, str))
+    env.Requires(node, env.AlwaysBuild(check))
+
+
 def declare(env: Env, targets: List[Node], sources: List[Node], step: Step) -> None:
     """Makes the targets by the step. A measurement is never taken from a CacheDir."""
     SCons.Builder.Builder(action=step)(env, targets, sources)

@@ -10,7 +10,7 @@ import SCons.Node
 
 from . import home, invocation, job, shell
 from .invocation import Stop
-from .nodes import Node, Step, declare
+from .nodes import Node, Step, declare, refuse
 from .programs import Programs
 from .request import REPORTS, Declaration, declared
 from .trial import Trial
@@ -43,9 +43,10 @@ class ProfileTargets:
         self._manifest = self._folder.File(_MANIFEST)
         self._started = False
         programs = Programs(declaration)
-        self._problems = programs.problems
         whole = job.capture(declaration, programs, self._manifest)
         self._declare_run(whole, declaration.outputs, programs.dependencies)
+        if programs.problems:
+            refuse(self._manifest, programs.problems[0])
         step = Step(
             lambda: _analyze(self._report()), lambda: "sfprof " + shell.join(self._report())
         )
@@ -64,8 +65,8 @@ class ProfileTargets:
             self._job = self._job.discarding()
         step = Step(
             self._run,
-            lambda: "" if self._problems else f"sfprof record: {self._job.plain()}",
-            lambda: repr([self._job.signature(), self._profile.repeat or 1, self._problems]),
+            lambda: f"sfprof record: {self._job.plain()}",
+            lambda: repr([self._job.signature(), self._profile.repeat or 1]),
         )
         declare(env, [manifest, *self._kept], self._job.inputs(), step)
         env.Clean(manifest, [self._folder, env.fs.Top.Dir(self._partial)])
@@ -79,8 +80,6 @@ class ProfileTargets:
         self._remove_reports()
         for folder in (self._folder.get_path(), self._partial):
             shutil.rmtree(folder, ignore_errors=True)
-        if self._problems:
-            raise Stop(self._problems[0])
         record = ["-o", os.path.abspath(self._partial), f"--flow={self.reports[0].get_path()}"]
         try:
             for _ in range(self._profile.repeat or 1):

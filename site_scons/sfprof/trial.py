@@ -9,7 +9,7 @@ from typing import Any, Dict, List, Optional
 from . import dataset, shell
 from .invocation import Stop
 from .job import Job
-from .nodes import Node, Step, declare
+from .nodes import Node, Step, declare, refuse
 from .request import Declaration
 from .variant import Variant, is_program
 
@@ -26,11 +26,11 @@ class Trial:
         # The first variant is the SConstruct's own build, but never with -pg.
         self._flags = ["", *declaration.profile.try_flags]
         folder = targets[0].dir.Dir(os.path.splitext(targets[0].name)[0])
-        self._programs = [node for node in job.inputs() if is_program(node)]
+        programs = [node for node in job.inputs() if is_program(node)]
         self._jobs = []
         for index, flags in enumerate(self._flags):
             variant = Variant(folder.Dir(str(index)), flags)
-            changed = job.replacing({node: variant.program(node) for node in self._programs})
+            changed = job.replacing({node: variant.program(node) for node in programs})
             stem = f"{folder.get_path(env.fs.Top)}-{index}"
             self._jobs.append(changed.into_scratch(changed.made(), stem))
         step = Step(
@@ -43,6 +43,8 @@ class Trial:
         # A new recording removes every report, and the two must not compete for the machine.
         env.Depends(targets, after)
         env.Clean(targets, folder)
+        if not programs:
+            refuse(after, "try_flags= needs a program that this build makes with Program()")
 
     def _time(self, index: int) -> float:
         text = self._jobs[index].plain()
@@ -62,8 +64,6 @@ class Trial:
         return max(known) if known and len(known) == len(changes) else None
 
     def _run(self) -> None:
-        if not self._programs:
-            raise Stop("try_flags= needs a program that this build makes with Program()")
         count = len(self._jobs)
         seconds: List[List[float]] = [[] for _ in range(count)]
         try:

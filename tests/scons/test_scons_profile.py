@@ -172,6 +172,16 @@ def test_failure_leaves_no_report(project, change, cause):
     assert not Path("report.prof.partial").exists()
 
 
+def test_mistyped_program_costs_no_run(project):
+    build = project("'gain', output='out'")
+    build()
+    edit("'gain'", "'gian'")
+    build(status=2)
+    edit("'gian'", "'gain'")
+    assert "sfprof record" not in build().stdout
+    assert files() >= REPORTS
+
+
 def test_failed_run_keeps_its_recording(project):
     project("'gain fail=3', output='out'")("profile=1", status=2)
     assert read_report("profile/workflow.json").function("gain_trace")["calls"] == 3

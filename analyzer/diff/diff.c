@@ -113,7 +113,9 @@ static void add_side_notes(struct diff *diff, const struct diff_side *side)
              side->folder, cpu->minimum, cpu->maximum);
     struct measure wall = measure_wall(side);
     if (wall.excused > LONG_QUEUE * wall.over_runs.mean && wall.excused > LONG_QUEUE_SECONDS)
-        NOTE(diff, "The programs in %s queued %.3f s a run for a core, so wall time says little.",
+        NOTE(diff,
+             "The programs in %s queued %.3f s a run for a core. On so busy a machine wall time "
+             "says little, and CPU time varies too.",
              side->folder, wall.excused);
     VEC_EACH (process, profile->processes)
         if (!process->complete) {

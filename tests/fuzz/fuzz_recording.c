@@ -3,13 +3,57 @@
 #include "base/file.h"
 #include "harness.h"
 
+#include <ctype.h>
 #include <glob.h>
+#include <string.h>
 
 /* The first report that is refused ends the command, so the choosiest comes last. */
 static const char line[] =
     "report recording -f flat -o - -f graph -o - -f lines -o - -f source -o - -f threads -o - "
     "-f workflow -o - -f json -o - -f csv -o - -f folded -o - -f dot -o - "
     "-f pprof -o - -f rsf -o - -f gmon -o -";
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+
+/* Replaces the JSON number or string that starts at or after `at`. */
+static size_t replace_value(uint8_t *data, size_t size, size_t most, size_t at, unsigned *seed)
+{
+    static const char *const values[] = {
+        "0",    "1",          "2",          "3",           "7",     "-1",
+        "65",   "4294967295", "4294967294", "null",        "[]",    "{}",
+        "\"\"", "\"main\"",   "true",       "\"\\n<%s,\"", "1e308", "9223372036854775807",
+    };
+    while (at < size && !(strchr(":,[ ", data[at - 1]) && (isdigit(data[at]) || data[at] == '"')))
+        at++;
+    size_t end = at;
+    while (end < size && !strchr(",]}", data[end]))
+        end++;
+    const char *value = values[rand_r(seed) % COUNT_OF(values)];
+    size_t length = strlen(value);
+    if (size - (end - at) + length > most)
+        return size;
+    memmove(data + at + length, data + end, size - end);
+    for (size_t i = 0; i < length; i++)
+        data[at + i] = (uint8_t)value[i];
+    return size - (end - at) + length;
+}
+
+/* libFuzzer's own mutations mostly break a file's framing, and then reach no further than its
+ * parser. Three in four are replaced by a change of one field. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
+{
+    if (size < 16 || rand_r(&seed) % 4 == 0)
+        return LLVMFuzzerMutate(data, size, most);
+    size_t at = 1 + rand_r(&seed) % (size - 9);
+    if (data[1] == '{')
+        return replace_value(data, size, most, at, &seed);
+    /* Most of a process file is empty. */
+    for (int tries = 0; tries < 50 && data[at] == 0; tries++)
+        at = 1 + rand_r(&seed) % (size - 9);
+    at -= (at - 1) % 4;
+    LLVMFuzzerMutate(data + at, 8, 8);
+    return size;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

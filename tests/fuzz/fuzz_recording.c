@@ -6,11 +6,12 @@
 #include <ctype.h>
 #include <glob.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The first report that is refused ends the command, so the choosiest comes last. */
 static const char line[] =
     "report recording -f flat -o - -f graph -o - -f lines -o - -f source -o - -f threads -o - "
-    "-f workflow -o - -f json -o - -f csv -o - -f folded -o - -f dot -o - "
+    "-f workflow -o - -f json -o - -f html -o - -f csv -o - -f folded -o - -f dot -o - "
     "-f pprof -o - -f rsf -o - -f gmon -o -";
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
@@ -55,11 +56,26 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
     return size;
 }
 
+/* A report stores the names that it lacked, which the next input must not find. */
+static void remove_new_names(const glob_t *known)
+{
+    glob_t names = {0};
+    glob("recording/names/*", 0, NULL, &names);
+    for (size_t i = 0; i < names.gl_pathc; i++) {
+        bool is_known = false;
+        for (size_t j = 0; j < known->gl_pathc; j++)
+            is_known |= strcmp(names.gl_pathv[i], known->gl_pathv[j]) == 0;
+        if (!is_known)
+            unlink(names.gl_pathv[i]);
+    }
+    globfree(&names);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static glob_t files;
     if (files.gl_pathc == 0 &&
-        glob("recording/{*.sfp,names/*.json,runs/*.json}", GLOB_BRACE, NULL, &files) != 0)
+        glob("recording/{*.sfp,names/*.json.gz,runs/*.json}", GLOB_BRACE, NULL, &files) != 0)
         abort();
     if (size == 0)
         return 0;
@@ -73,5 +89,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     run_command(command_report, line);
     write_file(path, original.data, original.size);
     free(original.data);
+    remove_new_names(&files);
     return 0;
 }

@@ -4,6 +4,7 @@ For a long run from a new seed: SFPROF_FUZZ_SECONDS=600 tests/run tests/fuzz
 An input that fails is left in the test's folder, as crash-*, leak-*, oom-* or timeout-*.
 """
 
+import gzip
 import os
 import re
 import shutil
@@ -59,7 +60,13 @@ def test_recording_reader():
     flow = ["--flow=shot1", "--flow-command=busy | cat"]
     rank = {"OMPI_COMM_WORLD_RANK": "0"}
     sfprof("record", "-o", "recording", *flow, "--", "sh", "-c", f"{program} | cat", env=rank)
-    patterns = ["*.sfp", "names/*.json", "runs/*.json"]
-    files = [path for pattern in patterns for path in sorted(Path("recording").glob(pattern))]
-    seeds = [bytes([number]) + path.read_bytes() for number, path in enumerate(files)]
-    fuzz("fuzz_recording", seeds, 500, "image_parse", "report_json", "report_gmon")
+    patterns = ["*.sfp", "names/*.json.gz", "runs/*.json"]
+    groups = [sorted(Path("recording").glob(pattern)) for pattern in patterns]
+    assert all(groups)
+    seeds = []
+    for number, path in enumerate(path for group in groups for path in group):
+        seeds.append(bytes([number]) + path.read_bytes())
+        # zlib reads a file that is not compressed too, and only that form survives a mutation.
+        if path.suffix == ".gz":
+            seeds.append(bytes([number]) + gzip.decompress(path.read_bytes()))
+    fuzz("fuzz_recording", seeds, 500, "image_parse", "names_unpack", "report_html", "report_gmon")

@@ -14,6 +14,10 @@ static const char line[] =
     "-f workflow -o - -f json -o - -f html -o - -f csv -o - -f folded -o - -f dot -o - "
     "-f pprof -o - -f rsf -o - -f gmon -o -";
 
+/* A whole file reaches no code that the rest of the recording does not, so libFuzzer would drop
+ * it. Here each file, at each order of size, counts as coverage of its own. */
+__attribute__((section("__libfuzzer_extra_counters"), used)) static uint8_t novelty[256][64];
+
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 
 /* Replaces the JSON number or string that starts at or after `at`. */
@@ -80,7 +84,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size == 0)
         return 0;
 
-    const char *path = files.gl_pathv[data[0] % files.gl_pathc];
+    size_t chosen = data[0] % files.gl_pathc;
+    novelty[chosen][__builtin_clzl(size)] = 1;
+    const char *path = files.gl_pathv[chosen];
     struct bytes original;
     struct error error;
     if (!file_read(path, SIZE_MAX, &original, &error))

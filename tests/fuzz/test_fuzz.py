@@ -29,7 +29,8 @@ def fuzz(name, seeds, runs, *reached):
     for number, seed in enumerate(seeds):
         Path("corpus", str(number)).write_bytes(seed)
     length = [f"-max_total_time={SECONDS}"] if SECONDS else ["-seed=1", f"-runs={runs}"]
-    limits = ["-timeout=30", "-malloc_limit_mb=512", "-close_fd_mask=3", "-print_coverage=1"]
+    limits = ["-timeout=30", "-malloc_limit_mb=512", "-reduce_inputs=0"]
+    limits += ["-close_fd_mask=3", "-print_coverage=1"]
     fuzzer = Path(shutil.copy(ROOT / "build" / "fuzz" / name, ".")).resolve()
     done = run(
         fuzzer, *length, *limits, "corpus", status=None, timeout=SECONDS + 600, errors="replace"

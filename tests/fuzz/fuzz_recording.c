@@ -60,41 +60,42 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
     return size;
 }
 
-/* A report stores the names that it lacked, which the next input must not find. */
-static void remove_new_names(const glob_t *known)
+static glob_t files;
+static struct bytes originals[COUNT_OF(novelty)];
+
+static void read_recording(void)
+{
+    if (glob("recording/{*.sfp,names/*.json.gz,runs/*.json}", GLOB_BRACE, NULL, &files) != 0 ||
+        files.gl_pathc > COUNT_OF(originals))
+        abort();
+    struct error error;
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        if (!file_read(files.gl_pathv[i], SIZE_MAX, &originals[i], &error))
+            abort();
+}
+
+/* A report stores the names that it lacked, and removes files that those replace. */
+static void restore_recording(void)
 {
     glob_t names = {0};
     glob("recording/names/*", 0, NULL, &names);
-    for (size_t i = 0; i < names.gl_pathc; i++) {
-        bool is_known = false;
-        for (size_t j = 0; j < known->gl_pathc; j++)
-            is_known |= strcmp(names.gl_pathv[i], known->gl_pathv[j]) == 0;
-        if (!is_known)
-            unlink(names.gl_pathv[i]);
-    }
+    for (size_t i = 0; i < names.gl_pathc; i++)
+        unlink(names.gl_pathv[i]);
     globfree(&names);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        write_file(files.gl_pathv[i], originals[i].data, originals[i].size);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static glob_t files;
-    if (files.gl_pathc == 0 &&
-        glob("recording/{*.sfp,names/*.json.gz,runs/*.json}", GLOB_BRACE, NULL, &files) != 0)
-        abort();
+    if (files.gl_pathc == 0)
+        read_recording();
     if (size == 0)
         return 0;
-
     size_t chosen = data[0] % files.gl_pathc;
     novelty[chosen][__builtin_clzl(size)] = 1;
-    const char *path = files.gl_pathv[chosen];
-    struct bytes original;
-    struct error error;
-    if (!file_read(path, SIZE_MAX, &original, &error))
-        abort();
-    write_file(path, data + 1, size - 1);
+    write_file(files.gl_pathv[chosen], data + 1, size - 1);
     run_command(command_report, line);
-    write_file(path, original.data, original.size);
-    free(original.data);
-    remove_new_names(&files);
+    restore_recording();
     return 0;
 }

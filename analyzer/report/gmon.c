@@ -9,7 +9,9 @@
 enum { BIN_BYTES = 2 };
 /* A bin past 65,535 repeats the whole histogram, so a long run gets a lower rate. */
 enum { MOST_REPEATS = 16 };
-#define MOST_BINS (GMON_MAX_BYTES / 2 / MOST_REPEATS)
+enum { MOST_MEBIBYTES = 64 };
+/* Of the records, without a histogram's bins. */
+enum { HISTOGRAM_BYTES = 41, ARC_BYTES = 21 };
 /* A program with less of the busiest one's CPU time is taken for a helper. */
 #define RIVAL_SHARE 0.1
 
@@ -62,35 +64,80 @@ static void cover(struct gmon_range *range, uint64_t address)
         range->high = low + BIN_BYTES;
 }
 
-static void fill_histogram(const struct profile *profile, const struct program *program,
-                           struct gmon *gmon)
+/* What the program's samples and calls come to. */
+struct extent {
+    struct gmon_range range;
+    double hottest; /* seconds, at one instruction */
+    double calls;
+};
+
+static void gather(const struct profile *profile, const struct program *program, struct gmon *gmon,
+                   struct extent *extent)
 {
-    struct gmon_histogram *histogram = &gmon->histograms.items[0];
-    struct gmon_range range = histogram->range;
-    AUTO_FREE double *seconds = allocate(range.bins, sizeof *seconds);
-    double hottest = 0;
     VEC_EACH (instruction, profile->instructions) {
-        uint64_t bin = (instruction->address - range.low) / BIN_BYTES;
-        if (is_program(instruction->module, program) && bin < range.bins) {
-            seconds[bin] += instruction->seconds;
-            hottest = fmax(hottest, seconds[bin]);
-        }
+        if (!is_program(instruction->module, program))
+            continue;
+        cover(&extent->range, instruction->address);
+        extent->hottest = fmax(extent->hottest, instruction->seconds);
     }
-    double rate = profile->sample_seconds > 0 ? 1 / profile->sample_seconds : 100;
+    VEC_EACH (call, profile->calls) {
+        if (!is_program(call->callee_module, program))
+            continue;
+        cover(&extent->range, call->to);
+        extent->calls += (double)call->count;
+        /* The hook's return address is what glibc writes. The caller's own may lie in the
+         * next function, so it is moved back into the call. */
+        uint64_t from = is_program(call->caller_module, program) ? call->from - 1 : 0;
+        *VEC_PUSH(gmon->arcs) = (struct gmon_arc){from, call->to + 1, call->count};
+    }
+}
+
+static uint32_t choose_rate(const struct profile *profile, double hottest)
+{
+    double rate = profile->sample_seconds > 0 ? fmin(1 / profile->sample_seconds, 1e6) : 100;
     if (hottest * rate > MOST_REPEATS * UINT16_MAX)
         rate = MOST_REPEATS * UINT16_MAX / hottest;
-    gmon->clock = (struct gmon_clock){(uint32_t)fmin(fmax(round(rate), 1), 1e6), "seconds", 's'};
+    return (uint32_t)fmax(round(rate), 1);
+}
+
+static void add_histogram(const struct profile *profile, const struct program *program,
+                          struct gmon_range range, struct gmon *gmon)
+{
+    range.bins = (uint32_t)((range.high - range.low) / BIN_BYTES);
+    AUTO_FREE double *seconds = allocate(range.bins, sizeof *seconds);
+    VEC_EACH (instruction, profile->instructions) {
+        uint64_t bin = (instruction->address - range.low) / BIN_BYTES;
+        if (is_program(instruction->module, program) && bin < range.bins)
+            seconds[bin] += instruction->seconds;
+    }
 
     /* Each bin takes what rounding left of the one before, so that a function's sum holds. */
-    histogram->samples = allocate(range.bins, sizeof *histogram->samples);
+    uint64_t *samples = allocate(range.bins, sizeof *samples);
     double carried = 0;
     for (uint32_t i = 0; i < range.bins; i++) {
         if (seconds[i] <= 0)
             continue;
-        double samples = seconds[i] * gmon->clock.rate + carried;
-        histogram->samples[i] = (uint64_t)fmin(fmax(round(samples), 0), INT32_MAX);
-        carried = samples - round(samples);
+        double exact = seconds[i] * gmon->clock.rate + carried;
+        samples[i] = (uint64_t)fmax(round(exact), 0);
+        carried = exact - (double)samples[i];
     }
+    *VEC_PUSH(gmon->histograms) = (struct gmon_histogram){range, samples};
+}
+
+static bool check_size(const struct program *program, const struct extent *extent, uint32_t rate,
+                       struct error *error)
+{
+    double span = (double)(extent->range.high - extent->range.low);
+    if (span == 0)
+        return fail(
+            error,
+            "%s: no sample or counted call is in its own code, so no gmon.out; use another format",
+            program->path);
+    double repeats = floor(extent->hottest * rate / UINT16_MAX) + 1;
+    double bytes = (span + HISTOGRAM_BYTES) * repeats + extent->calls / UINT32_MAX * ARC_BYTES;
+    return bytes <= MOST_MEBIBYTES << 20 ||
+           fail(error, "%s: its gmon.out would be over the limit of %d MiB; use another format",
+                program->path, MOST_MEBIBYTES);
 }
 
 bool report_gmon(const struct profile *profile, FILE *out, struct error *error)
@@ -98,32 +145,14 @@ bool report_gmon(const struct profile *profile, FILE *out, struct error *error)
     const struct program *program = NULL;
     if (!choose_program(profile, &program, error))
         return false;
-
     struct gmon gmon = {0};
-    struct gmon_range range = {0};
-    VEC_EACH (instruction, profile->instructions)
-        if (is_program(instruction->module, program))
-            cover(&range, instruction->address);
-    VEC_EACH (call, profile->calls) {
-        if (!is_program(call->callee_module, program))
-            continue;
-        cover(&range, call->to);
-        /* The hook's return address is what glibc writes. The caller's own may lie in the
-         * next function, so it is moved back into the call. */
-        uint64_t from = is_program(call->caller_module, program) ? call->from - 1 : 0;
-        *VEC_PUSH(gmon.arcs) = (struct gmon_arc){from, call->to + 1, call->count};
-    }
-
-    uint64_t bins = (range.high - range.low) / BIN_BYTES;
-    bool ok = bins > 0 && bins <= MOST_BINS;
+    struct extent extent = {0};
+    gather(profile, program, &gmon, &extent);
+    gmon.clock = (struct gmon_clock){choose_rate(profile, extent.hottest), "seconds", 's'};
+    bool ok = check_size(program, &extent, gmon.clock.rate, error);
     if (ok) {
-        range.bins = (uint32_t)bins;
-        VEC_PUSH(gmon.histograms)->range = range;
-        fill_histogram(profile, program, &gmon);
+        add_histogram(profile, program, extent.range, &gmon);
         gmon_write(&gmon, (struct gmon_layout){.pointer_size = 8}, out);
-    } else {
-        error_set(error, "%s: %s, so no gmon.out; use another format", program->path,
-                  bins ? "its code is too large" : "no sample or counted call is in its own code");
     }
     gmon_deinit(&gmon);
     return ok;

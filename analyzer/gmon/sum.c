@@ -25,7 +25,7 @@ static bool place_range(struct gmon *sum, struct map *placed, struct gmon_range 
         if ((range.low < known->range.high && known->range.low < range.high) ||
             fabs(gmon_bin_width(range) - gmon_bin_width(known->range)) > WIDTH_TOLERANCE)
             return fail(error,
-                        "%s: its histogram differs from an earlier one in range or bin width; sum "
+                        "%s: its histogram differs from the others in range or bin width; sum "
                         "only the files of one build",
                         path);
     }
@@ -110,7 +110,7 @@ bool gmon_add(struct gmon *sum, const struct gmon_file *file, const char *path, 
     if (clock->rate != 0 && sum->clock.rate != 0 &&
         (clock->rate != sum->clock.rate || strcmp(clock->unit, sum->clock.unit) != 0))
         return fail(error,
-                    "%s: its sampling rate (%u, in %s) differs from that of earlier files (%u, in "
+                    "%s: its sampling rate (%u, in %s) differs from that of the others (%u, in "
                     "%s); report on it apart",
                     path, clock->rate, clock->unit, sum->clock.rate, sum->clock.unit);
     if (!add_histograms(sum, file, path, error))

@@ -27,6 +27,9 @@ bool gprof_run(const struct gprof_options *options, struct profile *profile, FIL
 /* Opens the executable, and sums the files that fit it. */
 bool read_inputs(struct analysis *analysis, struct error *error);
 struct gmon_layout layout_of(const struct analysis *analysis);
+/* Refuses a file that is not the executable's, and sets `doubt` for one that may not be. */
+bool check_fit(const struct analysis *analysis, const struct gmon_file *file, const char *path,
+               struct error *doubt, struct error *error);
 /* Negative for a file that is older than the executable, and positive for a newer one. */
 int compare_age(const struct analysis *analysis, const char *path);
 

@@ -7,6 +7,8 @@
 
 /* A shorter gap after a function is padding. A longer one may hold code, such as the PLT. */
 enum { MAX_PADDING = 15 };
+/* In symbols, from an OpenMP body back to its function. */
+enum { MAX_HOST_DISTANCE = 100 };
 
 /* The function that a clone or piece comes from, or the name itself. Unlike symbol_origin
  * it keeps the suffixes that tell two functions apart, as in inner.0 and f.lto_priv.1. */
@@ -19,6 +21,21 @@ static const char *origin_of(struct strings *pool, const char *name)
         if (starts_with_any(dot, suffixes))
             return intern_span(pool, name, (size_t)(dot - name));
     return name;
+}
+
+/* Clang's OpenMP bodies (.omp_outlined.) follow their function, which only debug
+ * information names. Gives the index of its symbol, or else the body's own. */
+static size_t host_of(struct binary *binary, const struct symbol *symbols, size_t body)
+{
+    struct place places[MAX_PLACES];
+    binary_places(binary, symbols[body].start, places);
+    const char *function = places[0].function;
+    for (size_t i = body; i-- > 0 && body - i <= MAX_HOST_DISTANCE;) {
+        binary_places(binary, symbols[i].start, places);
+        if (symbols[i].name[0] != '.' && places[0].function == function)
+            return i;
+    }
+    return body;
 }
 
 static uint32_t add_site(struct sites *sites, const char *name, const struct symbol *symbol)
@@ -46,7 +63,8 @@ static uint32_t *assign_sites(struct sites *sites, const struct symbol *symbols,
     AUTO_FREE const char **origins = allocate(count, sizeof *origins);
     struct map has_parts = {0};
     for (size_t i = 0; i < count; i++) {
-        origins[i] = origin_of(sites->pool, symbols[i].name);
+        size_t host = starts_with(symbols[i].name, ".omp") ? host_of(sites->binary, symbols, i) : i;
+        origins[i] = origin_of(sites->pool, symbols[host].name);
         if (origins[i] != symbols[i].name)
             *map_slot(&has_parts, (uintptr_t)origins[i], 0) = 1;
     }

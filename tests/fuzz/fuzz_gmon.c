@@ -9,7 +9,7 @@ static const char *const commands[] = {
     "gprof program32 input",
     "gprof -b -z -T program64 whole64 input input",
     "gprof -l -p -q -C -A -x program64 input",
-    "gprof -a -i -p -C -A program32 input whole32",
+    "gprof -a -i -p -C -A program32 input whole32 whole32",
     "gprof -F even -E spin -k main/odd -Pfibonacci -q program64 input",
     "gprof -s program64 input",
     "gprof -s program32 input whole32",

@@ -87,10 +87,12 @@ def test_no_usable_file_leaves_the_old_sum(gmon):
 def test_files_that_cannot_be_summed(gmon, change, cause):
     setattr(gmon.histograms[0], change, getattr(gmon.histograms[0], change) + 4)
     gmon.write("other.out")
-    done = sfprof("gprof", "-b", "a.out", "gmon.out", "other.out")
-    assert "skipped other.out: " in done.stderr
-    assert cause in done.stderr
-    assert done.stdout == ours()
+    for files in ["gmon.out", "gmon.out", "other.out"], ["other.out", "gmon.out", "gmon.out"]:
+        done = sfprof("gprof", "-b", "a.out", *files)
+        [warning] = done.stderr.splitlines()
+        assert "skipped other.out: " in warning
+        assert cause in warning
+        assert done.stdout == ours("a.out", "gmon.out", "gmon.out")
 
 
 def test_limits(gmon):
@@ -161,6 +163,8 @@ def test_an_executable_that_was_only_copied(gmon):
     done = sfprof("gprof", "-b", "copy")
     assert done.stderr.startswith("sfprof: warning: gmon.out: older than copy")
     assert done.stdout == expected
+    _, total = sfprof("gprof", "copy", *["gmon.out"] * 5).stderr.splitlines()
+    assert total.endswith("in all, 5 files may not be from copy")
 
 
 def test_a_full_disk(gmon):

@@ -16,7 +16,16 @@ def calls(*words):
 
 
 @pytest.mark.parametrize(
-    "command", ["gcc", "gcc -m32", "gcc -no-pie", "gcc -static", "clang", "clang -m32 -no-pie"]
+    "command",
+    [
+        "gcc",
+        "gcc -m32",
+        "gcc -no-pie",
+        "gcc -static",
+        "gcc -fuse-ld=gold",
+        "clang",
+        "clang -m32 -no-pie",
+    ],
 )
 def test_a_real_run_reads_as_in_gnu_gprof(command):
     compiler, *flags = command.split()
@@ -80,6 +89,12 @@ def test_clones_and_pieces_count_for_their_source_function(debug):
         "scale": (10, 1, 7),
     }
     assert entry(ours("-q"), "main")[1] == "100.0 0.00 10.00 main"
+
+
+def test_clangs_openmp_bodies_count_for_their_function():
+    stock("clones.c", "-O2", "-fopenmp", compiler="clang")
+    run_with_samples("./a.out", {".omp_outlined.": 100})
+    assert flat_rows(ours("-p"))["stencil"] == (100, 1, 7)
 
 
 def test_a_function_that_is_partly_inlined_has_no_count():

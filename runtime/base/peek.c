@@ -30,7 +30,7 @@ static bool copy_page(uintptr_t address, void *copy)
 /* The copy of the byte at `address`, good to the end of its page, or NULL. */
 static const uint8_t *locate(struct peeker *peeker, uintptr_t address)
 {
-    if (span_holds(peeker->safe, address))
+    if (span_holds(peeker->stack, address) || span_holds(peeker->tables, address))
         return (const uint8_t *)address;
     size_t offset = address % PAGE_BYTES;
     uintptr_t page = address - offset;

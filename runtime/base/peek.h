@@ -19,7 +19,9 @@ static inline bool span_holds(struct span span, uintptr_t address)
 
 /* Copies of the pages last read. Starts zeroed, and has one user at a time. */
 struct peeker {
-    struct span safe; /* sure to stay mapped, and so read in place */
+    /* These are sure to stay mapped, and so are read in place. */
+    struct span stack;
+    struct span tables;
     uintptr_t addresses[PEEKER_PAGES];
     unsigned next;
     unsigned loads; /* since peeker_forget() */

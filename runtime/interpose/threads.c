@@ -4,9 +4,9 @@
 #include "process.h"
 #include "sample/sampler.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <threads.h>
+#include <unistd.h>
 
 DECLARE_NEXT(pthread_create)
 DECLARE_NEXT(thrd_create)
@@ -45,7 +45,7 @@ static void *begin(void *context)
     thread->own_stack = (struct span){top - thread->stack_size + 2 * PAGE_BYTES, top};
     thread_begin(thread);
     signals_restore(mask & ~SAMPLE_SIGNAL_BIT);
-    pthread_setspecific(ending, (void *)PTHREAD_DESTRUCTOR_ITERATIONS);
+    pthread_setspecific(ending, (void *)sysconf(_SC_THREAD_DESTRUCTOR_ITERATIONS));
     return routine(thread->argument);
 }
 

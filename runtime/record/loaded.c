@@ -40,6 +40,19 @@ static void find_loader_state(uintptr_t dynamic)
             loader_state = entry.d_un.d_ptr;
 }
 
+static struct span segment_holding(uintptr_t bias, uintptr_t headers, size_t count,
+                                   uintptr_t address)
+{
+    ElfW(Phdr) segment;
+    for (size_t i = 0;
+         i < count && peek(&peeker, headers + i * sizeof segment, &segment, sizeof segment); i++) {
+        struct span span = {bias + segment.p_vaddr, bias + segment.p_vaddr + segment.p_filesz};
+        if (segment.p_type == PT_LOAD && span_holds(span, address))
+            return span;
+    }
+    return (struct span){0};
+}
+
 /* Fills `loaded` from the program headers, given its bias and entry. */
 static bool read_segments(struct loaded *loaded, uintptr_t headers, size_t count)
 {
@@ -58,6 +71,7 @@ static bool read_segments(struct loaded *loaded, uintptr_t headers, size_t count
             placement->code.end = start + segment.p_memsz;
         } else if (segment.p_type == PT_GNU_EH_FRAME) {
             placement->unwind_table = start;
+            placement->tables = segment_holding(placement->bias, headers, count, start);
         } else if (segment.p_type == PT_NOTE) {
             read_build_id(start, &segment, &loaded->record);
         } else if (segment.p_type == PT_DYNAMIC && !placement->entry) {

@@ -12,6 +12,7 @@ struct placement {
     uintptr_t bias;
     struct span code;
     uintptr_t unwind_table; /* .eh_frame_hdr, or 0 */
+    struct span tables;     /* the segment that holds it */
     uintptr_t entry;        /* the loader's struct link_map; 0 for the program */
     bool is_loader;
     bool permanent;       /* known to have come with the program, so it cannot be unloaded */

@@ -9,7 +9,9 @@
 #include <sys/ioctl.h>
 #include <sys/statfs.h>
 
-#define FIRST_SIZE (4 * PAGE_BYTES)
+/* A shell forks many children that need no more than the first. */
+#define FIRST_SIZE PAGE_BYTES
+#define LEAST_STEP (3 * PAGE_BYTES)
 /* A node names its parent by offset / 8, in 32 bits. */
 #define MOST_BYTES (UINT64_C(8) << 32)
 
@@ -169,7 +171,7 @@ static struct sfp_chunk *reserve(uint32_t owner, uint64_t size)
         return append(last, owner, size);
     if (store.full)
         return NULL;
-    uint64_t step = larger(FIRST_SIZE, (int64_t)last->end / 4);
+    uint64_t step = larger(LEAST_STEP, (int64_t)last->end / 4);
     long error = grow(round_up(needed > step ? needed : step, PAGE_BYTES));
     if (error) {
         store.full = true;

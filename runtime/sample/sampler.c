@@ -21,7 +21,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
     struct registers registers = {0};
     registers_from_context(&registers, context);
     uintptr_t sp = registers.value[REGISTER_SP];
-    thread->unwinder.peeker.safe =
+    thread->unwinder.peeker.stack =
         (struct span){sp, span_holds(thread->own_stack, sp) ? thread->own_stack.end : 0};
     bool subnormal = context_has_subnormals(&thread->unwinder.peeker, context);
     stack_start(stack, subnormal ? SFP_MARK_DENORMAL : 0);

@@ -21,6 +21,7 @@ struct watch {
     int64_t queued_ns;
     int64_t blockings;     /* as of when it was last seen to start or stop waiting */
     int64_t owed_ns;       /* blocked time not yet charged to a stack */
+    int64_t still_ns;      /* the part of that in which it did not stir from `node` */
     struct sfp_node *node; /* where it was blocked, or NULL */
 };
 

@@ -117,7 +117,35 @@ static void pay(struct watch *watch, struct sfp_node *node, int64_t ns, uint32_t
     watch->owed_ns -= ns;
 }
 
-bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns)
+/* Time in the queue shows only once the thread has got its core. */
+static void subtract_queued(struct thread *thread)
+{
+    struct watch *watch = &thread->watch;
+    int64_t more_ns = larger(thread_queued_ns(thread->tid) - watch->queued_ns, 0);
+    thread->record->runnable_ns += more_ns;
+    watch->queued_ns += more_ns;
+    watch->owed_ns -= more_ns;
+}
+
+/* The thread has run since the last look, and was off its core for `off_ns` of that time. */
+static void settle(struct thread *thread, struct sfp_node *node, int64_t off_ns, int64_t period_ns)
+{
+    struct watch *watch = &thread->watch;
+    struct sfp_node *before = watch->node;
+    watch->node = node;
+    /* Waits that no look saw are owed to the next that one does see. But time that a
+     * hypervisor stole looks the same, and must not pile up. */
+    if (!before != !node && is_first_blocking(thread))
+        watch->owed_ns = smaller(watch->owed_ns, off_ns);
+    if (before || node)
+        watch->owed_ns = smaller(watch->owed_ns, off_ns + 4 * period_ns);
+    if (before && before != node)
+        pay(watch, before, node ? watch->owed_ns / 2 : watch->owed_ns, 0);
+    if (node)
+        pay(watch, node, watch->owed_ns, 1);
+}
+
+bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns, bool thorough)
 {
     struct watch *watch = &thread->watch;
     if (watch->life != thread->life)
@@ -129,43 +157,37 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
     int64_t wall_ns = clock_ns(CLOCK_MONOTONIC);
     if (cpu_ns < 0)
         return false;
-    int64_t elapsed_ns = wall_ns - watch->wall_ns, ran_ns = cpu_ns - watch->cpu_ns;
-    watch->owed_ns += elapsed_ns - ran_ns;
+    bool ran = cpu_ns != watch->cpu_ns, paused = threads_paused();
+    int64_t off_ns = (wall_ns - watch->wall_ns) - (cpu_ns - watch->cpu_ns);
     watch->wall_ns = wall_ns;
     watch->cpu_ns = cpu_ns;
-    /* A thread that all but kept its core is not worth two files of /proc. */
-    if (!watch->node && watch->owed_ns < period_ns / 16)
+    bool still = !ran && watch->node;
+    if (still && paused)
         return false;
+    watch->owed_ns += off_ns;
+    watch->still_ns += still ? off_ns : 0;
 
+    /* Files of /proc are dear. None is needed for a thread that has not stirred from
+     * its wait, or that all but kept its core. */
+    if (!thorough && (still || (!watch->node && watch->owed_ns < period_ns / 16)))
+        return false;
     struct blocked blocked;
     bool is_blocked = thread->tid != SYS(gettid) && read_blocked(thread->tid, &blocked);
-    /* Time in the queue shows only once the thread gets its core. */
-    int64_t queued_ns = ran_ns ? thread_queued_ns(thread->tid) : -1;
-    if (queued_ns > watch->queued_ns) {
-        thread->record->runnable_ns += queued_ns - watch->queued_ns;
-        watch->owed_ns -= queued_ns - watch->queued_ns;
-        watch->queued_ns = queued_ns;
-    }
-    if (!ran_ns && !is_blocked)
+    if (ran)
+        subtract_queued(thread);
+    else if (!is_blocked)
         return false;
 
     struct sfp_node *before = watch->node;
-    if (threads_paused()) {
+    if (watch->still_ns)
+        pay(watch, before, smaller(watch->still_ns, watch->owed_ns), 1);
+    watch->still_ns = 0;
+    if (paused) {
         watch->owed_ns = smaller(watch->owed_ns, 0);
         watch->node = NULL;
-        return false;
+    } else if (!still) {
+        settle(thread, is_blocked ? find_node(thread, unwinder, &blocked, cpu_ns) : NULL, off_ns,
+               period_ns);
     }
-    if (ran_ns || !before)
-        watch->node = is_blocked ? find_node(thread, unwinder, &blocked, cpu_ns) : NULL;
-    /* Waits that no look saw are owed to the next that one does see. But time that a
-     * hypervisor stole looks the same, and must not pile up. */
-    if (!before != !watch->node && is_first_blocking(thread))
-        watch->owed_ns = smaller(watch->owed_ns, elapsed_ns - ran_ns);
-    if (is_blocked || before)
-        watch->owed_ns = smaller(watch->owed_ns, elapsed_ns + 4 * period_ns);
-    if (before && before != watch->node)
-        pay(watch, before, watch->node ? watch->owed_ns / 2 : watch->owed_ns, 0);
-    if (watch->node)
-        pay(watch, watch->node, watch->owed_ns, 1);
-    return ran_ns && (is_blocked || before);
+    return !still && (before || watch->node);
 }

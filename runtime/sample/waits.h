@@ -8,8 +8,8 @@
 
 #include "sample/thread.h"
 
-/* `period_ns` is the usual time between looks. Returns whether the thread was seen to
- * start or stop waiting. */
-bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns);
+/* `period_ns` is the usual time between looks. Only a `thorough` look is sure to bring the file up
+ * to date. Returns whether the thread was seen to start or stop waiting. */
+bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns, bool thorough);
 
 #endif

@@ -42,7 +42,8 @@ static struct {
     struct tree own_time;
 } watcher;
 
-static _Alignas(16) uint8_t stack[STACK_BYTES];
+/* Debuggers look for a pthread above it. They find zeros, and not another thread's. */
+static _Alignas(64) uint8_t stack[STACK_BYTES + PAGE_BYTES];
 static struct unwinder *unwinder;
 
 /* A pipe must reach its end when the program closes it. */
@@ -60,11 +61,11 @@ static void drop_descriptors(void)
         SYS(close, fd);
 }
 
-static void look_at_threads(int64_t now_ns, int64_t period_ns)
+static void look_at_threads(int64_t now_ns, int64_t period_ns, bool thorough)
 {
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         if (watcher.sample_waits && LOAD(thread->state) == THREAD_RUNNING &&
-            waits_look(thread, unwinder, period_ns))
+            waits_look(thread, unwinder, period_ns, thorough))
             watcher.change_ns = now_ns;
 }
 
@@ -90,9 +91,6 @@ static bool is_due(int64_t *last_ns, int64_t period_ns, int64_t now_ns)
 /* Returns false if the program has ended. */
 static bool do_chores(int64_t now_ns, int *status)
 {
-    totals_refresh();
-    if (!is_due(&watcher.chores_ns, CHORES_PERIOD_NS, now_ns))
-        return true;
     totals_refresh_from_proc();
     /* These two matter where libc comes before our wrappers in the search order. */
     sampler_take_signal();
@@ -127,12 +125,14 @@ static int watch(void)
             break;
         lock(&watcher.round);
         now_ns = clock_ns(CLOCK_MONOTONIC);
-        look_at_threads(now_ns, period_ns);
+        bool chores = is_due(&watcher.chores_ns, CHORES_PERIOD_NS, now_ns);
+        look_at_threads(now_ns, period_ns, chores);
         int64_t before_ns = spent_ns;
         spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         if (!threads_paused())
             tree_add_mark(&watcher.own_time, SFP_MARK_PROFILER, spent_ns - before_ns);
-        alive = do_chores(now_ns, &status);
+        totals_refresh_if_stale();
+        alive = !chores || do_chores(now_ns, &status);
         period_ns = next_period(now_ns, spent_ns);
         unlock(&watcher.round);
     }
@@ -146,10 +146,10 @@ static void launch(void)
     /* Without close_range, it starts with copies of the program's descriptors. */
     watcher.has_close_range = SYS(close_range, ~0U, ~0U, 0) == 0;
     unsigned long flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
-                          CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID |
+                          CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID |
                           (watcher.has_close_range ? CLONE_FILES : 0);
     watcher.stop = 0;
-    if (machine_clone(flags, stack + sizeof stack, &watcher.tid, watch) < 0 && watcher.sample_waits)
+    if (machine_clone(flags, stack + STACK_BYTES, &watcher.tid, watch) < 0 && watcher.sample_waits)
         store_note_gap(SFP_GAP_WAITS);
 }
 
@@ -202,7 +202,7 @@ void watcher_resume(void)
 void watcher_flush(bool last)
 {
     lock(&watcher.round);
-    look_at_threads(clock_ns(CLOCK_MONOTONIC), USUAL_PERIOD_NS);
+    look_at_threads(clock_ns(CLOCK_MONOTONIC), USUAL_PERIOD_NS, true);
     totals_refresh_from_proc();
     totals_refresh();
     if (last)

@@ -18,8 +18,10 @@ static const struct rule *find_rule(struct unwinder *unwinder, const struct fram
             return &set[i].rule;
     for (size_t i = SET_SIZE - 1; i > 0; i--)
         set[i] = set[i - 1];
-    struct span code =
-        rule_find(&unwinder->peeker, frame->module->placement.unwind_table, inside, &set->rule);
+    const struct placement *placement = &frame->module->placement;
+    if (placement->permanent)
+        unwinder->peeker.tables = placement->tables;
+    struct span code = rule_find(&unwinder->peeker, placement->unwind_table, inside, &set->rule);
     uint64_t shift = frame->address - inside;
     set->addresses = (struct span){code.start + shift, code.end + shift};
     return &set->rule;

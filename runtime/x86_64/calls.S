@@ -20,6 +20,7 @@ FUNCTION machine_clone
     .cfi_startproc
     mov %rdx, %r10
     mov %rcx, %r9
+    mov %rsi, %r8
     mov $SYS_clone, %eax
     syscall
     test %rax, %rax

@@ -75,7 +75,8 @@ struct signal_action {
 void machine_signal_return(void);
 
 /* Starts `routine` in a thread that ends with the status it returns. The kernel
- * stores the thread's id in `*tid`, and clears it at the end. */
+ * stores the thread's id in `*tid`, and clears it at the end. With CLONE_SETTLS, `stack_top` is its
+ * thread pointer too. */
 long machine_clone(unsigned long flags, void *stack_top, int *tid, int (*routine)(void));
 
 /* Calls `function` with `count` pointer-sized arguments. `words` holds at least 6. */

@@ -35,6 +35,16 @@ def test_a_stock_pg_program_needs_no_relink(program, scratch):
     assert not (scratch / "gmon.out").exists()
 
 
+def test_omitting_the_frame_pointer_counts_the_same_or_is_refused(compiler):
+    flags = ["-O2", "-D_GNU_SOURCE", "-pthread", "-fomit-frame-pointer"]
+    flags += profile_flags("--compile", "--link")
+    done = run(compiler, PROGRAMS / "counts.c", *flags, status=None)
+    if done.returncode:
+        assert "-fomit-frame-pointer" in done.stderr
+    else:
+        assert_table(profile("./a.out", "table"))
+
+
 def test_a_static_link_fails_at_once():
     flags = profile_flags("--compile", "--link")
     done = run("gcc", "-static", "-D_GNU_SOURCE", PROGRAMS / "weak.c", *flags, status=1)

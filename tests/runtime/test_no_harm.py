@@ -1,10 +1,11 @@
 """The program runs as it would unprofiled."""
 
 import os
+import select
 import shutil
 
 import pytest
-from runtime_checks import calls, plugin, seconds, total, waited
+from runtime_checks import calls, plugin, running, seconds, total, waited
 
 from support.tools import BUILD, RUNTIME, profile, record, report, run
 
@@ -44,6 +45,24 @@ def test_a_blocked_sampling_signal_is_reported(built):
     result = profile(built("habits.c"), "all_blocked_bare")
     assert any("sampling signal" in warning for warning in result["warnings"])
     assert total(result, "<unsampled>") == seconds(0.6)
+
+
+@pytest.mark.parametrize("confined", [False, True])
+def test_a_closed_pipe_reaches_its_end(built, confined):
+    prefix = [built("confined.c", counted=False)] * confined
+    with running(*prefix, built("habits.c"), "output_closed") as process:
+        assert select.select([process.stdout], [], [], 30)[0]
+        assert (process.stdout.read(), process.poll()) == ("", None)
+
+
+def test_newer_system_calls_are_not_needed(built):
+    confined = built("confined.c", counted=False)
+    run(confined, built("time.c"), "forked")
+    run(confined, built("waits.c"), "frames")
+    result = report()
+    assert calls(result, "counted") == 11
+    assert result.callers("child_work")["forked"]["seconds"] == seconds(0.2)
+    assert waited(result, "frames") > 0.5
 
 
 def test_a_chain_of_execs(built):

@@ -70,10 +70,10 @@ def test_the_limit_on_file_size(built):
     assert any("could not grow" in warning for warning in result["warnings"])
 
 
-@pytest.mark.parametrize("size", ["4k", "20k"])
-def test_a_full_disk(built, scratch, size):
+@pytest.mark.parametrize("used", [20480, 0])
+def test_a_full_disk(built, scratch, used):
     private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    mount = f"mount -t tmpfs -o size={size} small small"
+    mount = f"mount -t tmpfs -o size=20k small small && head -c {used} /dev/zero >small/used"
     (scratch / "small").mkdir()
     if run(*private, mount, status=None).returncode:
         pytest.skip("cannot mount a small file system here")

@@ -107,6 +107,14 @@ KEPT void all_closed(void)
     CHECK(open("/dev/null", O_RDONLY) == 0);
 }
 
+/* The test waits for the end of this pipe, which any copy of it would put off. */
+KEPT void output_closed(void)
+{
+    puts("ready");
+    fclose(stdout);
+    getchar();
+}
+
 /* Leaves less room than the kernel's signal frame takes. */
 static void *fill_stack(void *unused)
 {
@@ -204,6 +212,7 @@ int main(int argc, char **argv)
     CASE(all_blocked_bare)
     CASE(all_default)
     CASE(all_closed)
+    CASE(output_closed)
     CASE(small_stack)
     CASE(small_signal_stack)
     CASE(exec_chain)

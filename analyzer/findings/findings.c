@@ -8,6 +8,7 @@
 
 /* Less is not evidence. */
 enum { LEAST_SAMPLES = 20 };
+enum { LONG_NAME = 60 };
 
 void add_finding(struct profile *profile, const char *kind, uint32_t function, double gain_seconds,
                  const char *format, ...)
@@ -30,14 +31,32 @@ double cpu_percent(const struct profile *profile, double time)
     return 100 * time / profile->cpu_seconds;
 }
 
+const char *brief_name(struct profile *profile, uint32_t function)
+{
+    const char *name = profile->functions.items[function].name;
+    if (strlen(name) <= LONG_NAME)
+        return name;
+    AUTO_FREE char *brief = format_text("%s", name);
+    char *end = brief;
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth -= depth > 0 && (*at == '>' || *at == ')');
+        if (depth == 0)
+            *end++ = *at;
+        depth += *at == '<' || *at == '(';
+    }
+    return intern_span(&profile->strings, brief, (size_t)(end - brief));
+}
+
 const char *place_name(struct profile *profile, uint32_t function, uint32_t line)
 {
     const struct function *row = &profile->functions.items[function];
+    const char *name = brief_name(profile, function);
     if (line == NONE)
-        return intern_format(&profile->strings, "%s (%s)", row->name,
+        return intern_format(&profile->strings, "%s (%s)", name,
                              row->file ? base_name(row->file) : row->module);
     const struct line *source = &profile->lines.items[line];
-    return intern_format(&profile->strings, "%s (%s:%u)", row->name, base_name(source->file),
+    return intern_format(&profile->strings, "%s (%s:%u)", name, base_name(source->file),
                          source->line);
 }
 

@@ -35,6 +35,8 @@ void add_finding(struct profile *profile, const char *kind, uint32_t function, d
 bool stands_out(const struct profile *profile, double time, double share);
 /* As a percentage of all CPU time. */
 double cpu_percent(const struct profile *profile, double time);
+/* A function's name; a long one without its parameters and template arguments. */
+const char *brief_name(struct profile *profile, uint32_t function);
 /* "fd_kernel (fd.c:31)"; `line` may be NONE. */
 const char *place_name(struct profile *profile, uint32_t function, uint32_t line);
 

@@ -33,7 +33,7 @@ static void add_serial(struct profile *profile, const struct program *program, s
 {
     double whole = main_thread_seconds(program);
     double share = hottest.seconds / whole;
-    const char *name = hottest.item == NONE ? "" : profile->functions.items[hottest.item].name;
+    const char *name = hottest.item == NONE ? "" : brief_name(profile, hottest.item);
     if (program->threads > 1) {
         if (program->parallel_seconds > 0 && program->serial_seconds >= SERIAL_SHARE * whole &&
             hottest.item != NONE)
@@ -101,7 +101,7 @@ void find_omp_imbalance(struct profile *profile)
         if (!is_uneven(profile, region->longest_seconds, region->mean_seconds) ||
             !stands_out(profile, gap * region->threads, IMBALANCE_SHARE))
             continue;
-        const char *name = profile->functions.items[region->function].name;
+        const char *name = brief_name(profile, region->function);
         const char *place = region->file ? intern_format(&profile->strings, "%s (%s:%u)", name,
                                                          base_name(region->file), region->line)
                                          : name;
@@ -175,7 +175,7 @@ void find_mpi_imbalance(struct profile *profile)
     const char *place = function == NONE
                             ? ""
                             : intern_format(&profile->strings, " They differ most in %s.",
-                                            profile->functions.items[function].name);
+                                            brief_name(profile, function));
     add_finding(profile, "mpi-imbalance", function, gap,
                 "Outside MPI, rank %d was busy for %.2f s and the mean of %u ranks for %.2f s; the "
                 "mean rank spent %.2f s inside MPI.%s Share the work out evenly, or hand it out on "

@@ -33,8 +33,9 @@ void find_tiny_calls(struct profile *profile)
                 "shares: most of all %s, with %s%" PRIu64
                 " calls of %.1f ns. For true shares, record "
                 "a build without -pg, which will be about %.2f s faster.",
-                cpu_percent(profile, time), function->name, function->counted ? "" : "at least ",
-                function->calls, 1e9 * function->self_seconds / (double)function->calls, time);
+                cpu_percent(profile, time), brief_name(profile, most.item),
+                function->counted ? "" : "at least ", function->calls,
+                1e9 * (function->self_seconds + most.seconds) / (double)function->calls, time);
 }
 
 void find_few_samples(struct profile *profile)

@@ -5,6 +5,9 @@
 #include <check.h>
 #include <stdlib.h>
 
+/* Check's old name for ck_abort_msg is also that of the analyzer's way to return an error. */
+#undef fail
+
 static inline int run_suite(const char *name, const TTest *const *tests)
 {
     Suite *suite = suite_create(name);

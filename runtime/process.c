@@ -80,9 +80,7 @@ static bool begin_recording(void)
     threads_start();
     process.program = modules_start(settings.by_hand ? settings.kept_folder : NULL);
     if (!process.program || !facts_write(process.program->path, process.forked) ||
-        !store_publish_header())
-        return false;
-    if (!thread_adopt())
+        !store_publish_header() || !thread_adopt())
         return false;
     process.pid = (int)store_header->pid;
     watcher_start(settings.sample_waits);

@@ -143,6 +143,7 @@ void thread_end(void)
         return;
     sampler_stop(thread);
     thread_charge_tail();
+    thread->end_wall_ns = clock_ns(CLOCK_MONOTONIC);
     signal_stack_leave(&thread->signal_stack);
     this_thread = NULL;
     arcs_use(NULL);

@@ -43,6 +43,7 @@ struct thread {
     int64_t begin_wall_ns;
     int64_t begin_cpu_ns;
     int64_t begin_queued_ns;
+    int64_t end_wall_ns;
     int64_t charged_ns; /* the reading of its clock up to which time is in the tree */
     int64_t paused_ns;  /* the reading when the pause began */
     bool in_runtime;    /* inside libc, on our own behalf */

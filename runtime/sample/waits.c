@@ -4,6 +4,9 @@
 
 #include <errno.h>
 
+/* The most of a long wait that a kill can lose. */
+#define LONGEST_UNPAID_NS (200 * MS)
+
 /* What /proc/PID/task/TID/syscall tells of a blocked thread. */
 struct blocked {
     long call; /* -1 in a page fault */
@@ -117,6 +120,24 @@ static void pay(struct watch *watch, struct sfp_node *node, int64_t ns, uint32_t
     watch->owed_ns -= ns;
 }
 
+static void pay_still(struct watch *watch)
+{
+    if (watch->still_ns)
+        pay(watch, watch->node, smaller(watch->still_ns, watch->owed_ns), 1);
+    watch->still_ns = 0;
+}
+
+/* The thread has ended, and its clocks have gone with it. */
+static void close_account(struct thread *thread)
+{
+    struct watch *watch = &thread->watch;
+    pay_still(watch);
+    int64_t last_ns = thread->end_wall_ns - watch->wall_ns;
+    if (watch->node && watch->life == thread->life && last_ns > 0 && !threads_paused())
+        pay(watch, watch->node, last_ns - larger(thread->charged_ns - watch->cpu_ns, 0), 0);
+    watch->node = NULL;
+}
+
 /* Time in the queue shows only once the thread has got its core. */
 static void subtract_queued(struct thread *thread)
 {
@@ -148,15 +169,18 @@ static void settle(struct thread *thread, struct sfp_node *node, int64_t off_ns,
 bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns, bool thorough)
 {
     struct watch *watch = &thread->watch;
+    bool running = LOAD(thread->state) == THREAD_RUNNING;
+    int64_t cpu_ns = running ? clock_ns(thread_clock(thread->tid)) : -1;
+    if (cpu_ns < 0 || watch->life != thread->life)
+        close_account(thread);
+    if (cpu_ns < 0)
+        return false;
     if (watch->life != thread->life)
         *watch = (struct watch){.life = thread->life,
                                 .wall_ns = thread->begin_wall_ns,
                                 .cpu_ns = thread->begin_cpu_ns,
                                 .queued_ns = thread->begin_queued_ns};
-    int64_t cpu_ns = clock_ns(thread_clock(thread->tid));
     int64_t wall_ns = clock_ns(CLOCK_MONOTONIC);
-    if (cpu_ns < 0)
-        return false;
     bool ran = cpu_ns != watch->cpu_ns, paused = threads_paused();
     int64_t off_ns = (wall_ns - watch->wall_ns) - (cpu_ns - watch->cpu_ns);
     watch->wall_ns = wall_ns;
@@ -169,7 +193,9 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
 
     /* Files of /proc are dear. None is needed for a thread that has not stirred from
      * its wait, or that all but kept its core. */
-    if (!thorough && (still || (!watch->node && watch->owed_ns < period_ns / 16)))
+    bool can_wait = watch->node ? still && watch->still_ns < LONGEST_UNPAID_NS
+                                : watch->owed_ns < period_ns / 16;
+    if (can_wait && !thorough)
         return false;
     struct blocked blocked;
     bool is_blocked = thread->tid != SYS(gettid) && read_blocked(thread->tid, &blocked);
@@ -179,9 +205,7 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
         return false;
 
     struct sfp_node *before = watch->node;
-    if (watch->still_ns)
-        pay(watch, before, smaller(watch->still_ns, watch->owed_ns), 1);
-    watch->still_ns = 0;
+    pay_still(watch);
     if (paused) {
         watch->owed_ns = smaller(watch->owed_ns, 0);
         watch->node = NULL;

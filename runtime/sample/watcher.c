@@ -64,8 +64,7 @@ static void drop_descriptors(void)
 static void look_at_threads(int64_t now_ns, int64_t period_ns, bool thorough)
 {
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
-        if (watcher.sample_waits && LOAD(thread->state) == THREAD_RUNNING &&
-            waits_look(thread, unwinder, period_ns, thorough))
+        if (watcher.sample_waits && waits_look(thread, unwinder, period_ns, thorough))
             watcher.change_ns = now_ns;
 }
 
@@ -92,9 +91,7 @@ static bool is_due(int64_t *last_ns, int64_t period_ns, int64_t now_ns)
 static bool do_chores(int64_t now_ns, int *status)
 {
     totals_refresh_from_proc();
-    /* These two matter where libc comes before our wrappers in the search order. */
-    sampler_take_signal();
-    modules_check();
+    modules_check(); /* for a dlclose that did not pass through us */
     if (!watcher.finished && is_due(&watcher.copy_ns, COPY_PERIOD_NS, now_ns))
         store_copy();
     return !is_alone(status);
@@ -132,6 +129,7 @@ static int watch(void)
         if (!threads_paused())
             tree_add_mark(&watcher.own_time, SFP_MARK_PROFILER, spent_ns - before_ns);
         totals_refresh_if_stale();
+        sampler_take_signal(); /* a first thread may not have passed through us */
         alive = !chores || do_chores(now_ns, &status);
         period_ns = next_period(now_ns, spent_ns);
         unlock(&watcher.round);

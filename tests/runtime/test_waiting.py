@@ -38,6 +38,11 @@ def test_many_short_waits_add_up(built):
     assert waited(result, "work") < 0.05
 
 
+def test_a_wait_that_ends_with_its_thread(built):
+    result = profile(built("waits.c"), "sleeping_threads")
+    assert waited(result, "sleep_and_end") == pytest.approx(0.9, abs=0.15)
+
+
 def test_frames_that_need_the_frame_pointer(program):
     result = profile(program("waits.c"), "frames")
     for name, expected in [("with_array", 0.3), ("with_alignment", 0.15), ("with_both", 0.15)]:

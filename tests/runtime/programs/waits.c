@@ -62,6 +62,22 @@ KEPT void blinks(void)
     }
 }
 
+KEPT void *sleep_and_end(void *unused)
+{
+    usleep(90000);
+    return unused;
+}
+
+KEPT void sleeping_threads(void)
+{
+    TIMES(10)
+    {
+        pthread_t id;
+        CHECK(pthread_create(&id, NULL, sleep_and_end, NULL) == 0);
+        pthread_join(id, NULL);
+    }
+}
+
 KEPT void late_sleep(void)
 {
     puts("ready");
@@ -139,6 +155,7 @@ int main(int argc, char **argv)
     CASE(sleeps)
     CASE(kinds)
     CASE(blinks)
+    CASE(sleeping_threads)
     CASE(late_sleep)
     CASE(frames)
     CASE(traffic)

@@ -46,11 +46,11 @@ static counts merge_counts(const struct recording *recording)
     VEC_EACH (image, recording->images)
         VEC_EACH (count, image->counts) {
             uint32_t *slot = map_slot(&index, packed(count->from), packed(count->to));
-            if (*slot == NONE) {
+            if (*slot < merged.count) {
+                merged.items[*slot].calls += count->calls;
+            } else {
                 *slot = merged.count;
                 *VEC_PUSH(merged) = *count;
-            } else {
-                merged.items[*slot].calls += count->calls;
             }
         }
     map_deinit(&index);

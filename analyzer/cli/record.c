@@ -166,7 +166,7 @@ int command_record(int argc, char **argv, struct error *error)
     int status = parse_options(argc, argv, &request, error);
     if (request.help)
         fputs(usage, stdout);
-    if (request.help || status != EXIT_SUCCESS)
+    if (status != EXIT_SUCCESS || request.words == NULL)
         return status;
 
     char id[UNIQUE_SIZE];

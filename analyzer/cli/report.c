@@ -88,6 +88,7 @@ static const struct format *find_format(const char *name)
 static bool parse_rank(const char *text, struct selection *selection, struct error *error)
 {
     char *end = NULL;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt_long gave a value */
     long rank = strtol(text, &end, 10);
     if (end == text || *end != '\0' || rank < 0 || rank > INT32_MAX)
         return fail(error, "--rank takes a whole number from 0, not '%s'", text);

@@ -25,7 +25,7 @@ static void add_pipe(culprits *list, struct map *by_name, const struct flow *flo
     const struct stage *stages = flow->stages.items;
     const struct stage *slow = &stages[flow->bottleneck];
     uint32_t *slot = map_slot(by_name, (uintptr_t)slow->name, 0);
-    if (*slot == NONE) {
+    if (*slot >= list->count) {
         *slot = list->count;
         VEC_PUSH(*list);
     }

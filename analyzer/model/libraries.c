@@ -18,7 +18,7 @@ bool is_glibc(const char *name)
 {
     static const char *const names[] = {"libc.so",  "libc-2.",  "libpthread",
                                         "libdl.so", "libdl-2.", "librt.so",
-                                        "librt-2.", "[vdso]",  NULL};
+                                        "librt-2.", "[vdso]",   NULL};
     return starts_with_any(name, names) || is_loader(name) || is_libm(name);
 }
 

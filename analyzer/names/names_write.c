@@ -59,6 +59,7 @@ static json_t *pack_site(const struct names *names, const struct site *site)
         json_array_append_new(places, pack_place(&names->places.items[site->first_place + i]));
     json_t *object =
         json_pack("{s:I, s:o}", "address", (json_int_t)site->address, "places", places);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every site has its routine */
     VEC_EACH (address, names->routines.items[site->routine].exits)
         put_flag(object, "exit", *address == site->address);
     put_number(object, "target", site->target.address);

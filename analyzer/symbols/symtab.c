@@ -69,9 +69,11 @@ static bool better_name(const struct symbol *one, const struct symbol *other)
 static void choose_symbols(struct binary *binary)
 {
     VEC_SORT(binary->symbols, by_address);
+    struct symbol *symbols = binary->symbols.items;
     uint32_t kept = 0;
-    VEC_EACH (symbol, binary->symbols) {
-        struct symbol *last = kept ? &binary->symbols.items[kept - 1] : NULL;
+    for (uint32_t i = 0; i < binary->symbols.count; i++) {
+        const struct symbol *symbol = &symbols[i];
+        struct symbol *last = kept ? &symbols[kept - 1] : NULL;
         if (last && last->start == symbol->start) {
             bool better = better_name(symbol, last);
             if ((symbol->local || last->local) && symbol->sized && last->sized)
@@ -81,7 +83,7 @@ static void choose_symbols(struct binary *binary)
         } else if (!last || symbol->sized || !last->sized || symbol->start >= last->end) {
             if (last && !last->sized && last->end > symbol->start)
                 last->end = symbol->start;
-            binary->symbols.items[kept++] = *symbol;
+            symbols[kept++] = *symbol;
         }
     }
     binary->symbols.count = kept;

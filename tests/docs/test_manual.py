@@ -34,6 +34,7 @@ def test_every_json_field_is_specified():
 
 def test_links_lead_to_files():
     pages = [ROOT / "README.md", *DOCS.glob("*.md")]
-    links = [(page, link) for page in pages for link in re.findall(r"\]\(([^)#]+)", page.read_text())]
+    local = re.compile(r"\]\((?!https:)([^)#]+)")
+    links = [(page, link) for page in pages for link in local.findall(page.read_text())]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []

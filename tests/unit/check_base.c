@@ -62,7 +62,8 @@ END_TEST
 START_TEST(linked_names_become_source_names)
 {
     struct strings pool = {0};
-    ck_assert_str_eq(demangle(&pool, symbol_origin(&pool, "_ZN4wave4stepEi.isra.0")), "wave::step(int)");
+    ck_assert_str_eq(demangle(&pool, symbol_origin(&pool, "_ZN4wave4stepEi.isra.0")),
+                     "wave::step(int)");
     ck_assert_str_eq(demangle(&pool, "__physics_MOD_advance"), "physics::advance");
     ck_assert_str_eq(demangle(&pool, "f"), "f"); /* also the mangled form of "float" */
     ck_assert_str_eq(demangle(&pool, "_Zebra"), "_Zebra");

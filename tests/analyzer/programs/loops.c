@@ -36,7 +36,8 @@ int main(int argc, char **argv)
     for (int i = 0; i < SIZE; i++)
         in[i] = strcmp(kind, "subnormal") == 0 ? 1e-40F : 1.0F;
     int which = strcmp(kind, "sum") == 0 ? 1 : strcmp(kind, "filter") == 0 ? 2 : 0;
-    REPEAT_FOR(0.5, for (int i = 0; i < 100; i++)) {
+    REPEAT_FOR(0.5, for (int i = 0; i < 100; i++))
+    {
         if (which == 0)
             stencil(n, in, out);
         else if (which == 1)

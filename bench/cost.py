@@ -1,5 +1,6 @@
 """What recording costs the program."""
 
+import os
 import re
 import shutil
 
@@ -8,6 +9,7 @@ from timing import (
     PROGRAMS,
     above,
     clear_recordings,
+    cpu_seconds_together,
     heading,
     interleave,
     row,
@@ -67,6 +69,28 @@ def modeller(rounds: int) -> None:
         }
         title = f"Wall seconds of sffdtd2d nt=3000, {threads} thread(s), the whole command"
         table(title, interleave(commands, rounds, timed), "plain", 3)
+
+
+def side_by_side(rounds: int) -> None:
+    """Sharing the same cores, two runs suffer alike from a host whose speed wanders."""
+    build(MODELLER)
+    run("sfvellayers > vel.rsf")
+    cores = sorted(os.sched_getaffinity(0))
+    for threads in (1, 2):
+        pinned = (
+            f"OMP_NUM_THREADS={threads} OMP_WAIT_POLICY=passive"
+            f" taskset -c {','.join(map(str, cores[:threads]))}"
+        )
+        plain = f"{pinned} ./plain nt=3000 < vel.rsf > plain.rsf"
+        heading(f"CPU time of sffdtd2d nt=3000, {threads} thread(s), over a plain run's beside it")
+        commands = recorders("nt=3000 < vel.rsf > dd.rsf")
+        for name in ("plain", "sfprof"):
+            ratios = []
+            for _ in range(rounds):
+                clear_recordings()
+                base, other = cpu_seconds_together([plain, f"{pinned} {commands[name]}"])
+                ratios.append(other / base)
+            row(name, spread(ratios, 4))
 
 
 def process(rounds: int) -> None:

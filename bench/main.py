@@ -13,6 +13,7 @@ from timing import ROOT, run
 MEASURES = {
     "calls": cost.calls,
     "modeller": cost.modeller,
+    "side-by-side": cost.side_by_side,
     "process": cost.process,
     "workflow": cost.workflow,
     "size": cost.size,

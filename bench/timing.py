@@ -1,5 +1,6 @@
 """Running contenders in turn, and printing their figures with their spread."""
 
+import os
 import shutil
 import subprocess
 import time
@@ -25,6 +26,18 @@ def wall_seconds(command: str) -> float:
     start = time.perf_counter()
     run(command)
     return time.perf_counter() - start
+
+
+def cpu_seconds_together(commands: Sequence[str]) -> List[float]:
+    """What the kernel charges each of the commands, which run at the same time."""
+    children = [subprocess.Popen(command, shell=True) for command in commands]
+    seconds = []
+    for child in children:
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+        if child.returncode != 0:
+            raise SystemExit(f"bench/run: '{child.args!s}' failed")
+        seconds.append(usage.ru_utime + usage.ru_stime)
+    return seconds
 
 
 def clear_recordings() -> None:

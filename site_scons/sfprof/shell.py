@@ -6,7 +6,6 @@ import shlex
 import subprocess
 from typing import Dict, Iterable, List
 
-import SCons.Platform.posix
 import SCons.Subst
 import SCons.Util
 
@@ -34,13 +33,6 @@ def expand(env: Env, command: str, targets: List[Node], sources: List[Node]) -> 
 def run(env: Env, text: str) -> int:
     """Runs shell text as SCons would in that environment, and gives its status."""
     return int(env["SPAWN"](env["SHELL"], env["ESCAPE"], text.split()[0], [text], environment(env)))
-
-
-def start(env: Env, words: List[str], variables: Dict[str, str]) -> int:
-    """Runs a command. It goes through a shell only for an SConstruct that has its own SPAWN."""
-    if env["SPAWN"] is SCons.Platform.posix.subprocess_spawn:
-        return subprocess.call(words, env=variables)
-    return int(env["SPAWN"](env["SHELL"], env["ESCAPE"], words[0], [join(words)], variables))
 
 
 def ending(status: int) -> str:

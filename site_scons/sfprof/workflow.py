@@ -18,7 +18,7 @@ import SCons.Node.Alias
 import SCons.Node.FS
 import SCons.Script
 
-from . import home, invocation, shell
+from . import home, invocation, recorder, shell
 from .nodes import Node, build_env, commands, override
 
 if TYPE_CHECKING:
@@ -56,9 +56,8 @@ class Flow:
             shutil.rmtree(self.folder, ignore_errors=True)
             os.makedirs(self.folder)
             os.symlink("../../names", os.path.join(self.folder, "names"))
-        record = ["-o", self.folder, "--no-names", f"--flow={self.node.get_path()}"]
-        command = shell.recorded(self._env, " ".join(words), record, self._elsewhere)
-        return shell.start(self._env, command, variables)
+        text, target = " ".join(words), self.node.get_path()
+        return recorder.run(self._env, text, variables, self.folder, target, self._elsewhere)
 
     def _last_build(self) -> Optional[str]:
         """A digest of the command and inputs from which SCons last made the targets."""

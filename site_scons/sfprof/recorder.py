@@ -1,7 +1,7 @@
 """Runs one Flow into a recording.
 
 Starting `sfprof record` costs as much as a small Flow. So in the plain case SCons starts the shell
-as it always does, with the runtime preloaded, and the record file of docs/formats.md is written here.
+as it always does, with the runtime preloaded, and the record file (docs/formats.md) is made here.
 """
 
 import json

@@ -17,15 +17,22 @@ contains
     end subroutine inner
   end subroutine advance
 
+  ! Two threads share 0.3 s of CPU time, in the manner of REPEAT_FOR in burn.h.
   subroutine sweep()
     real :: start, now
     integer :: i
+    integer(8) :: wall, rate, until
     call cpu_time(start)
-    !$omp parallel num_threads(2) private(now, i)
+    !$omp parallel num_threads(2) private(now, i, wall, rate, until)
     now = start
     do while (now < start + 0.3)
-       do i = 1, 300000
-          if (sink < 0) stop
+       call system_clock(wall, rate)
+       until = wall + int((start + 0.3 - now)/2*rate, 8)
+       do while (wall <= until)
+          do i = 1, 300000
+             if (sink < 0) stop
+          end do
+          call system_clock(wall)
        end do
        call cpu_time(now)
     end do

@@ -2,16 +2,23 @@
 module kernels
    implicit none
 contains
+   ! As REPEAT_FOR in burn.h.
    subroutine burn(seconds)
       real, intent(in) :: seconds
       real :: start, now
       integer :: i
+      integer(8) :: wall, rate, until
       integer, volatile :: sink
       call cpu_time(start)
       now = start
       do while (now - start < seconds)
-         do i = 1, 300000
-            sink = i
+         call system_clock(wall, rate)
+         until = wall + int((seconds - (now - start))*rate, 8)
+         do while (wall <= until)
+            do i = 1, 300000
+               sink = i
+            end do
+            call system_clock(wall)
          end do
          call cpu_time(now)
       end do

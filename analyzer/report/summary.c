@@ -4,15 +4,18 @@
 
 #include <inttypes.h>
 
-/* Smaller shares of cut stacks are not worth a line. */
+/* Smaller shares, of cut stacks or of a shell beside its program, are not worth a mention. */
 #define NOTABLE_SHARE 0.005
 
 static void print_subject(const struct profile *profile, FILE *out)
 {
     const struct process *busiest = profile->processes.items;
-    VEC_EACH (process, profile->processes)
+    double seconds = 0;
+    VEC_EACH (process, profile->processes) {
+        seconds += process->cpu_seconds;
         if (process->cpu_seconds > busiest->cpu_seconds)
             busiest = process;
+    }
     if (profile->flows.count > 1) {
         fprintf(out, "Profile of %u Flows\n", profile->flows.count);
         return;
@@ -23,7 +26,7 @@ static void print_subject(const struct profile *profile, FILE *out)
         for (const char *at = command; *at && *at != ' '; at++)
             command = *at == '/' ? at + 1 : command;
     print_text(out, command, 70);
-    fputs(profile->processes.count > 1 ? " and others\n" : "\n", out);
+    fputs(seconds - busiest->cpu_seconds > NOTABLE_SHARE * seconds ? " and others\n" : "\n", out);
 }
 
 static void print_totals(const struct profile *profile, FILE *out)

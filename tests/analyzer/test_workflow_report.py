@@ -67,6 +67,13 @@ def test_one_flow_or_one_program_can_be_chosen(programs):
     assert "no process of rank 3" in sfprof("report", "--rank=3", "profile", status=1).stderr
 
 
+@pytest.mark.parametrize(("rest", "others"), [("", ""), ("| ./sffilter 0.3", " and others")])
+def test_the_title_mentions_only_processes_that_work(programs, rest, others):
+    flow("a.rsf", f"./sfmake 2 source {rest} >/dev/null")
+    title = sfprof("report", "profile").stdout.splitlines()[0]
+    assert title == f"Profile of ./sfmake 2 source{others}"
+
+
 def test_a_plain_recording_lists_no_flows():
     assert "flows" not in profile("true")
 

@@ -176,9 +176,12 @@ static void add_group(struct catalog *catalog, const struct count *first, const 
         struct spot callee = catalog_spot(catalog, count->to);
         if (callee.site == NULL)
             continue;
-        *VEC_PUSH(catalog->profile->calls) =
-            (struct call){module_path(catalog, count->from), module_path(catalog, count->to),
-                          count->from.offset + 1, count->to.offset, count->calls};
+        *VEC_PUSH(catalog->profile->calls) = (struct call){module_path(catalog, count->from),
+                                                           module_path(catalog, count->to),
+                                                           count->from.offset + 1,
+                                                           count->to.offset,
+                                                           count->calls,
+                                                           catalog_opener(catalog, group.call)};
         if (callee.routine->kind == SYMBOL_WHOLE)
             add_count(&group, callee, count->calls);
     }

@@ -10,6 +10,8 @@ void catalog_deinit(struct catalog *catalog)
     map_deinit(&catalog->frames);
     map_deinit(&catalog->arcs);
     map_deinit(&catalog->programs);
+    map_deinit(&catalog->bodies);
+    VEC_FREE(catalog->openers);
     VEC_FREE(catalog->uncountable);
 }
 
@@ -140,4 +142,19 @@ uint32_t catalog_program(struct catalog *catalog, const char *path)
             .name = intern(&catalog->profile->strings, base_name(path)), .path = path};
     }
     return *slot;
+}
+
+void catalog_note_opener(struct catalog *catalog, struct spot body, uint64_t call)
+{
+    uint32_t *slot = map_slot(&catalog->bodies, body.module, body.routine->start);
+    if (*slot == NONE) {
+        *slot = catalog->openers.count;
+        *VEC_PUSH(catalog->openers) = call;
+    }
+}
+
+uint64_t catalog_opener(const struct catalog *catalog, struct spot spot)
+{
+    uint32_t index = spot.site ? map_get(&catalog->bodies, spot.module, spot.routine->start) : NONE;
+    return index == NONE ? 0 : catalog->openers.items[index];
 }

@@ -23,6 +23,8 @@ struct catalog {
     struct map frames;
     struct map arcs;
     struct map programs;
+    struct map bodies; /* of OpenMP regions: indices into `openers` */
+    VEC(uint64_t) openers;
     VEC(bool) uncountable; /* by function: some of its entries pass no hook */
 };
 
@@ -46,6 +48,11 @@ uint32_t catalog_frame(struct catalog *catalog, uint32_t program, uint32_t paren
                        uint32_t function, uint32_t line);
 uint32_t catalog_arc(struct catalog *catalog, uint32_t caller, uint32_t callee);
 uint32_t catalog_program(struct catalog *catalog, const char *path);
+
+/* Notes the first call that is seen to lead to an OpenMP body of the same module. */
+void catalog_note_opener(struct catalog *catalog, struct spot body, uint64_t call);
+/* That call, for a spot in such a body; otherwise 0. */
+uint64_t catalog_opener(const struct catalog *catalog, struct spot spot);
 
 static inline uint32_t innermost(struct spot spot)
 {

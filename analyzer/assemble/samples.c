@@ -60,6 +60,7 @@ static void add_instruction(struct assembly *assembly, const struct stack *stack
         struct instruction instruction = {
             .module = assembly->recording->modules.items[spot.module].paths.items[0],
             .address = stack->leaf.offset,
+            .opener = catalog_opener(catalog, spot),
             .function = catalog_function(catalog, spot, innermost(spot)),
             .line = catalog_line(catalog, spot, innermost(spot)),
             .code = spot.site->code,

@@ -248,6 +248,10 @@ static struct stack extended(struct stacks *stacks, struct stack stack, struct a
     } else {
         enter_code(stacks, &stack, spot);
         stack.leaf = address;
+        if (spot.routine->kind != SYMBOL_OPENMP && !spot.names->library)
+            stack.outside = address;
+        else if (spot.routine->kind == SYMBOL_OPENMP && stack.outside.module == address.module)
+            catalog_note_opener(stacks->catalog, spot, stack.outside.offset);
     }
     stack.calling = spot.site != NULL;
     return stack;
@@ -263,6 +267,7 @@ uint32_t stacks_root(struct stacks *stacks, uint32_t program)
             .frame = NONE,
             .own = NONE,
             .leaf = {NONE, 0},
+            .outside = {NONE, 0},
             .region = NONE,
             .user = NONE,
             .outer_call = NONE,

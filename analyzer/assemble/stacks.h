@@ -15,10 +15,11 @@ enum zone {
 
 struct stack {
     uint32_t program;
-    uint32_t frame;      /* under which its callees go */
-    uint32_t own;        /* the frame that takes its time */
-    struct address leaf; /* the innermost instruction; its module is NONE under most marks */
-    bool calling;        /* the next address was called by `leaf` */
+    uint32_t frame;         /* under which its callees go */
+    uint32_t own;           /* the frame that takes its time */
+    struct address leaf;    /* the innermost instruction; its module is NONE under most marks */
+    struct address outside; /* the innermost instruction of the user's that is in no OpenMP body */
+    bool calling;           /* the next address was called by `leaf` */
     bool denormal;
     enum zone zone;
     bool waiting;        /* in a call of its zone that waits for other threads or ranks */

@@ -96,6 +96,7 @@ struct program {
 struct instruction {
     const char *module; /* path */
     uint64_t address;   /* at link time */
+    uint64_t opener;    /* in an OpenMP body, the call that opened its region; otherwise 0 */
     uint32_t function;  /* the innermost, where it is inlined */
     uint32_t line;
     struct code code;
@@ -111,6 +112,7 @@ struct call {
     uint64_t from; /* return address */
     uint64_t to;   /* an address just inside the callee */
     uint64_t count;
+    uint64_t opener; /* of `from`, as for an instruction */
 };
 
 enum wait_kind {

@@ -55,6 +55,12 @@ static bool choose_program(const struct profile *profile, const struct program *
     return true;
 }
 
+/* GNU gprof drops the symbol of an OpenMP body, and would blame the function before it. */
+static uint64_t outside_body(uint64_t address, uint64_t opener)
+{
+    return opener ? opener : address;
+}
+
 static void cover(struct gmon_range *range, uint64_t address)
 {
     uint64_t low = address - address % BIN_BYTES;
@@ -67,19 +73,24 @@ static void cover(struct gmon_range *range, uint64_t address)
 /* What the program's samples and calls come to. */
 struct extent {
     struct gmon_range range;
-    double hottest; /* seconds, at one instruction */
+    double hottest; /* seconds at one address, at most */
     double calls;
 };
 
 static void gather(const struct profile *profile, const struct program *program, struct gmon *gmon,
                    struct extent *extent)
 {
+    double in_bodies = 0;
     VEC_EACH (instruction, profile->instructions) {
         if (!is_program(instruction->module, program))
             continue;
-        cover(&extent->range, instruction->address);
-        extent->hottest = fmax(extent->hottest, instruction->seconds);
+        cover(&extent->range, outside_body(instruction->address, instruction->opener));
+        if (instruction->opener)
+            in_bodies += instruction->seconds;
+        else
+            extent->hottest = fmax(extent->hottest, instruction->seconds);
     }
+    extent->hottest += in_bodies;
     VEC_EACH (call, profile->calls) {
         if (!is_program(call->callee_module, program))
             continue;
@@ -87,7 +98,9 @@ static void gather(const struct profile *profile, const struct program *program,
         extent->calls += (double)call->count;
         /* The hook's return address is what glibc writes. The caller's own may lie in the
          * next function, so it is moved back into the call. */
-        uint64_t from = is_program(call->caller_module, program) ? call->from - 1 : 0;
+        uint64_t from = is_program(call->caller_module, program)
+                            ? outside_body(call->from - 1, call->opener)
+                            : 0;
         *VEC_PUSH(gmon->arcs) = (struct gmon_arc){from, call->to + 1, call->count};
     }
 }
@@ -106,7 +119,8 @@ static void add_histogram(const struct profile *profile, const struct program *p
     range.bins = (uint32_t)((range.high - range.low) / BIN_BYTES);
     AUTO_FREE double *seconds = allocate(range.bins, sizeof *seconds);
     VEC_EACH (instruction, profile->instructions) {
-        uint64_t bin = (instruction->address - range.low) / BIN_BYTES;
+        uint64_t bin =
+            (outside_body(instruction->address, instruction->opener) - range.low) / BIN_BYTES;
         if (is_program(instruction->module, program) && bin < range.bins)
             seconds[bin] += instruction->seconds;
     }

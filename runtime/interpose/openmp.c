@@ -5,6 +5,7 @@
  * do not see them. */
 #include "interpose/next.h"
 #include "process.h"
+#include "record/bodies.h"
 #include "sample/thread.h"
 
 #include <stdarg.h>
@@ -95,6 +96,7 @@ struct work {
 __attribute__((always_inline)) static inline void open_region(struct work *work, void *function)
 {
     static uint64_t serial = UINT64_C(0x5f9a0f0000000000); /* like nothing else on a stack */
+    bodies_note((uintptr_t)work->body, (uintptr_t)__builtin_return_address(0) - 1);
     work->opener = this_thread;
     work->region.outer = work->opener ? work->opener->membership : (struct membership){0};
     work->region.library = (uintptr_t)function;

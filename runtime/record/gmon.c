@@ -1,6 +1,7 @@
 #include "record/gmon.h"
 
 #include "base/warn.h"
+#include "record/bodies.h"
 #include "record/store.h"
 
 #include <errno.h>
@@ -64,9 +65,10 @@ static void add_to_bin(struct sfp_node *node, void *unused)
     uint64_t address = node->address;
     if (address == SFP_MARK_DENORMAL && node->parent)
         address = ((const struct sfp_node *)store_at(node->parent * UINT64_C(8)))->address;
-    size_t bin = (SFP_OFFSET_OF(address) - out.low) / BIN_BYTES;
     if (SFP_MODULE_OF(address) != PROGRAM_MODULE || !node->ns)
         return;
+    uint64_t bias = out.program->bias;
+    size_t bin = (bodies_leave(SFP_OFFSET_OF(address) + bias) - bias - out.low) / BIN_BYTES;
     out.bin_ns[bin] += node->ns;
     out.took_time[bin / RECORD_BINS] = true;
 }
@@ -110,7 +112,7 @@ static void put_arc(struct sfp_arc *arc, void *unused)
     uint64_t bias = out.program->bias;
     struct arc_record record = {TAG_ARC, 0, SFP_OFFSET_OF(arc->to) - bias, 0};
     if (arc->from_module == PROGRAM_MODULE)
-        record.from = arc->from - 1 - bias;
+        record.from = bodies_leave(arc->from - 1) - bias;
     for (uint64_t left = arc->count; left; left -= record.count) {
         record.count = left < UINT32_MAX ? left : UINT32_MAX;
         put(&record, sizeof record);
@@ -132,6 +134,7 @@ static long put_all(void)
     out.carried_ns = SECOND / RATE_HZ / 2;
     static const char header[20] = "gmon\1";
     put(header, sizeof header);
+    bodies_measure(program);
     store_each_node(add_to_bin, NULL);
     for (size_t i = 0; i < records; i++)
         if (out.took_time[i] || i == 0) /* gprof needs one record */

@@ -5,14 +5,14 @@ import re
 import pytest
 from runtime_checks import calls, seconds
 
-from support.tools import record, report, run
+from support.tools import record, report, run, sfprof
 
 
 def flat_profile(program, *files):
     """Self seconds and calls, by name."""
     text = run("gprof", "--brief", "--flat-profile", program, *files).stdout
-    rows = re.findall(r"^ *[\d.]+ +[\d.]+ +([\d.]+) +(\d+) +[\d.]+ +[\d.]+ +(\S+)$", text, re.M)
-    return {name: (float(time), int(count)) for time, count, name in rows}
+    rows = re.findall(r"(?m)^ *[\d.]+ +[\d.]+ +([\d.]+) +(?:(\d+) +[\d.]+ +[\d.]+ +)?(\S+)$", text)
+    return {name: (float(time), int(count or 0)) for time, count, name in rows}
 
 
 @pytest.mark.parametrize("flags", [[], ["-no-pie", "-fno-pie"]])
@@ -48,3 +48,17 @@ def test_large_counts_and_times_do_not_wrap(built):
     rows = flat_profile(program)
     assert calls(report(), "often") == rows["often"][1] == 2**33 + 500
     assert rows["long_running"][0] == pytest.approx(200.1, abs=0.05)
+
+
+@pytest.mark.parametrize("exported", [False, True])
+@pytest.mark.parametrize("flags", [["gcc", "-O0"], ["gcc", "-O2"], ["clang", "-O2"]])
+def test_an_openmp_body_goes_to_its_function(built, flags, exported):
+    program = built("bodies.c", "-fopenmp", flags[1], compiler=flags[0])
+    run(program, env={"OMP_WAIT_POLICY": "passive"})
+    if exported:
+        sfprof("report", "--format=gmon", "-o", "gmon.out")
+    rows = flat_profile(program)
+    assert (rows["stencil"], rows["last_call"][0]) == ((seconds(0.4), 1), seconds(0.2))
+    assert rows["bystander"] == (0, 1)
+    graph = run("gprof", "--brief", "--graph=counted", program).stdout
+    assert re.search(r" 2/2 +stencil ", graph)

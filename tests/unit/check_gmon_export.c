@@ -13,7 +13,7 @@ static bool export(double seconds, uint64_t calls, struct gmon *sum, struct erro
     *VEC_PUSH(profile.programs) = (struct program){.name = "model", .path = path};
     *VEC_PUSH(profile.instructions) =
         (struct instruction){.module = path, .address = 0x1000, .seconds = seconds};
-    *VEC_PUSH(profile.calls) = (struct call){path, path, 0x1100, 0x1008, calls};
+    *VEC_PUSH(profile.calls) = (struct call){path, path, 0x1100, 0x1008, calls, 0};
 
     char *data = NULL;
     size_t size = 0;

@@ -102,19 +102,18 @@ def family(env: Env, variable: str, target: Node) -> str:
     return known[0].family if known else "other"
 
 
-def link_flags(env: Env, variable: str, target: Node) -> List[str]:
-    folder = os.path.dirname(home.runtime())
-    # The runtime is kept even by a link whose own objects never call it.
+def runtime_flags(env: Env, variable: str, target: Node) -> List[str]:
+    """They keep the runtime even in a link whose own objects never call it."""
     keep = "--push-state,--no-as-needed"
     if family(env, variable, target) == "nvcc":
-        linker = f"--build-id,-rpath,{folder},{keep},-lsfprof,--pop-state"
-        return ["-Xcompiler", "-pg", f"-L{folder}", "-Xlinker", linker]
-    return [
-        "-pg",
-        "-Wl,--build-id",
-        f"-L{folder}",
-        f"-Wl,-rpath,{folder}",
-        f"-Wl,{keep}",
-        "-lsfprof",
-        "-Wl,--pop-state",
-    ]
+        return ["-Xlinker", f"{keep},-lsfprof,--pop-state"]
+    return [f"-Wl,{keep}", "-lsfprof", "-Wl,--pop-state"]
+
+
+def link_flags(env: Env, variable: str, target: Node) -> List[str]:
+    folder = os.path.dirname(home.runtime())
+    if family(env, variable, target) == "nvcc":
+        flags = ["-Xcompiler", "-pg", f"-L{folder}", "-Xlinker", f"--build-id,-rpath,{folder}"]
+    else:
+        flags = ["-pg", "-Wl,--build-id", f"-L{folder}", f"-Wl,-rpath,{folder}"]
+    return flags + runtime_flags(env, variable, target)

@@ -116,6 +116,8 @@ def _instrument(node: Node, step: Translation) -> None:
     if step.links:
         flags += compilers.link_flags(env, step.driver, node)
         home.require_runtime(node)
+        if step.template:
+            _link_runtime_first(node, step.driver)
     if "-pg" in words and flags[0] == "-pg":
         del flags[0]
     if any(re.fullmatch(_DROPPED, word) for word in words):
@@ -123,6 +125,13 @@ def _instrument(node: Node, step: Translation) -> None:
         override(node, **variables.edited(env, names, variables.replacing(_DROPPED, "")))
     _restore_optimisation(node)
     _append(node, step, flags)
+
+
+def _link_runtime_first(node: Node, driver: str) -> None:
+    """It stands in only for libraries that are linked after it, and Madagascar lists -lgomp."""
+    env = build_env(node)
+    if driver in env:
+        override(node, **{driver: [env[driver], *compilers.runtime_flags(env, driver, node)]})
 
 
 def _append(node: Node, step: Translation, flags: List[str]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.scons import edit, error_line, files, needs_madagascar, scons, write
+from support.scons import PROGRAMS, edit, error_line, files, needs_madagascar, scons, write
 from support.tools import profile, profile_flags, report, run
 
 C = ("main.c", "step.c")
@@ -54,6 +54,7 @@ def test_rebuilds_in_place_and_back():
         "PROGRAM, CC='clang', CCFLAGS='-O2', LINKFLAGS=[])",
         "PROGRAM, CC='mpicc', LINK='mpicc')",
         "PROGRAM, CC='./othercc')",
+        "PROGRAM, CCFLAGS='-fsanitize=address', LINKFLAGS='-fsanitize=address')",
         "PROGRAM, CCFLAGS='-O2 -fomit-frame-pointer -g0', LINKFLAGS=['-s'])",
         "env['CCCOM'] = '$CC -c $SOURCE -o $TARGET'; env.Tool('link'); PROGRAM)",
         "env = DefaultEnvironment().Clone(); PROGRAM)",
@@ -70,6 +71,16 @@ def test_counts_survive(text):
     write(f"env = Environment()\n{text.replace('PROGRAM', program)}", *C, "steps.cc", "othercc")
     scons("profile=1")
     assert calls() == 100
+
+
+def test_the_runtime_comes_before_the_users_libraries():
+    write(f"""
+        team = Object('team.o', '{PROGRAMS}/team.c', CFLAGS='-O2 -fopenmp')
+        Program('prog', team, LIBS=['gomp', 'pthread', 'c'])
+    """)
+    scons("profile=1")
+    run("./prog", env={"OMP_WAIT_POLICY": "passive"})
+    assert report().function("main")["total_seconds"] == pytest.approx(0.4, abs=0.06)
 
 
 def test_fortran():

@@ -13,6 +13,8 @@ void find_denormals(struct profile *profile);
 /* libraries.c: time in the system's libraries. */
 void find_libm(struct profile *profile);
 void find_io_bound(struct profile *profile);
+/* The CPU time of the input and output that each of the user's frames asks for. Free it. */
+double *io_seconds_by_frame(const struct profile *profile);
 
 /* parallel.c: cores that do no work. */
 void find_serial(struct profile *profile);

@@ -105,6 +105,18 @@ static bool is_io_call(const struct function *function)
     return is_glibc(function->module) && starts_with_any(name, calls);
 }
 
+double *io_seconds_by_frame(const struct profile *profile)
+{
+    double *seconds = allocate(profile->frames.count, sizeof *seconds);
+    AUTO_FREE uint32_t *entry = find_library_entries(profile);
+    for (uint32_t i = 0; i < profile->frames.count; i++) {
+        const struct frame *frame = &profile->frames.items[i];
+        if (entry[i] != NONE && is_io_call(&profile->functions.items[frame->function]))
+            seconds[VEC_INDEX(profile->frames, caller_of(profile, entry[i]))] += frame->seconds;
+    }
+    return seconds;
+}
+
 /* A wait on a pipe is for input or output only if the other end is not in the recording. */
 static bool waits_for_io(const struct profile *profile, enum wait_kind kind)
 {
@@ -125,13 +137,11 @@ void find_io_bound(struct profile *profile)
             whole += wait->seconds;
     }
     double blocked = tally_total(&places);
-    AUTO_FREE uint32_t *entry = find_library_entries(profile);
-    for (uint32_t i = 0; i < profile->frames.count; i++) {
-        const struct frame *frame = &profile->frames.items[i];
-        if (entry[i] != NONE && is_io_call(&profile->functions.items[frame->function]))
-            tally_add(&places, caller_of(profile, entry[i])->function,
-                      caller_of(profile, entry[i])->line, frame->seconds);
-    }
+    AUTO_FREE double *moving = io_seconds_by_frame(profile);
+    VEC_EACH (frame, profile->frames)
+        if (moving[VEC_INDEX(profile->frames, frame)] > 0)
+            tally_add(&places, frame->function, frame->line,
+                      moving[VEC_INDEX(profile->frames, frame)]);
     double time = tally_total(&places);
     struct sum most = tally_greatest(&places, NONE);
     tally_deinit(&places);

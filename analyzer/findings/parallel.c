@@ -37,14 +37,14 @@ static void add_serial(struct profile *profile, const struct program *program, s
     if (program->threads > 1) {
         if (program->parallel_seconds > 0 && program->serial_seconds >= SERIAL_SHARE * whole &&
             hottest.item != NONE)
-            add_finding(profile, "serial", hottest.item,
-                        hottest.seconds * (1 - 1.0 / program->threads),
-                        "%s runs on one of its %u threads for %.0f%% of its time, so no number of "
-                        "threads can make it more than %.1f times faster. Most of that is in %s "
-                        "(%.0f%%): threading it could save up to %.2f s.",
-                        program->name, program->threads, 100 * program->serial_seconds / whole,
-                        whole / program->serial_seconds, name, 100 * share,
-                        hottest.seconds * (1 - 1.0 / program->threads));
+            add_finding(
+                profile, "serial", hottest.item, hottest.seconds * (1 - 1.0 / program->threads),
+                "%s runs on one of its %u threads for %.0f%% of its time, so no number of "
+                "threads can make it more than %.1f times faster. It computes alone longest in %s "
+                "(%.0f%%): threading it could save up to %.2f s.",
+                program->name, program->threads, 100 * program->serial_seconds / whole,
+                whole / program->serial_seconds, name, 100 * share,
+                hottest.seconds * (1 - 1.0 / program->threads));
     } else if (program->parallel_seconds >= HOT_FUNCTION_SHARE * whole) {
         share = program->parallel_seconds / whole;
         add_finding(
@@ -59,18 +59,22 @@ static void add_serial(struct profile *profile, const struct program *program, s
             profile, "serial", hottest.item, hottest.seconds * (1 - 1.0 / EXAMPLE_CORES),
             "%s runs on one thread, %.0f%% of the time in %s. If cores are free, threading "
             "that could make it up to %.1f times faster on %d; on any number, or offloaded, "
-            "at most %.0f times.",
+            "at most %.1f times.",
             program->name, 100 * share, name, amdahl(share, EXAMPLE_CORES), EXAMPLE_CORES,
-            ceil(limit));
+            ceil(10 * limit) / 10);
     }
 }
 
 void find_serial(struct profile *profile)
 {
     struct tally functions = {0};
-    VEC_EACH (frame, profile->frames)
-        if (frame->serial_seconds > 0)
-            tally_add(&functions, frame->program, frame->function, frame->serial_seconds);
+    /* Threads would not speed up one stream of data. */
+    AUTO_FREE double *moving = io_seconds_by_frame(profile);
+    VEC_EACH (frame, profile->frames) {
+        double computing = frame->serial_seconds - moving[VEC_INDEX(profile->frames, frame)];
+        if (computing > 0)
+            tally_add(&functions, frame->program, frame->function, computing);
+    }
     VEC_EACH (program, profile->programs) {
         uint32_t index = VEC_INDEX(profile->programs, program);
         double longest = 0;

@@ -1,6 +1,7 @@
 """Each kind of finding fires where it is true, and not on a near miss."""
 
 import os
+import re
 
 import pytest
 from sources import PROGRAMS, line_of
@@ -79,7 +80,11 @@ def test_denormals_near_miss(data, flags):
 
 def test_serial_gives_amdahls_bound_for_the_hot_function():
     text = message(profile(build(PROGRAMS / "costs.c")), "serial", "heavy")
-    assert "at most 5 times" in text or "at most 6 times" in text
+    assert float(re.search(r"at most (\S+) times", text)[1]) == pytest.approx(5, abs=0.7)
+
+
+def test_serial_does_not_advise_threads_for_writing():
+    assert not habit("scribble", "0.5").findings("serial")
 
 
 def teams(*seconds, env=PASSIVE, **options):

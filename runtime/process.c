@@ -236,20 +236,25 @@ void process_write_gmon(void)
     exclusively(write_gmon, true);
 }
 
-static void flush(bool last)
+static void flush(bool replaced)
 {
-    if (last)
-        write_gmon(false);
     thread_charge_tail();
-    watcher_flush(last);
+    watcher_flush(replaced ? SFP_REPLACED : SFP_RUNNING);
 }
 
-void process_flush(void)
+void process_set_replaced(bool replaced)
 {
-    exclusively(flush, false);
+    exclusively(flush, replaced);
+}
+
+static void finish(bool gmon_again)
+{
+    write_gmon(gmon_again);
+    thread_charge_tail();
+    watcher_flush(SFP_EXITED);
 }
 
 void process_finish(void)
 {
-    exclusively(flush, true);
+    exclusively(finish, false);
 }

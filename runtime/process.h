@@ -19,8 +19,8 @@ void process_count_call(uintptr_t from, uintptr_t to);
 
 void process_set_paused(bool paused);
 
-/* Brings the file up to date, before an exec. */
-void process_flush(void);
+/* Brings the file up to date: with true before an exec, and with false after one that fails. */
+void process_set_replaced(bool replaced);
 /* Writes gmon.out, if this is a -pg program run by hand. */
 void process_write_gmon(void);
 void process_finish(void);

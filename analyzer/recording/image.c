@@ -231,7 +231,7 @@ static bool parse_header(struct parser *parser, size_t size)
     if (header->header_size < sizeof *header || header->header_size % 8 != 0 ||
         header->header_size > header->used)
         return damaged(parser, 0, "the header has an impossible size");
-    parser->live = header->state == SFP_RUNNING;
+    parser->live = header->state != SFP_EXITED;
     return true;
 }
 

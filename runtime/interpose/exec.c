@@ -10,22 +10,29 @@ DECLARE_NEXT(execve)
 DECLARE_NEXT(execvpe)
 DECLARE_NEXT(fexecve)
 
+/* An exec that returns has failed. */
+static int carry_on(int result)
+{
+    process_set_replaced(false);
+    return result;
+}
+
 EXPORT int execve(const char *path, char *const words[], char *const variables[])
 {
-    process_flush();
-    return NEXT(execve)(path, words, variables);
+    process_set_replaced(true);
+    return carry_on(NEXT(execve)(path, words, variables));
 }
 
 EXPORT int execvpe(const char *file, char *const words[], char *const variables[])
 {
-    process_flush();
-    return NEXT(execvpe)(file, words, variables);
+    process_set_replaced(true);
+    return carry_on(NEXT(execvpe)(file, words, variables));
 }
 
 EXPORT int fexecve(int fd, char *const words[], char *const variables[])
 {
-    process_flush();
-    return NEXT(fexecve)(fd, words, variables);
+    process_set_replaced(true);
+    return carry_on(NEXT(fexecve)(fd, words, variables));
 }
 
 EXPORT int execv(const char *path, char *const words[])

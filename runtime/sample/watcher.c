@@ -197,16 +197,16 @@ void watcher_resume(void)
     unlock(&watcher.control);
 }
 
-void watcher_flush(bool last)
+void watcher_flush(enum sfp_state state)
 {
     lock(&watcher.round);
     look_at_threads(clock_ns(CLOCK_MONOTONIC), USUAL_PERIOD_NS, true);
     totals_refresh_from_proc();
     totals_refresh();
-    if (last)
-        STORE(store_header->state, SFP_EXITED);
-    if (!watcher.finished)
+    if (!watcher.finished) {
+        STORE(store_header->state, state);
         store_copy();
-    watcher.finished |= last;
+    }
+    watcher.finished |= state == SFP_EXITED;
     unlock(&watcher.round);
 }

@@ -6,6 +6,8 @@
 #ifndef SFPROF_WATCHER_H
 #define SFPROF_WATCHER_H
 
+#include "format.h"
+
 #include <stdbool.h>
 
 /* Forgets any watcher of a parent process, and starts one if there is work for it. */
@@ -15,7 +17,7 @@ void watcher_start(bool sample_waits);
 void watcher_suspend(void);
 void watcher_resume(void);
 
-/* Does a whole round now, in the calling thread. After the `last`, the file stays as it is. */
-void watcher_flush(bool last);
+/* Does a whole round now, in the calling thread. After SFP_EXITED, the file stays as it is. */
+void watcher_flush(enum sfp_state state);
 
 #endif

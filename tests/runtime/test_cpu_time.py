@@ -62,6 +62,13 @@ def test_exec_without_fork(program):
     )
 
 
+@pytest.mark.parametrize(("case", "status"), [("leaves", 0), ("stays", -9)])
+def test_an_exec_of_an_unrecorded_program_is_an_end_unless_it_fails(built, case, status):
+    run(built("time.c"), case, status=status)
+    (process,) = report()["processes"]
+    assert process["complete"] == (status == 0)
+
+
 def test_vfork_posix_spawn_and_system(program):
     result = profile(program("time.c"), "spawned")
     assert calls(result, "brief") == 3

@@ -1,6 +1,8 @@
 /* CPU time whose place is known. */
 #include "cases.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
 
@@ -39,6 +41,17 @@ KEPT void replaced(void)
     parent_work();
     execl("/nonexistent", "time", NULL);
     execle("/proc/self/exe", "time", "child_work", NULL, environ);
+}
+
+KEPT void leaves(void)
+{
+    execl("/bin/true", "true", NULL);
+}
+
+KEPT void stays(void)
+{
+    CHECK(execl("/nonexistent", "time", NULL) == -1 && errno == ENOENT);
+    raise(SIGKILL);
 }
 
 KEPT void spawned(void)
@@ -117,6 +130,8 @@ int main(int argc, char **argv)
     CASE(callers)
     CASE(forked)
     CASE(replaced)
+    CASE(leaves)
+    CASE(stays)
     CASE(child_work)
     CASE(spawned)
     CASE(huge_fork)

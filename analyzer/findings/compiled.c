@@ -63,8 +63,8 @@ static const char *vector_advice(const struct code *code)
     char level = optimisation_level(code->producer);
     bool fast_math = level == 'f' || (code->producer && strstr(code->producer, "-ffast-math"));
     if (code->loop.chain == CHAIN_RECURRENCE)
-        return "Each iteration needs the result of the last, so no flag will help: work on several "
-               "traces at once, with the loop over traces innermost";
+        return "Each iteration needs the result of the last, so no flag will vectorise it: work on "
+               "several traces at once, with the loop over traces innermost";
     if (code->loop.branches > 0 || code->loop.truncations > 0)
         return "It branches or indexes by its data, so flags alone seldom help: move the tests out "
                "of "

@@ -150,8 +150,10 @@ void find_io_bound(struct profile *profile)
     add_finding(
         profile, "io-bound", most.group, time,
         "%.0f%% of the time goes to input and output (%.2f s blocked, %.2f s in the kernel), "
-        "most of it under %s. Move less data, in larger blocks%s. It could save up to %.2f s.",
+        "most of it under %s. Move less data%s. It could save up to %.2f s.",
         100 * time / whole, blocked, time - blocked, place_name(profile, most.group, most.item),
-        2 * blocked > time ? ", or from a faster source, such as a DATAPATH on a local disk" : "",
+        2 * blocked > time ? ", or use a faster source, such as a DATAPATH on a local disk"
+                           : ": window it, or pipe it between programs in place of a file. Larger "
+                             "blocks help if they are now under a few kilobytes",
         time);
 }

@@ -59,7 +59,7 @@ static void add_serial(struct profile *profile, const struct program *program, s
             profile, "serial", hottest.item, hottest.seconds * (1 - 1.0 / EXAMPLE_CORES),
             "%s runs on one thread, %.0f%% of the time in %s. If cores are free, threading "
             "that could make it up to %.1f times faster on %d; on any number, or offloaded, "
-            "at most %.1f times.",
+            "at most %g times.",
             program->name, 100 * share, name, amdahl(share, EXAMPLE_CORES), EXAMPLE_CORES,
             ceil(10 * limit) / 10);
     }

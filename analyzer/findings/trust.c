@@ -32,7 +32,7 @@ void find_tiny_calls(struct profile *profile)
                 "Counting calls to tiny functions took %.0f%% of the CPU time, and distorts their "
                 "shares: most of all %s, with %s%" PRIu64
                 " calls of %.1f ns. For true shares, record "
-                "a build without -pg, which will be about %.2f s faster.",
+                "a build without -pg, which could save up to %.2f s.",
                 cpu_percent(profile, time), brief_name(profile, most.item),
                 function->counted ? "" : "at least ", function->calls,
                 1e9 * (function->self_seconds + most.seconds) / (double)function->calls, time);

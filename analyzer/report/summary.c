@@ -1,4 +1,5 @@
 /* The head of every text report: what ran, the totals and the findings. */
+#include "base/map.h"
 #include "report/report.h"
 #include "report/text.h"
 
@@ -7,26 +8,41 @@
 /* Smaller shares, of cut stacks or of a shell beside its program, are not worth a mention. */
 #define NOTABLE_SHARE 0.005
 
+/* A Flow that was repeated counts once. */
+static uint32_t count_targets(const struct profile *profile)
+{
+    struct map seen = {0};
+    uint32_t count = 0;
+    VEC_EACH (flow, profile->flows) {
+        uint32_t *slot = map_slot(&seen, (uintptr_t)flow->target, 0);
+        if (*slot == NONE)
+            *slot = count++;
+    }
+    map_deinit(&seen);
+    return count;
+}
+
 static void print_subject(const struct profile *profile, FILE *out)
 {
-    const struct process *busiest = profile->processes.items;
-    double seconds = 0;
-    VEC_EACH (process, profile->processes) {
-        seconds += process->cpu_seconds;
-        if (process->cpu_seconds > busiest->cpu_seconds)
-            busiest = process;
-    }
-    if (profile->flows.count > 1) {
-        fprintf(out, "Profile of %u Flows\n", profile->flows.count);
+    uint32_t targets = count_targets(profile);
+    if (targets > 1) {
+        fprintf(out, "Profile of %u Flows\n", targets);
         return;
     }
+    const struct process *busiest = profile->processes.items;
+    VEC_EACH (process, profile->processes)
+        if (process->cpu_seconds > busiest->cpu_seconds)
+            busiest = process;
+    double others = 0;
+    VEC_EACH (process, profile->processes)
+        others += process->command == busiest->command ? 0 : process->cpu_seconds;
     fputs("Profile of ", out);
     const char *command = busiest->command;
     if (*command == '/')
         for (const char *at = command; *at && *at != ' '; at++)
             command = *at == '/' ? at + 1 : command;
     print_text(out, command, 70);
-    fputs(seconds - busiest->cpu_seconds > NOTABLE_SHARE * seconds ? " and others\n" : "\n", out);
+    fputs(others > NOTABLE_SHARE * profile->cpu_seconds ? " and others\n" : "\n", out);
 }
 
 static void print_totals(const struct profile *profile, FILE *out)

@@ -47,8 +47,9 @@ static void print_family(FILE *out, const struct profile *profile, uint32_t inde
             waiting, "");
     print_text(out, family->name, 0);
     if (wall->count > 1)
-        fprintf(out, "  %u Flows: %.2f to %.2f s, mean %.2f", wall->count, wall->minimum,
-                wall->maximum, wall->mean);
+        fprintf(out, "  %u %s: %.2f to %.2f s, mean %.2f", wall->count,
+                family->name == profile->flows.items[family->slowest].target ? "runs" : "Flows",
+                wall->minimum, wall->maximum, wall->mean);
     if (failed > 0)
         fprintf(out, wall->count > 1 ? "  (%u failed or unfinished)" : "  (failed or unfinished)",
                 failed);

@@ -74,6 +74,15 @@ def test_the_title_mentions_only_processes_that_work(programs, rest, others):
     assert title == f"Profile of ./sfmake 2 source{others}"
 
 
+def test_a_repeated_flow_is_one_flow(programs):
+    for _ in range(2):
+        flow("a.rsf", "./sfmake 0.1 source >/dev/null")
+    assert sfprof("report", "profile").stdout.startswith("Profile of ./sfmake 0.1 source")
+    flow("b.rsf", "true")
+    table = sfprof("report", "--format=workflow", "profile").stdout
+    assert table.startswith("Profile of 2 Flows\n3 runs") and "a.rsf  2 runs: " in table
+
+
 def test_a_plain_recording_lists_no_flows():
     assert "flows" not in profile("true")
 

@@ -3,16 +3,20 @@ import { greatest, profile, sum } from "./data.js";
 import { byId, facts, fill, functionLink, make, showSection, titled } from "./dom.js";
 import { count, counted, percent, range, seconds, shortCommand } from "./format.js";
 
-// Smaller shares of cut stacks are not worth a line.
+// Smaller shares, of cut stacks or of a shell beside its program, are not worth a mention.
 const NOTABLE_SHARE = 0.005;
 // Nor is less queueing than this, against the CPU time.
 const LONG_QUEUE = 0.1;
 
 function subject() {
   const flows = profile.flows ?? [];
-  if (flows.length > 1) return `Workflow of ${counted(flows.length, "Flow")}`;
-  const command = shortCommand(greatest(profile.processes, (p) => p.cpu_seconds).command);
-  return profile.processes.length > 1 ? `${command} and others` : command;
+  const targets = new Set(flows.map((flow) => flow.target));
+  if (targets.size > 1) return `Workflow of ${counted(targets.size, "Flow")}`;
+  const { command } = greatest(profile.processes, (p) => p.cpu_seconds);
+  const others = profile.processes.filter((p) => p.command !== command);
+  const seconds = others.reduce((total, p) => total + p.cpu_seconds, 0);
+  const rest = seconds > NOTABLE_SHARE * profile.cpu_seconds ? " and others" : "";
+  return shortCommand(command) + rest;
 }
 
 function cautions() {
@@ -43,7 +47,7 @@ export function showSummary() {
       ["CPU time", `${seconds(profile.cpu_seconds)} s`],
       ["Waiting", `${seconds(profile.wait_seconds)} s`],
       queued > LONG_QUEUE * profile.cpu_seconds && ["Queued for a core", `${seconds(queued)} s`],
-      profile.flows?.length > 1 ? ["Flows", count(profile.flows.length)] : ["Runs", count(runs)],
+      ["Runs", count(runs)],
       ["Processes", count(profile.processes.length)],
       ranks.length > 0 && ["MPI ranks", count(ranks.length)],
       ["Samples", count(profile.samples)],

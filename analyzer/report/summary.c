@@ -12,12 +12,9 @@
 static uint32_t count_targets(const struct profile *profile)
 {
     struct map seen = {0};
-    uint32_t count = 0;
-    VEC_EACH (flow, profile->flows) {
-        uint32_t *slot = map_slot(&seen, (uintptr_t)flow->target, 0);
-        if (*slot == NONE)
-            *slot = count++;
-    }
+    VEC_EACH (flow, profile->flows)
+        map_slot(&seen, (uintptr_t)flow->target, 0);
+    uint32_t count = (uint32_t)seen.count;
     map_deinit(&seen);
     return count;
 }

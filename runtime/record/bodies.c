@@ -63,7 +63,11 @@ static uintptr_t opener_of(uintptr_t address)
 uintptr_t bodies_leave(uintptr_t address)
 {
     /* Regions nest, though no deeper than there are bodies. */
-    for (size_t depth = 0; depth < measured.count && opener_of(address); depth++)
-        address = opener_of(address);
+    for (size_t depth = 0; depth < measured.count; depth++) {
+        uintptr_t opener = opener_of(address);
+        if (!opener)
+            break;
+        address = opener;
+    }
     return address;
 }

@@ -14,9 +14,8 @@ function subject() {
   if (targets.size > 1) return `Workflow of ${counted(targets.size, "Flow")}`;
   const { command } = greatest(profile.processes, (p) => p.cpu_seconds);
   const others = profile.processes.filter((p) => p.command !== command);
-  const seconds = others.reduce((total, p) => total + p.cpu_seconds, 0);
-  const rest = seconds > NOTABLE_SHARE * profile.cpu_seconds ? " and others" : "";
-  return shortCommand(command) + rest;
+  const notable = sum(others, (p) => p.cpu_seconds) > NOTABLE_SHARE * profile.cpu_seconds;
+  return shortCommand(command) + (notable ? " and others" : "");
 }
 
 function cautions() {
@@ -38,8 +37,9 @@ export function showSummary() {
   const { runs, ranks, findings } = profile;
   const repeated = runs > 1 && (profile.families ?? []).length <= 1;
   const queued = sum(profile.processes, (process) => process.runnable_seconds);
-  document.title = `${subject()} – sfprof`;
-  titled(subject(), fill(byId("subject"), subject()));
+  const title = subject();
+  document.title = `${title} – sfprof`;
+  titled(title, fill(byId("subject"), title));
   fill(
     byId("totals"),
     facts([

@@ -24,6 +24,7 @@ env.Append(CFLAGS=["-std=gnu11", "-O2", "-g", "-Wall", "-Wextra", "-Wshadow"])
 env.SConsignFile("build/.sconsign")
 out = Dir("build/profile" if invocation.profiling() else "build/default")
 home.build_here(out.abspath)
+COPY = Copy("$TARGET", "$SOURCE")
 
 
 def part(name, **exports):
@@ -32,8 +33,7 @@ def part(name, **exports):
 
 def place(folder, nodes):
     """Install() would warn that profiled programs are leaving the build."""
-    copy = Copy("$TARGET", "$SOURCE")
-    return [env.Command(out.File(f"{folder}/{node.name}"), node, copy) for node in Flatten(nodes)]
+    return [env.Command(out.File(f"{folder}/{node.name}"), node, COPY) for node in Flatten(nodes)]
 
 
 def declare_build():
@@ -46,7 +46,9 @@ def declare_build():
         )
     # pkg-config names only folders that are not the system's, such as a conda prefix's.
     analyzer_env.Append(RPATH=analyzer_env.get("LIBPATH", []))
-    tool = Alias("tool", place("lib", runtime) + place("bin", analyzer))
+    start_file = env.Command(out.File("lib/sfprof/gcrt1.o"), "runtime/gcrt1.ld", COPY)
+    env.Requires(runtime, start_file)
+    tool = Alias("tool", place("lib", runtime) + start_file + place("bin", analyzer))
     programs = part("user", env=env)
     Default(tool, place("bin", programs))
     if "unit" in COMMAND_LINE_TARGETS:
@@ -62,6 +64,7 @@ def declare_install(runtime, programs):
     prefix = Dir(GetLaunchDir()).Dir(os.path.expanduser(ARGUMENTS.get("prefix", "~/.local")))
     share = prefix.Dir("share/sfprof")
     files = env.Install(prefix.Dir("bin"), programs) + env.Install(prefix.Dir("lib"), runtime)
+    files += env.InstallAs(prefix.File("lib/sfprof/gcrt1.o"), "runtime/gcrt1.ld")
     files += env.Install(prefix.Dir("share/man/man1"), "docs/sfprof.1")
     # sfprof.proj compiles the small RSF library in projects that have no Madagascar.
     for pattern in ["site_scons/*.py", "site_scons/sfprof/*.py", "user/rsf/*.[ch]"]:

@@ -2,8 +2,10 @@
 #include "cli/commands.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -16,13 +18,15 @@ static const struct {
     {"gprof", command_gprof, "read gmon.out files as GNU gprof does"},
     {"flags", command_flags, "print the compiler flags that add call counts"},
     {"setup", command_setup, "teach every scons of this user profile=1 and Profile()"},
+    {"guard", command_guard, NULL}, /* for the SCons tool */
 };
 
 static void print_usage(void)
 {
     puts("usage: sfprof COMMAND [OPTION]...\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        printf("  %-8s %s\n", commands[i].name, commands[i].purpose);
+        if (commands[i].purpose)
+            printf("  %-8s %s\n", commands[i].name, commands[i].purpose);
     puts("\n'sfprof COMMAND --help' lists the options of each.");
 }
 
@@ -47,8 +51,18 @@ static int dispatch(int argc, char **argv, struct error *error)
     return EXIT_USAGE;
 }
 
+/* A file that took the number of a closed stream would get its text. What is opened here cannot be
+ * read or written, and a recorded command finds the stream closed. */
+static void hold_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
+    hold_closed_streams();
     struct error error = {""};
     int status = dispatch(argc, argv, &error);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {

@@ -14,14 +14,16 @@
 #define SFP_VERSION 1
 #define SFP_SUFFIX ".sfp"
 #define SFP_DEFAULT_FOLDER "sfprof.data"
-/* Holds hard links named by build id (lower-case hex), which keep an executable
- * that was run by hand past its next relink. */
+/* Holds copies of the user's programs and libraries until their names are stored. Each is named
+ * by its build id (lower-case hex), or failing that NAME.SIZE.MTIME. */
 #define SFP_KEPT_FOLDER "kept"
 
 /* What `sfprof record` tells the runtime. */
 #define SFP_ENV_FOLDER "SFPROF_DIR"    /* absolute path of the recording */
 #define SFP_ENV_RECORD "SFPROF_RECORD" /* id of the record; unset in a run by hand */
 #define SFP_ENV_WAITS "SFPROF_WAITS"   /* "0" turns the sampling of waits off */
+/* Set by the SCons tool: lines that give a program's path, and then that of the build to run. */
+#define SFP_ENV_SUBSTITUTES "SFPROF_SUBSTITUTES"
 /* Set by the user: "1" treats the folder as if it were on a network file system. */
 #define SFP_ENV_COPY "SFPROF_COPY"
 
@@ -39,6 +41,7 @@ enum sfp_gap {
     SFP_GAP_SIGNAL = 1 << 3,    /* the program blocked or took the sampling signal */
     SFP_GAP_WAITS = 1 << 4,     /* waits were asked for and could not be sampled */
     SFP_GAP_WAITS_OFF = 1 << 5, /* waits were not asked for */
+    SFP_GAP_STALE = 1 << 6,     /* the file is a copy, made before the process ended */
 };
 
 /* Totals are the kernel's own, for the process since its fork: they run on
@@ -93,6 +96,7 @@ struct sfp_chunk {
  *   arg       one for each word of the command line, in order
  *   record    the value of SFP_ENV_RECORD, if set
  *   job       the same for all ranks of one MPI job and no other, if a rank
+ *   ranks     how many that job has, if its launcher says
  *   forked    "1" if this image was made by fork, and not by exec */
 
 enum sfp_module_flag {

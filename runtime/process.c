@@ -1,6 +1,7 @@
 #include "process.h"
 
 #include "base/warn.h"
+#include "fatal.h"
 #include "record/facts.h"
 #include "record/gmon.h"
 #include "record/store.h"
@@ -9,6 +10,7 @@
 #include "sample/watcher.h"
 
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -45,6 +47,11 @@ static const char this_copy;
 extern const char sfprof_runtime __attribute__((alias("this_copy"), visibility("default")));
 static const char *volatile first_copy = &sfprof_runtime;
 
+/* A program on another C library, such as musl, can load us but is not recorded. */
+#pragma weak gnu_get_libc_version
+
+static void before_death(void);
+
 static bool make_absolute(char *path, const char *name)
 {
     static char folder[PATH_BYTES];
@@ -78,10 +85,12 @@ static bool begin_recording(void)
     store_header->period_ns = sampler_period_ns();
     totals_start(threads_paused());
     threads_start();
-    process.program = modules_start(settings.by_hand ? settings.kept_folder : NULL);
-    if (!process.program || !facts_write(process.program->path, process.forked) ||
-        !store_publish_header() || !thread_adopt())
+    process.program = modules_start(settings.kept_folder);
+    if (!process.program || !facts_write(process.program->path, process.forked) || !thread_adopt())
         return false;
+    store_publish_header();
+    if (store_needs_copies())
+        fatal_signals_catch(before_death);
     process.pid = (int)store_header->pid;
     watcher_start(settings.sample_waits);
     return true;
@@ -101,7 +110,7 @@ static bool start_first(void)
 {
     warn_init();
     /* A set-user-id program must not write where its caller says. */
-    if (getauxval(AT_SECURE) || first_copy != &this_copy)
+    if (getauxval(AT_SECURE) || first_copy != &this_copy || !gnu_get_libc_version)
         return false;
     process.unforked = pages_new_uninherited(PAGE_BYTES);
     if (!process.unforked || !read_settings())
@@ -167,7 +176,7 @@ void process_start_child(void)
 
 bool process_is_recording(void)
 {
-    return process.pid == SYS(getpid);
+    return process.pid && process.pid == SYS(getpid);
 }
 
 void process_count_call(uintptr_t from, uintptr_t to)
@@ -239,7 +248,7 @@ void process_write_gmon(void)
 static void flush(bool replaced)
 {
     thread_charge_tail();
-    watcher_flush(replaced ? SFP_REPLACED : SFP_RUNNING);
+    watcher_flush(replaced ? SFP_REPLACED : SFP_RUNNING, replaced);
 }
 
 void process_set_replaced(bool replaced)
@@ -247,14 +256,20 @@ void process_set_replaced(bool replaced)
     exclusively(flush, replaced);
 }
 
-static void finish(bool gmon_again)
+static void finish(bool exited)
 {
-    write_gmon(gmon_again);
+    if (exited)
+        write_gmon(false);
     thread_charge_tail();
-    watcher_flush(SFP_EXITED);
+    watcher_flush(exited ? SFP_EXITED : SFP_RUNNING, true);
 }
 
 void process_finish(void)
+{
+    exclusively(finish, true);
+}
+
+static void before_death(void)
 {
     exclusively(finish, false);
 }

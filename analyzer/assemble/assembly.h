@@ -34,8 +34,10 @@ void add_calls(struct catalog *catalog);
 void add_runs(struct assembly *assembly);
 /* totals.c: the time of functions, arcs and lines, from that of frames. */
 void add_totals(struct catalog *catalog);
+/* gaps.c: warns of what the recording lacks. Gives whether whole processes were lost. */
+bool add_gaps(struct assembly *assembly);
 /* calls.c: decides which counts are exact, once all functions and arcs are there. */
-void settle_counts(struct catalog *catalog);
+void settle_counts(struct catalog *catalog, bool processes_lost);
 /* flows.c */
 void add_flows(struct assembly *assembly);
 /* families.c */

@@ -190,20 +190,36 @@ static void add_group(struct catalog *catalog, const struct count *first, const 
     VEC_FREE(group.ways);
 }
 
-/* Where a process dropped calls, no count of its modules is exact. */
-void settle_counts(struct catalog *catalog)
+/* The modules whose counts are lower bounds: those of a process that dropped calls, and where its
+ * file ends early, any library that it may have gone on to use. */
+static struct map find_lossy_modules(const struct catalog *catalog, bool processes_lost)
 {
-    struct profile *profile = catalog->profile;
     struct map lossy = {0};
-    VEC_EACH (image, catalog->recording->images)
-        if (image->header.gaps & SFP_GAP_CALLS)
+    bool ends_early = false;
+    VEC_EACH (image, catalog->recording->images) {
+        ends_early |= (image->header.gaps & (SFP_GAP_SPACE | SFP_GAP_STALE)) != 0;
+        if (image->header.gaps & (SFP_GAP_CALLS | SFP_GAP_SPACE | SFP_GAP_STALE))
             VEC_EACH (loaded, image->modules)
                 *map_slot(&lossy, (uintptr_t)catalog_module_name(catalog, loaded->module), 0) = 0;
+    }
+    VEC_EACH (module, catalog->recording->modules)
+        if (processes_lost || (ends_early && !module->program))
+            *map_slot(&lossy, (uintptr_t)module->name, 0) = 0;
+    return lossy;
+}
+
+void settle_counts(struct catalog *catalog, bool processes_lost)
+{
+    struct profile *profile = catalog->profile;
+    struct map lossy = find_lossy_modules(catalog, processes_lost);
     for (uint32_t i = 0; i < profile->functions.count; i++) {
         struct function *function = &profile->functions.items[i];
         function->counted = function->calls > 0 && !catalog->uncountable.items[i] &&
                             map_get(&lossy, (uintptr_t)function->module, 0) == NONE;
     }
+    VEC_EACH (line, profile->lines)
+        if (map_get(&lossy, (uintptr_t)profile->functions.items[line->function].module, 0) != NONE)
+            line->calls = 0;
     map_deinit(&lossy);
     VEC_EACH (arc, profile->arcs)
         arc->counted =

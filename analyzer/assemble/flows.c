@@ -1,6 +1,7 @@
 /* A workflow's Flows, and the stages of their pipes. */
 #include "assemble/assembly.h"
 #include "base/clock.h"
+#include "base/secrets.h"
 
 #include <math.h>
 #include <string.h>
@@ -104,9 +105,10 @@ static void link_stages(const struct recording *recording, struct flow *flow)
 
 static struct flow describe(const struct assembly *assembly, const struct record *record)
 {
+    AUTO_FREE char *command = mask_command(record->command);
     return (struct flow){
         .target = record->flow,
-        .command = record->command,
+        .command = intern(&assembly->profile->strings, command),
         .status = record->status,
         .start_seconds = seconds(record->start_ns - assembly->origin_ns),
         .wall_seconds = seconds(record->wall_ns),

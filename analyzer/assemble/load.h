@@ -15,7 +15,7 @@ struct selection {
 
 /* Fills a zeroed profile with the sum of the recordings, all but its findings.
  * Names that a folder lacks are read from the binaries, and stored in it if it
- * is writable. The caller deinitialises the profile, after a failure too. */
+ * is writable, whatever is selected. The caller deinitialises the profile, after a failure too. */
 bool profile_load(const char *const *folders, size_t count, const struct selection *selection,
                   struct profile *profile, struct error *error);
 

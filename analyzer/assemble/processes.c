@@ -1,28 +1,9 @@
 /* A profile's processes and ranks. */
 #include "assemble/assembly.h"
 #include "base/clock.h"
-#include "base/shell.h"
+#include "base/secrets.h"
 
-#include <inttypes.h>
 #include <math.h>
-
-static void warn_of_gaps(struct profile *profile, const struct image *image)
-{
-    static const struct {
-        enum sfp_gap gap;
-        const char *text;
-    } gaps[] = {
-        {SFP_GAP_CALLS, "some calls could not be recorded, so its counts are lower bounds"},
-        {SFP_GAP_SPACE,
-         "its file could not grow (is the disk full?), so stacks and calls are missing"},
-        {SFP_GAP_TIMER, "a thread got no timer (see ulimit -i), so its time is " MARK_UNSAMPLED},
-        {SFP_GAP_SIGNAL, "it blocked or took the sampling signal, so some time is " MARK_UNSAMPLED},
-        {SFP_GAP_WAITS, "its waits could not all be sampled, so waiting time is missing"},
-    };
-    for (size_t i = 0; i < COUNT_OF(gaps); i++)
-        if (image->header.gaps & gaps[i].gap)
-            profile_warn(profile, "%s: %s", base_name(image->program), gaps[i].text);
-}
 
 static struct rank *find_rank(struct assembly *assembly, const struct process *process)
 {
@@ -41,7 +22,7 @@ static struct process describe(struct assembly *assembly, const struct image *im
                                const struct kin *kin)
 {
     const struct sfp_header *header = &image->header;
-    AUTO_FREE char *command = shell_join(image->arguments.items, image->arguments.count);
+    AUTO_FREE char *command = mask_arguments(image->arguments.items, image->arguments.count);
     struct process process = {
         .pid = header->pid,
         .parent = kin->parent,
@@ -90,7 +71,6 @@ static void add_process(struct assembly *assembly, const struct image *image, co
     profile->paused_seconds += paused;
     profile->lost_samples += image->header.lost_samples;
     profile->sample_seconds = fmax(profile->sample_seconds, seconds(image->header.period_ns));
-    warn_of_gaps(profile, image);
     if (rank == NULL)
         return;
     rank->cpu_seconds += process->cpu_seconds;
@@ -102,26 +82,12 @@ static void add_process(struct assembly *assembly, const struct image *image, co
 void add_processes(struct assembly *assembly)
 {
     const struct recording *recording = assembly->recording;
-    struct profile *profile = assembly->profile;
-    assembly->origin_ns = recording->images.items[0].header.start_ns;
+    assembly->origin_ns = recording->images.count ? recording->images.items[0].header.start_ns : 0;
     for (uint32_t i = 0; i < recording->images.count; i++) {
         uint32_t record = assembly->lineage->kin[i].record;
         if (record != NONE && recording->records.items[record].start_ns < assembly->origin_ns)
             assembly->origin_ns = recording->records.items[record].start_ns;
     }
-    uint32_t incomplete = 0;
-    for (uint32_t i = 0; i < recording->images.count; i++) {
+    for (uint32_t i = 0; i < recording->images.count; i++)
         add_process(assembly, &recording->images.items[i], &assembly->lineage->kin[i]);
-        /* In a command that succeeds, a signal is a normal end: that of `... | window n2=1`, say.
-         */
-        uint32_t record = assembly->lineage->kin[i].record;
-        incomplete += !profile->processes.items[i].complete &&
-                      (record == NONE || recording->records.items[record].status != 0);
-    }
-    if (incomplete > 0)
-        profile_warn(profile, "%u process%s still running or killed: the figures are those so far",
-                     incomplete, incomplete == 1 ? " is" : "es are");
-    if (profile->lost_samples > 0)
-        profile_warn(profile, "%" PRIu64 " samples were lost; their time is " MARK_UNSAMPLED,
-                     profile->lost_samples);
 }

@@ -18,8 +18,10 @@ void seal_init(struct seal *seal, const char *folder)
     *seal = (struct seal){.folder = folder};
     seal->recording.pool = &seal->pool;
     entries list = list_files(seal);
-    VEC_EACH (entry, list)
+    VEC_EACH (entry, list) {
         *map_slot(&seal->before, (uintptr_t)entry->name, 0) = 0;
+        seal->shared |= ends_with(entry->name, SFP_SUFFIX);
+    }
     VEC_FREE(list);
 }
 
@@ -61,8 +63,10 @@ void seal_gather(struct seal *seal, const char *id)
         AUTO_FREE char *path = format_text("%s/%s", seal->folder, entry->name);
         recording_add_file(recording, path);
         if (recording->images.count > at &&
-            !runs_under(seal, recording->images.items[at].record, id))
+            !runs_under(seal, recording->images.items[at].record, id)) {
             image_deinit(&recording->images.items[--recording->images.count]);
+            seal->shared = true;
+        }
     }
     VEC_FREE(list);
 }
@@ -70,7 +74,11 @@ void seal_gather(struct seal *seal, const char *id)
 bool seal_names(struct seal *seal, struct error *error)
 {
     struct store store;
-    store_init(&store, &seal->recording, seal->folder);
+    const char *kept = intern_format(&seal->pool, "%s/" SFP_KEPT_FOLDER, seal->folder);
+    *VEC_PUSH(seal->recording.kept_folders) = kept;
+    store_init(&store, &seal->recording);
+    if (store_is_whole(&store) && !seal->shared)
+        recording_drop_kept(&seal->recording, kept);
     *error = store.unsaved;
     store_deinit(&store);
     return error->message[0] == '\0';

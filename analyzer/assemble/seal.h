@@ -10,6 +10,7 @@ struct seal {
     const char *folder;
     struct strings pool;
     struct map before;
+    bool shared;                /* it holds the processes of other records too */
     struct recording recording; /* the record's own, after seal_gather */
 };
 

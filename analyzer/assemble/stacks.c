@@ -171,8 +171,12 @@ static bool stays_in_zone(const struct catalog *catalog, const struct stack *sta
     static const char *const spinning[] = {"yield", "syscall", "futex", "pthread_cond", "mutex",
                                            "time",  "sleep",   "pause", "tls_get",      NULL};
     const char *module = catalog_module_name(catalog, spot.module);
+    /* An MPI library's plug-ins and transports may have debug information. The user's code runs
+     * inside a call only as a callback, and is then counted, or the program's, or the caller's. */
     if (stack->zone == ZONE_MPI)
-        return spot.names->library;
+        return spot.names->library ||
+               !(spot.routine->hooked || spot.module == stack->outside.module ||
+                 catalog->recording->modules.items[spot.module].program);
     return is_openmp_runtime(module) ||
            (is_glibc(module) &&
             (!is_openmp_runtime(catalog_module_name(catalog, stack->leaf.module)) ||
@@ -248,7 +252,7 @@ static struct stack extended(struct stacks *stacks, struct stack stack, struct a
     } else {
         enter_code(stacks, &stack, spot);
         stack.leaf = address;
-        if (spot.routine->kind != SYMBOL_OPENMP && !spot.names->library)
+        if (spot.routine->kind != SYMBOL_OPENMP && !spot.names->library && stack.zone != ZONE_MPI)
             stack.outside = address;
         else if (spot.routine->kind == SYMBOL_OPENMP && stack.outside.module == address.module)
             catalog_note_opener(stacks->catalog, spot, stack.outside.offset);

@@ -99,9 +99,13 @@ bool folder_make(const char *path, struct error *error)
 
 void unique_name(char name[UNIQUE_SIZE])
 {
-    uint64_t noise = 0;
-    if (getentropy(&noise, sizeof noise) != 0)
-        noise = (uint64_t)getpid() << 32;
+    uint64_t noise = (uint64_t)getpid() << 32;
+    FILE *source = fopen("/dev/urandom", "re");
+    if (source) {
+        setbuf(source, NULL);
+        noise += fread(&noise, sizeof noise, 1, source);
+        fclose(source);
+    }
     snprintf(name, UNIQUE_SIZE, "%016" PRIx64, noise ^ clock_ns(CLOCK_REALTIME));
 }
 

@@ -32,7 +32,7 @@ void *vec_grow(void *items, uint32_t count, uint32_t *capacity, size_t size)
 {
     if (count == *capacity) {
         *capacity = count ? 2 * count : 8;
-        items = allocated(*capacity > count ? reallocarray(items, *capacity, size) : NULL);
+        items = allocated(*capacity > count ? realloc(items, *capacity * size) : NULL);
     }
     memset((char *)items + count * size, 0, size);
     return items;

@@ -39,7 +39,7 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), 
     ((vec).items = vec_grow((vec).items, (vec).count, &(vec).capacity, sizeof(vec).items[0]),      \
      &(vec).items[(vec).count++])
 #define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__((vec).items + 0) item = (vec).items;                                           \
+    for (__typeof__(*(vec).items) *item = (vec).items;                                             \
          (item) != NULL && (item) < (vec).items + (vec).count; (item)++)
 #define VEC_INDEX(vec, item) ((uint32_t)((item) - (vec).items))
 #define VEC_SORT(vec, compare) vec_sort((vec).items, (vec).count, sizeof(vec).items[0], compare)

@@ -4,10 +4,10 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -37,6 +37,7 @@ static void passed_signals(sigset_t *signals)
 /* So that a pipe ends when the command closes it, and not when this process does. */
 static void close_descriptors(int kept)
 {
+    close(STDIN_FILENO); /* so that there is one free */
     DIR *open_now = opendir("/proc/self/fd");
     if (open_now == NULL)
         return;
@@ -72,8 +73,10 @@ static struct witness start_witness(void)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return (struct witness){-1, -1};
     pid_t pid = fork();
-    if (pid == 0)
+    if (pid == 0) {
+        close(ends[0]);
         bear_witness(ends[1]);
+    }
     close(ends[1]);
     return (struct witness){pid, ends[0]};
 }
@@ -102,8 +105,10 @@ static void await(pid_t child, struct ending *ending)
     timeradd(&usage.ru_utime, &usage.ru_stime, &total);
     ending->cpu_ns = nanoseconds((struct timespec){total.tv_sec, total.tv_usec * 1000});
     close(witness.socket);
-    if (witness.pid > 0)
+    if (witness.pid > 0) {
+        kill(witness.pid, SIGKILL);
         waitpid(witness.pid, NULL, 0);
+    }
 }
 
 bool child_run(char **words, struct ending *ending, struct error *error)
@@ -115,25 +120,23 @@ bool child_run(char **words, struct ending *ending, struct error *error)
     sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
     sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL);
 
-    int report[2];
-    pid_t child = pipe2(report, O_CLOEXEC) == 0 ? fork() : -1;
+    /* Memory, since a pipe would take two descriptors that there may not be. */
+    int *cause =
+        mmap(NULL, sizeof *cause, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t child = cause != MAP_FAILED ? fork() : -1;
     if (child < 0)
         return fail(error, "cannot start %s: %s", words[0], strerror(errno));
-    int cause = 0;
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
         signal(SIGCHLD, inherited_action);
         sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
         execvp(words[0], words);
-        cause = errno;
-        bool told = write(report[1], &cause, sizeof cause) == sizeof cause;
-        _exit(told && cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+        *cause = errno;
+        _exit(*cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
     }
-    close(report[1]);
-    bool started = read(report[0], &cause, sizeof cause) != sizeof cause;
     await(child, ending);
-    return started ||
-           fail(error, "cannot run %s: %s; check its name and PATH", words[0], strerror(cause));
+    return *cause == 0 ||
+           fail(error, "cannot run %s: %s; check its name and PATH", words[0], strerror(*cause));
 }
 
 int ending_status(const struct ending *ending)

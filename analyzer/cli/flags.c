@@ -17,8 +17,10 @@ static void print_link_flags(const char *folder)
 {
     AUTO_FREE char *search = format_text("-L%s", folder);
     AUTO_FREE char *run_path = format_text("-Wl,-rpath,%s", folder);
+    AUTO_FREE char *start_files = format_text("-B%s/sfprof/", folder);
     const char *words[] = {
-        "-Wl,--build-id",  search, run_path, "-Wl,--push-state,--no-as-needed", "-lsfprof",
+        start_files,       "-Wl,--build-id,--allow-shlib-undefined", search,
+        run_path,          "-Wl,--push-state,--no-as-needed",        "-lsfprof",
         "-Wl,--pop-state",
     };
     AUTO_FREE char *text = shell_join(words, COUNT_OF(words));
@@ -52,7 +54,7 @@ int command_flags(int argc, char **argv, struct error *error)
     if (link && folder == NULL)
         return EXIT_FAILURE;
 
-    fputs(compile ? "-pg -mfentry -g" : "-pg", stdout);
+    fputs(compile ? "-pg -mfentry -g -fasynchronous-unwind-tables" : "-pg", stdout);
     if (link)
         print_link_flags(folder);
     putchar('\n');

@@ -8,6 +8,8 @@
 
 #include <getopt.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const char usage[] =
     "usage: sfprof record [OPTION]... -- COMMAND...\n"
@@ -108,10 +110,26 @@ static void warn(const struct error *cause)
     fprintf(stderr, "sfprof: warning: %s\n", cause->message);
 }
 
-/* Nothing that fails here changes how the command ended. */
+static void explain_empty(const struct request *request, const struct seal *seal)
+{
+    if (seal->recording.damaged.count > 0)
+        fprintf(stderr, "sfprof: warning: %s\n", seal->recording.damaged.items[0]);
+    else
+        fprintf(stderr,
+                "sfprof: warning: %s was not recorded: a static, set-user-ID, 32-bit or musl "
+                "program cannot be\n",
+                request->words[0]);
+}
+
 static void finish(const struct request *request, struct seal *seal, const struct record *record,
                    const char *outer_folder)
 {
+    AUTO_FREE char *path = record_path(seal->folder, record->id);
+    if (access(path, F_OK) != 0) {
+        fprintf(stderr, "sfprof: warning: %s was removed during the run, with the recording\n",
+                seal->folder);
+        return;
+    }
     struct error error;
     if (!record_write(seal->folder, record, &error)) {
         warn(&error);
@@ -122,14 +140,30 @@ static void finish(const struct request *request, struct seal *seal, const struc
         return;
     seal_gather(seal, record->id);
     if (seal->recording.images.count == 0)
-        fprintf(stderr,
-                "sfprof: warning: %s was not recorded: a static, set-user-ID or 32-bit program "
-                "cannot be\n",
-                request->words[0]);
+        explain_empty(request, seal);
     if (!request->no_names && !seal_names(seal, &error))
         warn(&error);
     if (shares && !seal_share(seal, record, outer_folder, &error))
         warn(&error);
+}
+
+/* In a process of its own, so that nothing which fails there changes how the command ended: it may
+ * run out of memory, lack a library, or crash on a damaged binary. */
+static void finish_apart(const struct request *request, struct seal *seal,
+                         const struct record *record, const char *outer_folder)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        finish(request, seal, record, outer_folder);
+        _exit(EXIT_SUCCESS);
+    }
+    int status = -1;
+    struct error error;
+    if (child < 0 && !record_write(seal->folder, record, &error))
+        warn(&error);
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+        fputs("sfprof: warning: names were not stored; the first 'sfprof report' will store them\n",
+              stderr);
 }
 
 static int run_recorded(const struct request *request, struct record *record, const char *folder,
@@ -153,7 +187,7 @@ static int run_recorded(const struct request *request, struct record *record, co
     record->cpu_ns = ending.cpu_ns;
     record->status = ending_status(&ending);
     if (started)
-        finish(request, &seal, record, outer_folder);
+        finish_apart(request, &seal, record, outer_folder);
     else
         record_remove(folder, record);
     seal_deinit(&seal);

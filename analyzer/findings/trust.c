@@ -40,7 +40,7 @@ void find_tiny_calls(struct profile *profile)
 
 void find_few_samples(struct profile *profile)
 {
-    if (profile->samples >= ENOUGH_SAMPLES)
+    if (profile->samples >= ENOUGH_SAMPLES || profile->processes.count == 0)
         return;
     /* The 95% interval of a share near one half. */
     double points = profile->samples ? fmin(98 / sqrt((double)profile->samples), 100) : 100;

@@ -42,7 +42,8 @@ bool is_system_library(const char *name)
         "libstdc++.",  "libc++",    "libgcc_s.", "libgfortran", "libquadmath", "libfftw",
         "libblas.",    "libcblas.", "liblapack", "libopenblas", "libmkl_",     "libopen-pal",
         "libopen-rte", "libpmix",   "mca_",      "libucp.",     "libucs.",     "libuct",
-        "libfabric",   "libhwloc",  "libevent",  "libpython",   "libz.",       NULL,
+        "libfabric",   "libhwloc",  "libevent",  "libpython",   "libz.",       "libucc",
+        "libucm.",     "libhcoll",  "libpsm",    "libibverbs",  "libprrte",    NULL,
     };
     return is_glibc(name) || is_openmp_runtime(name) || is_mpi_library(name) ||
            starts_with_any(name, names);

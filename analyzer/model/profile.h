@@ -256,6 +256,7 @@ struct profile {
     double wall_seconds; /* summed over runs */
     double cpu_seconds;  /* the sum of all self_seconds */
     double wait_seconds;
+    bool waits_missing;    /* some were not measured, so wait_seconds is a lower bound */
     double idle_seconds;   /* blocked time left out: idle helper threads, parents of children */
     double paused_seconds; /* CPU time left out by moncontrol(0) */
     double cut_seconds;    /* CPU time whose stacks lack their outer frames */

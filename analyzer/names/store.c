@@ -16,70 +16,75 @@ typedef VEC(const char *) paths;
 /* A reader that finds a file gone lists the folder again, this many times. */
 enum { MAX_LISTINGS = 20 };
 
-/* The names files of some folders. */
+/* A folder of names files. */
 struct shelf {
-    paths folders;
+    const char *folder;
     paths files;
+};
+
+/* The addresses of one module that the processes of one recording need. */
+struct need {
+    uint32_t module;
+    uint32_t shelf;
+    offsets wanted;
+    paths read;   /* the shelf's files for the module */
+    bool lacking; /* they do not hold all that is wanted */
 };
 
 struct filler {
     struct store *store;
     const struct recording *recording;
-    const char *folder; /* for new names */
-    struct shelf own;   /* that folder */
-    struct shelf others;
+    VEC(struct shelf) shelves;
+    struct map shelf_index; /* by path, and by device and inode */
+    VEC(struct need) needs;
 };
 
 static void list_files(struct shelf *shelf, struct strings *pool)
 {
+    entries list = {0};
+    struct error ignored;
+    folder_list(shelf->folder, pool, &list, &ignored);
     shelf->files.count = 0;
-    VEC_EACH (folder, shelf->folders) {
-        entries list = {0};
-        struct error ignored;
-        folder_list(*folder, pool, &list, &ignored);
-        VEC_EACH (entry, list)
-            if (ends_with(entry->name, NAMES_SUFFIX))
-                *VEC_PUSH(shelf->files) = intern_format(pool, "%s/%s", *folder, entry->name);
-        VEC_FREE(list);
-    }
+    VEC_EACH (entry, list)
+        if (ends_with(entry->name, NAMES_SUFFIX))
+            *VEC_PUSH(shelf->files) = intern_format(pool, "%s/%s", shelf->folder, entry->name);
+    VEC_FREE(list);
 }
 
-/* The Flows of a workflow all link to one folder, which is read once. */
-static void add_folder(struct shelf *shelf, struct map *seen, const char *folder)
+/* The Flows of a workflow all link to one folder, which is one shelf. `folder` is interned. */
+static uint32_t find_shelf(struct filler *filler, const char *folder)
 {
+    uint32_t known = map_get(&filler->shelf_index, (uintptr_t)folder, 0);
+    if (known != NONE)
+        return known;
     struct stat status;
-    if (stat(folder, &status) != 0)
-        return;
-    uint32_t *slot = map_slot(seen, status.st_dev, status.st_ino);
-    if (*slot == NONE)
-        *VEC_PUSH(shelf->folders) = folder;
-    *slot = 0;
+    uint32_t *slot = stat(folder, &status) == 0
+                         ? map_slot(&filler->shelf_index, status.st_dev, status.st_ino)
+                         : &known;
+    if (*slot == NONE) {
+        *slot = filler->shelves.count;
+        struct shelf *shelf = VEC_PUSH(filler->shelves);
+        shelf->folder = folder;
+        list_files(shelf, filler->recording->pool);
+    }
+    known = *slot;
+    return *map_slot(&filler->shelf_index, (uintptr_t)folder, 0) = known;
 }
 
-static void stock_shelves(struct filler *filler)
+static void warn(struct filler *filler, const struct module *module, const char *message)
 {
-    struct map seen = {0};
-    add_folder(&filler->own, &seen, filler->folder);
-    VEC_EACH (folder, filler->recording->name_folders)
-        add_folder(&filler->others, &seen, *folder);
-    map_deinit(&seen);
-    list_files(&filler->own, filler->recording->pool);
-    list_files(&filler->others, filler->recording->pool);
-}
-
-static void warn(struct filler *filler, const char *message)
-{
-    *VEC_PUSH(filler->store->warnings) = intern(filler->recording->pool, message);
+    *VEC_PUSH(filler->store->warnings) = (struct store_warning){
+        VEC_INDEX(filler->recording->modules, module), intern(filler->recording->pool, message)};
 }
 
 /* Reads a build's files, and lists them in `read`. False if one had been replaced. */
-static bool read_listed(struct filler *filler, const struct shelf *shelf, const char *key,
-                        struct names *names, paths *read)
+static bool read_listed(struct filler *filler, const struct shelf *shelf,
+                        const struct module *module, struct names *names, paths *read)
 {
-    size_t length = strlen(key);
+    size_t length = strlen(module->key);
     VEC_EACH (path, shelf->files) {
         const char *name = base_name(*path);
-        if (strncmp(name, key, length) != 0 || name[length] != '-')
+        if (strncmp(name, module->key, length) != 0 || name[length] != '-')
             continue;
         struct error error;
         if (names_read(names, *path, &error))
@@ -87,24 +92,27 @@ static bool read_listed(struct filler *filler, const struct shelf *shelf, const 
         else if (access(*path, F_OK) != 0)
             return false;
         else
-            warn(filler, error.message);
+            warn(filler, module, error.message);
     }
     return true;
 }
 
-/* Reads a build's names from a shelf, and keeps in `wanted` only what they still lack. */
-static paths take_from(struct filler *filler, struct shelf *shelf, const char *key,
-                       struct names *names, offsets *wanted)
+/* Adds a shelf's names for a build to `names`, and gives the files that held them. */
+static paths take_from(struct filler *filler, struct shelf *shelf, const struct module *module,
+                       struct names *names)
 {
     paths read = {0};
-    for (int i = 0; !read_listed(filler, shelf, key, names, &read) && i < MAX_LISTINGS; i++)
+    for (int i = 0; !read_listed(filler, shelf, module, names, &read) && i < MAX_LISTINGS; i++)
         list_files(shelf, names->pool);
-    uint32_t lacking = 0;
+    return read;
+}
+
+static bool covers(const struct names *names, const offsets *wanted)
+{
     VEC_EACH (offset, *wanted)
         if (!names_site(names, *offset))
-            wanted->items[lacking++] = *offset;
-    wanted->count = lacking;
-    return read;
+            return false;
+    return true;
 }
 
 static bool open_build(const struct module *module, const char *path, struct strings *pool,
@@ -121,31 +129,44 @@ static bool open_build(const struct module *module, const char *path, struct str
     return fail(error, "%s: not the build that was recorded", path);
 }
 
-/* Tries the kept links first, so that an error names the binary's own path. */
+/* The kept copy comes first, as the binary may have been stripped since. But a separate debug file
+ * is found only beside the binary. An error names the binary's own path. */
 static bool find_build(const struct recording *recording, const struct module *module,
                        struct binary **binary, struct error *error)
 {
+    struct binary *kept = NULL;
     VEC_EACH (folder, recording->kept_folders) {
         AUTO_FREE char *path = format_text("%s/%s", *folder, module->key);
-        if (open_build(module, path, recording->pool, binary, error))
-            return true;
+        if (open_build(module, path, recording->pool, binary, error)) {
+            if (binary_has_debuginfo(*binary))
+                return true;
+            kept = *binary;
+            break;
+        }
     }
-    VEC_EACH (path, module->paths)
-        if (open_build(module, *path, recording->pool, binary, error))
-            return true;
-    return false;
+    VEC_EACH (path, module->paths) {
+        if (!open_build(module, *path, recording->pool, binary, error))
+            continue;
+        bool worse = kept && binary_facts(*binary)->stripped && !binary_facts(kept)->stripped;
+        binary_close(worse ? *binary : kept);
+        *binary = worse ? kept : *binary;
+        return true;
+    }
+    *binary = kept;
+    return kept != NULL;
 }
 
-static void save(struct filler *filler, const char *key, const struct names *names,
-                 const paths *read)
+static void save(struct filler *filler, const struct need *need, const char *key,
+                 const struct names *names)
 {
+    const char *folder = filler->shelves.items[need->shelf].folder;
     char unique[UNIQUE_SIZE];
     unique_name(unique);
-    AUTO_FREE char *path = format_text("%s/%s-%s" NAMES_SUFFIX, filler->folder, key, unique);
-    if (!folder_make(filler->folder, &filler->store->unsaved) ||
+    AUTO_FREE char *path = format_text("%s/%s-%s" NAMES_SUFFIX, folder, key, unique);
+    if (!folder_make(folder, &filler->store->unsaved) ||
         !names_write(names, path, &filler->store->unsaved))
         return;
-    VEC_EACH (old, *read)
+    VEC_EACH (old, need->read)
         unlink(*old);
 }
 
@@ -154,82 +175,153 @@ static int ascending(const void *left, const void *right)
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* False if the binary is gone, and `names` hold stand-ins that are not to be saved. */
-static bool take_from_binary(struct filler *filler, const struct module *module,
-                             struct names *names, offsets *wanted)
+/* Reads what a recording has stored itself. Beside others, it is first judged alone. */
+static void take_own(struct filler *filler, struct need *need, bool alone, struct names *names)
 {
-    struct binary *binary = NULL;
-    struct error error = {""};
-    if (find_build(filler->recording, module, &binary, &error)) {
-        VEC_SORT(*wanted, ascending);
-        binary_rename(binary, module->name);
-        names_resolve(names, binary, module->name, module->program, wanted->items, wanted->count);
-        binary_close(binary);
-        return true;
+    const struct module *module = &filler->recording->modules.items[need->module];
+    struct shelf *shelf = &filler->shelves.items[need->shelf];
+    struct names own = {.pool = names->pool};
+    need->read = take_from(filler, shelf, module, alone ? names : &own);
+    need->lacking = !covers(alone ? names : &own, &need->wanted);
+    names_deinit(&own);
+    if (!alone && (need->lacking || !covers(names, &need->wanted))) {
+        VEC_FREE(need->read);
+        need->read = take_from(filler, shelf, module, names);
     }
+}
+
+/* What the names still lack, in order. */
+static offsets find_missing(const struct need *first, const struct need *end,
+                            const struct names *names)
+{
+    offsets missing = {0};
+    for (const struct need *need = first; need < end; need++)
+        VEC_EACH (offset, need->wanted)
+            if (!names_site(names, *offset))
+                *VEC_PUSH(missing) = *offset;
+    VEC_SORT(missing, ascending);
+    return missing;
+}
+
+static void add_unknown(struct filler *filler, const struct module *module, struct names *names,
+                        const offsets *missing, const struct error *cause)
+{
+    uint32_t known = names->sites.count;
+    if (known == 0)
+        names->library = !module->program;
+    VEC_EACH (offset, *missing)
+        names_add_unknown(names, module->name, *offset);
     AUTO_FREE char *message = format_text(
         "%s, and its names were not stored, so %u addresses show as %s+offset; restore that build",
-        error.message, wanted->count, module->name);
-    warn(filler, message);
-    if (names->sites.count == 0)
-        names->library = !module->program;
-    VEC_EACH (offset, *wanted)
-        names_add_unknown(names, module->name, *offset);
-    return false;
+        cause->message, names->sites.count - known, module->name);
+    warn(filler, module, message);
 }
 
-static void fill(struct filler *filler, const struct module *module, struct names *names,
-                 offsets *wanted)
+/* Meets all the needs of one module: from the shelves if they can, and else from its binary. */
+static void fill(struct filler *filler, struct need *first, struct need *end)
 {
-    paths own = take_from(filler, &filler->own, module->key, names, wanted);
-    if (wanted->count > 0) {
-        paths others = take_from(filler, &filler->others, module->key, names, wanted);
-        VEC_FREE(others);
-        if (wanted->count == 0 || take_from_binary(filler, module, names, wanted))
-            save(filler, module->key, names, &own);
+    const struct module *module = &filler->recording->modules.items[first->module];
+    struct names *names = &filler->store->modules[first->module];
+    for (struct need *need = first; need < end; need++)
+        take_own(filler, need, end - first == 1, names);
+    offsets missing = find_missing(first, end, names);
+    struct need *own = first;
+    for (uint32_t i = 0; i < filler->shelves.count && !covers(names, &missing); i++) {
+        if (own < end && own->shelf == i) {
+            own++;
+            continue;
+        }
+        paths read = take_from(filler, &filler->shelves.items[i], module, names);
+        VEC_FREE(read);
     }
-    VEC_FREE(own);
+    struct binary *binary = NULL;
+    struct error cause = {""};
+    if (!covers(names, &missing) && find_build(filler->recording, module, &binary, &cause)) {
+        binary_rename(binary, module->name);
+        names_resolve(names, binary, module->name, module->program, missing.items, missing.count);
+        binary_close(binary);
+    }
+    for (struct need *need = first; need < end; need++)
+        if (need->lacking && covers(names, &need->wanted))
+            save(filler, need, module->key, names);
+    if (!covers(names, &missing))
+        add_unknown(filler, module, names, &missing, &cause);
+    VEC_FREE(missing);
 }
 
-static void want(offsets *wanted, struct map *seen, struct address address)
+static void want(struct filler *filler, struct map *seen, uint32_t shelf, struct address address)
 {
-    if (address.module == NONE)
+    if (address.module == NONE || filler->recording->modules.items[address.module].runtime)
         return;
-    uint32_t *slot = map_slot(seen, address.module, address.offset);
-    if (*slot == NONE)
-        *VEC_PUSH(wanted[address.module]) = address.offset;
+    uint32_t *slot = map_slot(seen, pair(shelf, address.module), address.offset);
+    if (*slot != NONE)
+        return;
     *slot = 0;
+    slot = map_slot(seen, pair(shelf, address.module), UINT64_MAX);
+    if (*slot == NONE) {
+        *slot = filler->needs.count;
+        *VEC_PUSH(filler->needs) = (struct need){.module = address.module, .shelf = shelf};
+    }
+    *VEC_PUSH(filler->needs.items[*slot].wanted) = address.offset;
 }
 
-void store_init(struct store *store, const struct recording *recording, const char *folder)
+/* A process's names belong in the folder that holds its file, whatever else is read with it. */
+static void find_needs(struct filler *filler)
 {
-    *store = (struct store){.count = recording->modules.count};
-    store->modules = allocate(store->count, sizeof *store->modules);
-    AUTO_FREE offsets *wanted = allocate(store->count, sizeof *wanted);
     struct map seen = {0};
-    VEC_EACH (image, recording->images) {
+    VEC_EACH (image, filler->recording->images) {
+        int length = (int)(base_name(image->path) - image->path);
+        uint32_t shelf =
+            find_shelf(filler, intern_format(filler->recording->pool, "%.*s" NAMES_FOLDER, length,
+                                             image->path));
         VEC_EACH (node, image->nodes)
-            want(wanted, &seen, node->address);
+            want(filler, &seen, shelf, node->address);
         VEC_EACH (count, image->counts) {
-            want(wanted, &seen, count->from);
-            want(wanted, &seen, count->to);
+            want(filler, &seen, shelf, count->from);
+            want(filler, &seen, shelf, count->to);
         }
     }
     map_deinit(&seen);
+}
 
-    AUTO_FREE char *own = format_text("%s/" NAMES_FOLDER, folder);
-    struct filler filler = {.store = store, .recording = recording, .folder = own};
-    stock_shelves(&filler);
-    for (uint32_t i = 0; i < store->count; i++) {
+static int by_module_and_shelf(const void *left, const void *right)
+{
+    const struct need *one = left;
+    const struct need *other = right;
+    return COMPARE(pair(one->module, one->shelf), pair(other->module, other->shelf));
+}
+
+void store_init(struct store *store, const struct recording *recording)
+{
+    *store = (struct store){.count = recording->modules.count};
+    store->modules = allocate(store->count, sizeof *store->modules);
+    for (uint32_t i = 0; i < store->count; i++)
         store->modules[i].pool = recording->pool;
-        if (wanted[i].count > 0 && !recording->modules.items[i].runtime)
-            fill(&filler, &recording->modules.items[i], &store->modules[i], &wanted[i]);
-        VEC_FREE(wanted[i]);
+    struct filler filler = {.store = store, .recording = recording};
+    find_needs(&filler);
+    VEC_EACH (folder, recording->name_folders)
+        find_shelf(&filler, *folder);
+    VEC_SORT(filler.needs, by_module_and_shelf);
+    struct need *needs = filler.needs.items;
+    for (uint32_t first = 0, end = 0; first < filler.needs.count; first = end) {
+        while (end < filler.needs.count && needs[end].module == needs[first].module)
+            end++;
+        fill(&filler, needs + first, needs + end);
     }
-    VEC_FREE(filler.own.folders);
-    VEC_FREE(filler.own.files);
-    VEC_FREE(filler.others.folders);
-    VEC_FREE(filler.others.files);
+    VEC_EACH (need, filler.needs) {
+        VEC_FREE(need->wanted);
+        VEC_FREE(need->read);
+    }
+    VEC_EACH (shelf, filler.shelves)
+        VEC_FREE(shelf->files);
+    VEC_FREE(filler.needs);
+    VEC_FREE(filler.shelves);
+    map_deinit(&filler.shelf_index);
+}
+
+bool store_is_whole(const struct store *store)
+{
+    return store->warnings.count == 0 && store->unsaved.message[0] == '\0';
 }
 
 void store_deinit(struct store *store)

@@ -6,16 +6,23 @@
 #include "names/names.h"
 #include "recording/recording.h"
 
+struct store_warning {
+    uint32_t module;
+    const char *message;
+};
+
 struct store {
     struct names *modules; /* one for each of the recording's */
     uint32_t count;
-    VEC(const char *) warnings;
+    VEC(struct store_warning) warnings;
     struct error unsaved; /* why new names could not be stored, or empty */
 };
 
 /* Afterwards every address of the recording's images, but those of the runtime, has a site. New
- * names are saved under `folder`. */
-void store_init(struct store *store, const struct recording *recording, const char *folder);
+ * names are saved beside the process files that need them. */
+void store_init(struct store *store, const struct recording *recording);
+/* Whether the recording's folders now hold all of their names. */
+bool store_is_whole(const struct store *store);
 void store_deinit(struct store *store);
 
 #endif

@@ -51,6 +51,8 @@ static bool parse_facts(struct parser *parser, const struct piece *piece)
             image->record = value;
         else if (starts_with(fact, "job=") && value && *value)
             image->job = value;
+        else if (starts_with(fact, "ranks=") && value)
+            image->ranks = (uint32_t)strtoul(value, NULL, 10);
     }
     return true;
 }
@@ -220,7 +222,8 @@ static bool parse_header(struct parser *parser, size_t size)
     const char *path = parser->image->path;
     memcpy(header, parser->data, size < sizeof *header ? size : sizeof *header);
     if (size == 0 || (size >= sizeof *header && memcmp(header->magic, "\0\0\0\0\0\0\0", 8) == 0))
-        return fail(parser->error, "%s: empty: its process had not begun to record", path);
+        return fail(parser->error,
+                    "%s: empty: the disk was full, or its process had not begun to record", path);
     if (memcmp(header->magic, SFP_MAGIC, size < 8 ? size : 8) != 0)
         return fail(parser->error, "%s: not an sfprof process file", path);
     if (header->version > SFP_VERSION)
@@ -231,7 +234,7 @@ static bool parse_header(struct parser *parser, size_t size)
     if (header->header_size < sizeof *header || header->header_size % 8 != 0 ||
         header->header_size > header->used)
         return damaged(parser, 0, "the header has an impossible size");
-    parser->live = header->state != SFP_EXITED;
+    parser->live = header->state != SFP_EXITED || header->gaps & SFP_GAP_SPACE;
     return true;
 }
 

@@ -21,10 +21,10 @@ static bool unpack(json_t *document, const char *path, struct strings *pool, str
     json_int_t cpu = 0;
     json_error_t cause;
     struct record read = {.status = -1};
-    if (json_unpack_ex(document, &cause, 0, "{s:s, s?s, s:s, s?s, s:I, s:I, s:I, s:i}", "id",
+    if (json_unpack_ex(document, &cause, 0, "{s:s, s?s, s:s, s?s, s?s, s:I, s:I, s:I, s:i}", "id",
                        &read.id, "outer", &read.outer, "command", &read.command, "flow", &read.flow,
-                       "start_ns", &start, "wall_ns", &wall, "cpu_ns", &cpu, "status",
-                       &read.status) != 0)
+                       "skipped", &read.skipped, "start_ns", &start, "wall_ns", &wall, "cpu_ns",
+                       &cpu, "status", &read.status) != 0)
         return fail(error, "%s: damaged: %s", path, cause.text);
     if (start < 0 || wall < 0 || cpu < 0)
         return fail(error, "%s: damaged: a time is negative", path);
@@ -33,6 +33,7 @@ static bool unpack(json_t *document, const char *path, struct strings *pool, str
         .outer = intern(pool, read.outer),
         .command = intern(pool, read.command),
         .flow = intern(pool, read.flow),
+        .skipped = intern(pool, read.skipped),
         .start_ns = (uint64_t)start,
         .wall_ns = (uint64_t)wall,
         .cpu_ns = (uint64_t)cpu,

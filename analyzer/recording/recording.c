@@ -2,6 +2,7 @@
 #include "recording/recording.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A process file cannot address nodes past 32 GiB; real ones are a few MiB. */
@@ -41,8 +42,10 @@ void recording_add_file(struct recording *recording, const char *path)
         bytes.data = NULL;
         ok = file_read(path, MAX_IMAGE_BYTES, &bytes, &error);
     }
-    if (!ok || !image_parse(recording, path, &bytes, &error))
+    if (!ok || !image_parse(recording, path, &bytes, &error)) {
         note_damage(recording, &error);
+        recording->unread_images++;
+    }
     free(bytes.data);
 }
 
@@ -79,13 +82,14 @@ static bool add_tree(struct recording *recording, const char *folder, bool top, 
         if (strcmp(entry->name, NAMES_FOLDER) == 0) {
             if (top || entry->folder)
                 *VEC_PUSH(recording->name_folders) = intern(recording->pool, path);
+        } else if (strcmp(entry->name, SFP_KEPT_FOLDER) == 0) {
+            if (top || entry->folder)
+                *VEC_PUSH(recording->kept_folders) = intern(recording->pool, path);
         } else if (!entry->folder) {
             if (ends_with(entry->name, SFP_SUFFIX) && first_sight(recording, entry->name))
                 recording_add_file(recording, path);
         } else if (strcmp(entry->name, RUNS_FOLDER) == 0) {
             add_records(recording, path);
-        } else if (strcmp(entry->name, SFP_KEPT_FOLDER) == 0) {
-            *VEC_PUSH(recording->kept_folders) = intern(recording->pool, path);
         } else if (!add_tree(recording, path, false, &inner)) {
             note_damage(recording, &inner);
         }
@@ -103,6 +107,30 @@ bool recording_add_folder(struct recording *recording, const char *folder, struc
         return fail(error, "%s; 'sfprof gprof' reads gmon.out files", cause.message);
     return fail(error, "%s; name a folder that 'sfprof record' or a profile=1 program wrote",
                 cause.message);
+}
+
+static bool is_over(const struct recording *recording)
+{
+    VEC_EACH (record, recording->records)
+        if (record->status < 0)
+            return false;
+    VEC_EACH (image, recording->images)
+        if (image->header.state == SFP_RUNNING && image->record == NULL)
+            return false;
+    return recording->damaged.count == 0;
+}
+
+void recording_drop_kept(const struct recording *recording, const char *kept_folder)
+{
+    /* A link leads to a folder that other recordings share. */
+    struct stat status;
+    if (lstat(kept_folder, &status) != 0 || !S_ISDIR(status.st_mode) || !is_over(recording))
+        return;
+    VEC_EACH (module, recording->modules) {
+        AUTO_FREE char *path = format_text("%s/%s", kept_folder, module->key);
+        unlink(path);
+    }
+    rmdir(kept_folder);
 }
 
 void recording_deinit(struct recording *recording)

@@ -56,6 +56,7 @@ struct image {
     const char *program;
     const char *record; /* or NULL */
     const char *job;    /* or NULL */
+    uint32_t ranks;     /* of the job, or 0 if that is not known */
     VEC(const char *) arguments;
     VEC(struct loaded) modules;
     VEC(struct sfp_thread) threads;
@@ -68,7 +69,8 @@ struct record {
     const char *id;
     const char *outer; /* the id of the record that it ran under, or NULL */
     const char *command;
-    const char *flow; /* or NULL */
+    const char *flow;    /* or NULL */
+    const char *skipped; /* why the Flow was not run, or NULL */
     uint64_t start_ns;
     uint64_t wall_ns;
     uint64_t cpu_ns; /* what the kernel charged the command and all that it waited for */
@@ -83,6 +85,7 @@ struct recording {
     VEC(const char *) name_folders; /* where names are stored */
     VEC(const char *) kept_folders; /* where executables are kept */
     VEC(const char *) damaged;      /* a message for each file that was skipped */
+    uint32_t unread_images;         /* the process files among those */
     struct map seen;                /* files by base name; modules by key and name; their paths */
 };
 
@@ -90,6 +93,9 @@ struct recording {
 bool recording_add_folder(struct recording *recording, const char *folder, struct error *error);
 /* Adds one process file, or a message to `damaged`. */
 void recording_add_file(struct recording *recording, const char *path);
+/* Removes the copies of the recording's binaries from a folder's kept/, if nothing is still
+ * running. For when all the folder's names are stored. */
+void recording_drop_kept(const struct recording *recording, const char *kept_folder);
 void recording_deinit(struct recording *recording);
 
 /* image.c: adds the process in `bytes`, which came from `path`. */

@@ -202,6 +202,7 @@ json_t *profile_json(const struct profile *profile)
         (json_int_t)profile->samples, "lost_samples", (json_int_t)profile->lost_samples,
         "cpu_over_runs", spread_json(&profile->cpu_over_runs), "wall_over_runs",
         spread_json(&profile->wall_over_runs)));
+    json_object_set_new(document, "waits_missing", json_boolean(profile->waits_missing));
     json_object_set_new(document, "warnings", LIST(profile->warnings, json_text(*item)));
     json_object_set_new(document, "findings", LIST(profile->findings, finding_json(item)));
     json_object_set_new(document, "processes",

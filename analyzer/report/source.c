@@ -21,12 +21,12 @@ static int by_position(const void *left, const void *right)
     return order ? order : COMPARE(one->line, other->line);
 }
 
-static void print_row(FILE *out, const struct source_text *text, uint32_t number,
+static void print_row(FILE *out, const struct source_text *text, uint64_t number,
                       const struct line *line)
 {
     static const struct line quiet;
     line = line ? line : &quiet;
-    fprintf(out, "%8s %8s %8s %8s %11s %6u  ", seconds_or_blank(line->seconds).text,
+    fprintf(out, "%8s %8s %8s %8s %11s %6" PRIu64 "  ", seconds_or_blank(line->seconds).text,
             seconds_or_blank(line->library_seconds).text,
             seconds_or_blank(line->total_seconds).text, seconds_or_blank(line->wait_seconds).text,
             count_or_blank(line->calls).text, number);
@@ -46,14 +46,14 @@ static void print_file(FILE *out, const struct profile *profile, const struct fu
     print_text(out, source_text_load(profile, path, &text, &error) ? path : error.message, 0);
     fputs("\n    self  library    total  waiting       calls   line\n", out);
 
-    uint32_t next = 1;
+    uint64_t next = 1;
     if (text.buffer && path == function->file && function->line > 0 &&
         function->line < (*first)->line) {
         print_row(out, &text, function->line, NULL);
         next = function->line + 1;
     }
     for (const struct line *const *line = first; line < end; line++) {
-        uint32_t number = (*line)->line;
+        uint64_t number = (*line)->line;
         if (text.buffer && number > next + CONTEXT + 1) {
             fprintf(out, next > 1 ? "%54s\n" : "%.0s", "...");
             next = number - CONTEXT;

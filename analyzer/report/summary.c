@@ -22,7 +22,7 @@ static uint32_t count_targets(const struct profile *profile)
 static void print_subject(const struct profile *profile, FILE *out)
 {
     uint32_t targets = count_targets(profile);
-    if (targets > 1) {
+    if (targets > 1 || profile->processes.count == 0) {
         fprintf(out, "Profile of %u Flows\n", targets);
         return;
     }
@@ -48,9 +48,13 @@ static void print_totals(const struct profile *profile, FILE *out)
             profile->processes.count, profile->processes.count == 1 ? "" : "es");
     if (profile->ranks.count > 0)
         fprintf(out, ", %u rank%s", profile->ranks.count, plural(profile->ranks.count));
-    fprintf(out, ": %.2f s wall, %.2f s CPU (%" PRIu64 " sample%s), %.2f s waiting\n",
-            profile->wall_seconds, profile->cpu_seconds, profile->samples, plural(profile->samples),
-            profile->wait_seconds);
+    fprintf(out, ": %.2f s wall, %.2f s CPU (%" PRIu64 " sample%s), ", profile->wall_seconds,
+            profile->cpu_seconds, profile->samples, plural(profile->samples));
+    if (profile->waits_missing && profile->wait_seconds < 0.005)
+        fputs("waiting not measured\n", out);
+    else
+        fprintf(out, "%s%.2f s waiting\n", profile->waits_missing ? "at least " : "",
+                profile->wait_seconds);
     const struct spread *cpu = &profile->cpu_over_runs;
     if (profile->runs > 1 && profile->families.count <= 1)
         fprintf(out, "CPU time of a run: least %.2f s, mean %.2f s, most %.2f s\n", cpu->minimum,

@@ -1,6 +1,7 @@
 #include "symbols/disassembly.h"
 
 #include "symbols/decoder.h"
+#include "symbols/vex.h"
 
 #include <string.h>
 
@@ -126,17 +127,30 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
     const struct decoder *decoder = decoder_get();
     cs_insn *instruction = decoder->instruction;
     uint64_t first_argument = 0;
-    for (uint64_t address = routine.start;
-         decoder->next(decoder->handle, &code, &size, &address, instruction);) {
+    for (uint64_t address = routine.start; size > 0;) {
+        struct step vector = {.address = address, .first_argument = first_argument};
+        bool is_vector = vex_decode(code, size, &vector);
+        /* Capstone also gives a wrong size for some that it thinks it knows. */
+        const uint8_t *rest = code;
+        size_t left = size;
+        uint64_t next = address;
+        bool known = decoder->next(decoder->handle, &rest, &left, &next, instruction) &&
+                     (!is_vector || instruction->size == vector.size);
+        if (!known && !is_vector)
+            break;
         struct step *step = VEC_PUSH(disassembly->steps);
-        step->address = instruction->address;
-        step->size = instruction->size;
+        *step = vector;
+        step->size = known ? instruction->size : vector.size;
+        code += step->size;
+        size -= step->size;
+        address += step->size;
+        if (!known)
+            continue;
         step->operation = classify(instruction->mnemonic);
         if (step->operation == OPERATION_CALL || step->operation == OPERATION_JUMP)
             step->target = find_target(binary, routine, instruction);
         find_registers(instruction, step);
         step->streams = touches_array(instruction);
-        step->first_argument = first_argument;
         first_argument = step->operation == OPERATION_CALL
                              ? 0
                              : track_first_argument(instruction, first_argument);

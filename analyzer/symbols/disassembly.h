@@ -35,7 +35,7 @@ struct step {
     uint64_t first_argument; /* of a call, where it was just set to a constant address; or 0 */
 };
 
-/* It ends early at an instruction that the decoder does not know. */
+/* It ends early at an instruction that the decoder does not know, other than a vector one. */
 struct disassembly {
     struct symbol routine;
     VEC(struct step) steps;

@@ -9,8 +9,12 @@ enum symbol_kind symbol_kind_of(const char *name)
 {
     if (strchr(name, '.') == NULL)
         return SYMBOL_WHOLE;
-    if (strstr(name, "._omp_fn.") || strstr(name, ".omp_outlined"))
-        return SYMBOL_OPENMP;
+    /* GCC's, Clang's, Flang's, and two of Intel's. */
+    static const char *const bodies[] = {"._omp_fn.", ".omp_outlined", ".omp_par", ".extracted",
+                                         ".DIR.OMP."};
+    for (size_t i = 0; i < COUNT_OF(bodies); i++)
+        if (strstr(name, bodies[i]))
+            return SYMBOL_OPENMP;
     if (strstr(name, ".part.") || strstr(name, ".cold") || strstr(name, "._omp_cpyfn.") ||
         starts_with(name, ".omp"))
         return SYMBOL_PIECE;

@@ -1,7 +1,11 @@
 #include "base/sys.h"
 
+#include "base/text.h"
+
+#include <dirent.h>
 #include <errno.h>
 #include <linux/futex.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -35,7 +39,7 @@ void *pages_new_uninherited(size_t size)
 {
     void *pages = pages_new(size);
     if (pages)
-        SYS(madvise, pages, size, MADV_WIPEONFORK);
+        SYS(madvise, pages, size, 18); /* MADV_WIPEONFORK, from Linux 4.14 */
     return pages;
 }
 
@@ -101,6 +105,35 @@ long file_read(const char *path, char *buffer, size_t size)
     return length;
 }
 
+long thread_read(int tid, const char *name, char *buffer, size_t size)
+{
+    char path[64];
+    text_format(path, sizeof path, "/proc/self/task/%ld/%s", (long)tid, name);
+    return file_read(path, buffer, size);
+}
+
+bool file_read_at(long fd, uint64_t offset, void *buffer, size_t size)
+{
+    long length = SYS(pread64, fd, buffer, size, offset);
+    ADD(own_traffic.read, larger(length, 0));
+    return length == (long)size;
+}
+
+void folder_each_number(const char *path, void (*visit)(const char *, void *), void *context)
+{
+    long fd = file_open(path, O_RDONLY | O_DIRECTORY);
+    _Alignas(struct dirent64) char entries[512] = {0};
+    for (long size; (size = SYS(getdents64, fd, entries, sizeof entries)) > 0;) {
+        const struct dirent64 *entry;
+        for (long at = 0; at < size; at += entry->d_reclen) {
+            entry = (const struct dirent64 *)(entries + at);
+            if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9')
+                visit(entry->d_name, context);
+        }
+    }
+    SYS(close, fd);
+}
+
 long file_write(long fd, const void *data, size_t size)
 {
     if (!file_size_allowed(larger(SYS(lseek, fd, 0, SEEK_CUR), 0) + size))
@@ -113,6 +146,36 @@ long file_write(long fd, const void *data, size_t size)
         done += length;
     }
     return 0;
+}
+
+struct errand {
+    long (*action)(void *);
+    void *context;
+    long result;
+};
+
+static int run_errand(void *stack_top)
+{
+    struct errand *errand = stack_top;
+    SYS(close, 0);
+    errand->result = errand->action(errand->context);
+    return 0;
+}
+
+long with_a_descriptor(long (*action)(void *), void *context)
+{
+    enum { STACK_BYTES = 8 * PAGE_BYTES };
+    long result = action(context);
+    uint8_t *stack = result == -EMFILE ? pages_new(STACK_BYTES + PAGE_BYTES) : NULL;
+    if (!stack)
+        return result;
+    struct errand *errand = (struct errand *)(stack + STACK_BYTES);
+    *errand = (struct errand){action, context, result};
+    machine_clone(CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, errand, NULL,
+                  run_errand);
+    result = errand->result;
+    SYS(munmap, stack, STACK_BYTES + PAGE_BYTES);
+    return result;
 }
 
 bool file_size_allowed(uint64_t size)

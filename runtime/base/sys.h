@@ -80,8 +80,17 @@ long file_open(const char *path, int flags);
 long file_status(const char *path, struct stat *status);
 /* Reads a file of /proc, and adds a NUL. Returns its length, or -errno. */
 long file_read(const char *path, char *buffer, size_t size);
+/* The same for /proc/self/task/TID/NAME. Linux has /proc/thread-self only from 3.17. */
+long thread_read(int tid, const char *name, char *buffer, size_t size);
+/* Reads all of `size` bytes from an offset. */
+bool file_read_at(long fd, uint64_t offset, void *buffer, size_t size);
+/* Calls `visit` with each name in a folder of /proc that starts with a digit. */
+void folder_each_number(const char *path, void (*visit)(const char *, void *), void *context);
 /* Returns 0 or -errno. */
 long file_write(long fd, const void *data, size_t size);
+/* Runs `action`, which returns -errno on failure and leaves nothing open. If the program has used
+ * up its descriptors, runs it again in a short-lived thread that has descriptors of its own. */
+long with_a_descriptor(long (*action)(void *), void *context);
 /* Whether a file may reach this size: one that tries to pass the limit brings SIGXFSZ. */
 bool file_size_allowed(uint64_t size);
 

@@ -1,10 +1,18 @@
 /* The start and the ends of a process, and glibc's profiling calls. */
 #include "interpose/next.h"
 #include "process.h"
+#include "record/modules.h"
+#include "substitute.h"
 
-#include <pthread.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
+
+/* What pthread_atfork and at_quick_exit call. musl's loader stops a program if a library needs a
+ * symbol that it lacks, so glibc's own are weak. */
+int __register_atfork(void (*)(void), void (*)(void), void (*)(void), void *) __attribute__((weak));
+int __cxa_at_quick_exit(void (*)(void), void *) __attribute__((weak));
+#pragma weak on_exit
 
 static void finish_on_exit(int status, void *unused)
 {
@@ -13,14 +21,31 @@ static void finish_on_exit(int status, void *unused)
     process_finish();
 }
 
-__attribute__((constructor)) static void start(void)
+/* Only glibc passes a constructor the command line. */
+__attribute__((constructor)) static void start(int count, char **words)
 {
+    (void)count;
+    if (!__register_atfork)
+        return;
+    if (!getauxval(AT_SECURE))
+        substitute_program(words);
     if (!process_start())
         return;
-    pthread_atfork(NULL, NULL, process_start_child);
+    __register_atfork(NULL, NULL, process_start_child, NULL);
     /* Unlike a library's atexit function, this runs after all destructors. */
     on_exit(finish_on_exit, NULL);
-    at_quick_exit(process_finish);
+    __cxa_at_quick_exit(process_finish, NULL);
+}
+
+/* Each library calls this before its constructors. It may lie where another was unloaded, by a
+ * dlclose that did not pass through us. */
+EXPORT void __gmon_start__(void)
+{
+    if (!process_is_recording())
+        return;
+    uint64_t mask = signals_block();
+    modules_check();
+    signals_restore(mask);
 }
 
 EXPORT void _exit(int status)

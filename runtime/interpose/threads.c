@@ -5,8 +5,10 @@
 #include "sample/sampler.h"
 
 #include <pthread.h>
-#include <threads.h>
 #include <unistd.h>
+
+/* As in <threads.h>, which glibc has from 2.28. */
+int thrd_create(pthread_t *id, void *(*routine)(void *), void *argument);
 
 DECLARE_NEXT(pthread_create)
 DECLARE_NEXT(thrd_create)
@@ -91,10 +93,10 @@ EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void 
                   : NEXT(pthread_create)(id, attributes, routine, argument);
 }
 
-EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
+EXPORT int thrd_create(pthread_t *id, void *(*routine)(void *), void *argument)
 {
     struct thread *thread = reserve(NULL, routine, argument);
-    return thread ? created(thread, NEXT(thrd_create)(id, (thrd_start_t)(void *)begin, thread))
+    return thread ? created(thread, NEXT(thrd_create)(id, begin, thread))
                   : NEXT(thrd_create)(id, routine, argument);
 }
 

@@ -99,13 +99,8 @@ static bool make_spare_arcs(struct arcs *arcs)
     size_t count = smaller(larger((int64_t)arcs->count / 2, 32), 4096);
     size_t size = (count + 2) * sizeof *arcs->spare;
     arcs->spare = store_reserve(0, size);
-    if (arcs->spare) {
+    if (arcs->spare)
         store_publish(arcs->spare, SFP_CHUNK_ARCS);
-    } else {
-        /* These counts are lost, but the hook stays fast. */
-        store_note_gap(SFP_GAP_CALLS);
-        arcs->spare = pages_new(size);
-    }
     arcs->spare_count = arcs->spare ? count : 0;
     return arcs->spare;
 }
@@ -132,7 +127,7 @@ void arcs_add(struct arcs *arcs, uintptr_t from, uintptr_t to, uint64_t count)
     if (!arc) {
         if (!make_room_in_table(arcs) || !make_spare_arcs(arcs)) {
             store_note_gap(SFP_GAP_CALLS);
-            SET_BITS(arcs_diversions, ARCS_OFF);
+            SET_BITS(arcs_diversions, ARCS_STARVED);
             return;
         }
         arc = arcs->spare++;

@@ -16,9 +16,10 @@
 /* arcs_diversions holds the reasons why the hook must not use its table. */
 #define ARCS_OFF 1
 #define ARCS_PAUSED 2
-#define ARCS_IGNORED (ARCS_OFF | ARCS_PAUSED)
-#define ARCS_UNSTARTED 4
-#define ARCS_UNLOADING 8 /* added once for each dlclose under way */
+#define ARCS_STARVED 4 /* of memory, until a later sample clears it */
+#define ARCS_IGNORED (ARCS_OFF | ARCS_PAUSED | ARCS_STARVED)
+#define ARCS_UNSTARTED 8
+#define ARCS_UNLOADING 16 /* added once for each dlclose under way */
 
 #ifndef __ASSEMBLER__
 

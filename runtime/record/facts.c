@@ -9,8 +9,8 @@
 static struct utsname system_name;
 static char host_for_files[sizeof system_name.nodename];
 static char record[256];
-static char job[256];
-static int rank;
+static struct job job;
+static char ranks[16];
 static char arguments[16 * 1024]; /* a longer command line is cut */
 static long arguments_size;
 
@@ -23,7 +23,9 @@ void facts_init(void)
     }
     const char *id = text_variable(SFP_ENV_RECORD);
     text_format(record, sizeof record, "%s", id ? id : "");
-    rank = job_identify(job, sizeof job);
+    if (!job_identify(&job))
+        job = (struct job){.rank = -1};
+    text_format(ranks, sizeof ranks, "%ld", (long)job.ranks);
     arguments_size = file_read("/proc/self/cmdline", arguments, sizeof arguments);
 }
 
@@ -51,8 +53,10 @@ static size_t add_all(char *out, const char *program, bool forked)
         add(out, &size, "arg", word);
     if (*record)
         add(out, &size, "record", record);
-    if (rank >= 0)
-        add(out, &size, "job", job);
+    if (job.rank >= 0)
+        add(out, &size, "job", job.name);
+    if (job.ranks > 0)
+        add(out, &size, "ranks", ranks);
     if (forked)
         add(out, &size, "forked", "1");
     return size;
@@ -74,7 +78,7 @@ bool facts_write(const char *program, bool forked)
     header->pid = SYS(getpid);
     header->parent_pid = SYS(getppid);
     header->birth_ticks = text_number(&birth);
-    header->rank = rank;
+    header->rank = job.rank;
     header->stdin_pipe = pipe_inode(0);
     header->stdout_pipe = pipe_inode(1);
 

@@ -8,7 +8,7 @@
 
 static const char *variable(const char *name)
 {
-    const char *value = text_variable(name);
+    const char *value = name ? text_variable(name) : NULL;
     return value ? value : "";
 }
 
@@ -56,6 +56,22 @@ static bool name_hydra_job(char *job, size_t size)
     return false;
 }
 
+/* The shell of `srun --pty` has the variables of task 0, and passes them to every command typed in
+ * it. So does an srun that is typed there; but its tasks read from pipes, and are seldom shells. */
+static bool in_interactive_shell(void)
+{
+    if (!text_variable("SLURM_PTY_PORT") || number("SLURM_PROCID") != 0)
+        return false;
+    char path[48], name[32];
+    struct stat input;
+    long task = number("SLURM_TASK_PID");
+    text_format(path, sizeof path, "/proc/%ld/fd/0", task);
+    file_status(path, &input);
+    text_format(path, sizeof path, "/proc/%ld/comm", task);
+    return file_read(path, name, sizeof name) < 0 ||
+           (text_find(name, "sh\n") && !S_ISFIFO(input.st_mode));
+}
+
 /* A batch script has SLURM_PROCID too, but is in no step; nor is a lone task a rank. */
 static bool in_slurm_step(void)
 {
@@ -63,29 +79,58 @@ static bool in_slurm_step(void)
     return step >= 0 && step < INT32_MAX && number("SLURM_STEP_NUM_TASKS") > 1;
 }
 
-int job_identify(char *job, size_t size)
+/* The variables in which a launcher gives the rank, the number of ranks and the job's name. */
+struct launcher {
+    const char *rank;
+    const char *ranks;
+    const char *job[3];
+};
+
+/* These come first: within Slurm, their daemons are the tasks of a step. */
+static const struct launcher own_launchers[] = {
+    {"OMPI_COMM_WORLD_RANK",
+     "OMPI_COMM_WORLD_SIZE",
+     {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"}},
+    {"PMI_RANK", "PMI_SIZE", {"I_MPI_HYDRA_UUID"}},
+    {"PMI_ID", "PMI_SIZE", {"I_MPI_HYDRA_UUID"}},
+    {"PALS_RANKID", "PMI_SIZE", {"PALS_APID"}},
+    {"ALPS_APP_PE", "PMI_SIZE", {"ALPS_APP_ID"}},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", {"MPIRUN_ID", "MPISPAWN_MPIRUN_ID"}},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", {"FLUX_JOB_ID"}},
+};
+static const struct launcher slurm = {
+    "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", {"SLURM_JOB_ID", "SLURM_STEP_ID"}};
+static const struct launcher other_launchers[] = {
+    {"PMI_RANK", "PMI_SIZE", {"PMIX_NAMESPACE", "PMI_JOBID"}},
+    {"PMI_ID", "PMI_SIZE", {"PMIX_NAMESPACE", "PMI_JOBID"}},
+    {"PMIX_RANK", "PMI_SIZE", {"PMIX_NAMESPACE", "PMI_JOBID"}},
+};
+
+static bool find_among(const struct launcher *launchers, size_t count, struct job *job)
 {
-    /* mpirun comes first: within Slurm, its daemons are the tasks of a step. */
-    int rank = number("OMPI_COMM_WORLD_RANK");
-    if (rank >= 0) {
-        text_format(job, size, "ompi %s %s %s", variable("PMIX_NAMESPACE"),
-                    variable("OMPI_MCA_ess_base_jobid"),
-                    variable("OMPI_MCA_orte_precondition_transports"));
-        return rank;
+    for (const struct launcher *each = launchers; each < launchers + count; each++) {
+        const char *parts[] = {variable(each->job[0]), variable(each->job[1]),
+                               variable(each->job[2])};
+        /* Only Open MPI's variable is proof in itself of a launcher. */
+        if (number(each->rank) < 0 || !(*parts[0] || *parts[1] || each == own_launchers))
+            continue;
+        *job = (struct job){.rank = number(each->rank), .ranks = number(each->ranks)};
+        text_format(job->name, sizeof job->name, "%s %s %s %s", each->job[0], parts[0], parts[1],
+                    parts[2]);
+        return true;
     }
-    rank = number("PMI_RANK") >= 0 ? number("PMI_RANK") : number("PMI_ID");
-    if (rank >= 0 && text_variable("I_MPI_HYDRA_UUID")) {
-        text_format(job, size, "intel %s", variable("I_MPI_HYDRA_UUID"));
-        return rank;
-    }
-    if (rank >= 0 && name_hydra_job(job, size))
-        return rank;
-    if (in_slurm_step()) {
-        text_format(job, size, "slurm %s.%s", variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"));
-        return number("SLURM_PROCID");
-    }
-    text_format(job, size, "pmi %s%s", variable("PMIX_NAMESPACE"), variable("PMI_JOBID"));
-    if (text_equal(job, "pmi "))
-        return -1;
-    return rank >= 0 ? rank : number("PMIX_RANK");
+    return false;
+}
+
+bool job_identify(struct job *job)
+{
+    if (find_among(own_launchers, COUNT_OF(own_launchers), job))
+        return true;
+    job->rank = number("PMI_RANK") >= 0 ? number("PMI_RANK") : number("PMI_ID");
+    job->ranks = number("PMI_SIZE");
+    if (job->rank >= 0 && name_hydra_job(job->name, sizeof job->name))
+        return true;
+    return !in_interactive_shell() &&
+           (in_slurm_step() ? find_among(&slurm, 1, job)
+                            : find_among(other_launchers, COUNT_OF(other_launchers), job));
 }

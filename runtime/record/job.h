@@ -2,9 +2,15 @@
 #ifndef SFPROF_JOB_H
 #define SFPROF_JOB_H
 
-#include <stddef.h>
+#include <stdbool.h>
 
-/* Returns the rank, and a name that only the ranks of this job share; or -1. */
-int job_identify(char *job, size_t size);
+struct job {
+    int rank;
+    int ranks;      /* or -1 if the launcher does not say */
+    char name[256]; /* which only the ranks of this job share */
+};
+
+/* Returns whether the process is a rank. */
+bool job_identify(struct job *job);
 
 #endif

@@ -65,6 +65,8 @@ static bool read_segments(struct loaded *loaded, uintptr_t headers, size_t count
         if (segment.p_type == PT_PHDR && !placement->entry)
             placement->bias = headers - segment.p_vaddr;
         uintptr_t start = placement->bias + segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && segment.p_offset == 0)
+            placement->header = start;
         if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X)) {
             if (!placement->code.end)
                 placement->code.start = start;

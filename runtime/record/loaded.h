@@ -10,6 +10,7 @@
 /* Where a file lies. All are run-time addresses. */
 struct placement {
     uintptr_t bias;
+    uintptr_t header; /* the file's first byte */
     struct span code;
     uintptr_t unwind_table; /* .eh_frame_hdr, or 0 */
     struct span tables;     /* the segment that holds it */

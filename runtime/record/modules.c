@@ -1,5 +1,7 @@
 #include "record/modules.h"
 
+#include "record/kept.h"
+#include "record/section.h"
 #include "record/store.h"
 
 #include <string.h>
@@ -18,20 +20,6 @@ static struct {
 } modules;
 
 static struct loaded found; /* under the lock; too large for a handler's stack */
-
-static void keep(const struct module *module)
-{
-    static char link[PATH_BYTES];
-    const struct sfp_module *record = module->record;
-    char id[2 * sizeof record->build_id + 1];
-    if (!modules.kept_folder || !record->build_id_size)
-        return;
-    for (size_t i = 0; i < record->build_id_size; i++)
-        text_format(id + 2 * i, 3, "%lx%lx", record->build_id[i] / 16L, record->build_id[i] % 16L);
-    SYS(mkdirat, AT_FDCWD, modules.kept_folder, 0777);
-    if (text_format(link, sizeof link, "%s/%s", modules.kept_folder, id))
-        SYS(linkat, AT_FDCWD, module->path, AT_FDCWD, link, AT_SYMLINK_FOLLOW);
-}
 
 static struct module *create(void)
 {
@@ -53,6 +41,7 @@ static struct module *create(void)
     module->number = ++modules.count;
     module->next = modules.all;
     modules.all = module;
+    kept_add(modules.kept_folder, &found);
     return module;
 }
 
@@ -85,10 +74,7 @@ const struct module *modules_start(const char *kept_folder)
 {
     memset(&modules, 0, sizeof modules);
     modules.kept_folder = kept_folder;
-    struct module *program = loaded_find_program(&found) ? add_found() : NULL;
-    if (program)
-        keep(program);
-    return program;
+    return loaded_find_program(&found) ? add_found() : NULL;
 }
 
 static void retire_arc(struct sfp_arc *arc, void *context)
@@ -153,9 +139,19 @@ void module_note_arc(struct module *module, bool callee)
     lock(&modules.lock);
     module->has_arcs = true;
     module->has_calls |= callee;
-    if (callee && module->number != PROGRAM_MODULE)
-        keep(module);
     unlock(&modules.lock);
+}
+
+struct span module_debug_frame(struct module *module)
+{
+    if (!LOAD(module->debug_frame_sought)) {
+        lock(&modules.lock);
+        if (!module->debug_frame_sought)
+            module->debug_frame = section_read(module->path, &module->placement, ".debug_frame");
+        STORE(module->debug_frame_sought, true);
+        unlock(&modules.lock);
+    }
+    return module->debug_frame;
 }
 
 void modules_check(void)

@@ -18,12 +18,14 @@ struct module {
     bool present;
     bool has_arcs;  /* from it or to it */
     bool has_calls; /* to it */
+    bool debug_frame_sought;
+    struct span debug_frame;
     struct module *next_present;
     struct module *next;
 };
 
-/* Forgets all modules, and returns the program's, or NULL. With a `kept_folder`,
- * the files of the program and of counted libraries get hard links in it. */
+/* Forgets all modules, and returns the program's, or NULL. The user's files are copied into
+ * `kept_folder` as they are met. */
 const struct module *modules_start(const char *kept_folder);
 
 /* The module with code at `address`, or NULL. */
@@ -33,6 +35,9 @@ struct module *module_known_at(uintptr_t address);
 
 /* Notes that an arc starts or ends in a module. */
 void module_note_arc(struct module *module, bool callee);
+
+/* A lasting copy of the module's .debug_frame, read when first asked for; or an empty span. */
+struct span module_debug_frame(struct module *module);
 
 /* Between these two, a library may go and another take its addresses, so every
  * look-up checks. They nest. */

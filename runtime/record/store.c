@@ -28,7 +28,7 @@ static struct {
     struct lock lock;
     const char *folder;
     bool copied;
-    bool full;
+    uint64_t used; /* the header has this too, while the file is mapped */
     ino_t inode;
     unsigned count;
     struct segment segments[80]; /* each adds a quarter, so these pass MOST_BYTES */
@@ -65,7 +65,7 @@ static uint64_t capacity(void)
 static long add_segment(long fd, size_t size)
 {
     uint64_t offset = capacity();
-    if (offset + size > MOST_BYTES || !file_size_allowed(offset + size))
+    if (offset + size > MOST_BYTES || (!store.copied && !file_size_allowed(offset + size)))
         return -EFBIG;
     long error = store.copied ? 0 : SYS(fallocate, fd, 0, offset, size);
     if (error)
@@ -78,44 +78,50 @@ static long add_segment(long fd, size_t size)
     return 0;
 }
 
-static long grow(size_t size)
+static long grow_file(void *size)
 {
-    if (store.copied)
-        return add_segment(-1, size);
     long fd = file_open(path, O_RDWR | O_NOFOLLOW);
     if (fd < 0)
         return fd;
     struct stat status = {0};
     SYS(fstat, fd, &status);
-    long error = status.st_ino == store.inode ? add_segment(fd, size) : -ENOENT;
+    long error = status.st_ino == store.inode ? add_segment(fd, *(size_t *)size) : -ENOENT;
     SYS(close, fd);
     return error;
 }
 
-static long create(const char *host, int64_t start_ns)
+/* Where the file cannot grow, recording goes on in memory: there may be room for a copy later. */
+static long grow(size_t size)
 {
-    if (!text_format(path, sizeof path, "%s/%s-%ld-%lx" SFP_SUFFIX, store.folder, host, SYS(getpid),
-                     start_ns))
-        return -ENAMETOOLONG;
-    long fd = file_open(path, O_RDWR | O_CREAT | O_EXCL);
-    if (fd != -ENOENT)
-        return fd;
-    long error = SYS(mkdirat, AT_FDCWD, store.folder, 0777);
-    return error && error != -EEXIST ? error : file_open(path, O_RDWR | O_CREAT | O_EXCL);
+    if (!store.copied) {
+        long error = with_a_descriptor(grow_file, &size);
+        if (!error || error == -ENOMEM)
+            return error;
+        store_note_gap(SFP_GAP_SPACE);
+        STORE(store.copied, true);
+    }
+    return add_segment(-1, size);
 }
 
-static long map_first(long fd)
+/* Leaves the first segment mapped, or else marks the file as one to be copied. */
+static long create_file(void *unused)
 {
+    (void)unused;
+    long fd = file_open(path, O_RDWR | O_CREAT | O_EXCL);
+    if (fd == -ENOENT) {
+        long error = SYS(mkdirat, AT_FDCWD, store.folder, 0777);
+        fd = error && error != -EEXIST ? error : file_open(path, O_RDWR | O_CREAT | O_EXCL);
+    }
+    if (fd < 0)
+        return fd;
     struct stat status = {0};
     SYS(fstat, fd, &status);
     store.inode = status.st_ino;
     const char *copy = text_variable(SFP_ENV_COPY);
-    store.copied = (copy && !text_equal(copy, "0")) || !is_safe_to_map(fd);
-    long error = add_segment(fd, FIRST_SIZE);
-    if (error != -EOPNOTSUPP)
-        return error;
-    store.copied = true;
-    return add_segment(fd, FIRST_SIZE);
+    store.copied =
+        (copy && !text_equal(copy, "0")) || !is_safe_to_map(fd) || add_segment(fd, FIRST_SIZE) != 0;
+    SYS(close, fd);
+    return 0;
 }
 
 bool store_open(const char *folder, const char *host)
@@ -123,59 +129,56 @@ bool store_open(const char *folder, const char *host)
     memset(&store, 0, sizeof store);
     store.folder = folder;
     int64_t start_ns = clock_ns(CLOCK_REALTIME);
-    long fd = create(host, start_ns);
-    long error = fd < 0 ? fd : map_first(fd);
-    if (fd >= 0)
-        SYS(close, fd);
+    long error = text_format(path, sizeof path, "%s/%s-%ld-%lx" SFP_SUFFIX, folder, host,
+                             SYS(getpid), start_ns)
+                     ? with_a_descriptor(create_file, NULL)
+                     : -ENAMETOOLONG;
+    /* These may pass. */
+    store.copied |= error == -ENOSPC || error == -EDQUOT || error == -EMFILE || error == -ENFILE;
+    if (store.copied)
+        error = add_segment(-1, FIRST_SIZE);
     if (error) {
-        if (fd >= 0)
-            SYS(unlinkat, AT_FDCWD, path, 0);
         warn("record in", folder, error);
         return false;
     }
     store_header = (struct sfp_header *)store.segments[0].memory;
     store_header->version = SFP_VERSION;
-    store_header->used = store_header->header_size = sizeof *store_header;
+    store.used = store_header->used = store_header->header_size = sizeof *store_header;
     store_header->start_ns = start_ns;
     return true;
 }
 
-bool store_publish_header(void)
+void store_publish_header(void)
 {
     uint64_t magic;
     memcpy(&magic, SFP_MAGIC, sizeof magic);
     STORE(*(uint64_t *)store_header, magic);
-    if (store_copy())
-        return true;
-    SYS(unlinkat, AT_FDCWD, path, 0);
-    return false;
+    store_copy(false);
 }
 
 static struct sfp_chunk *append(const struct segment *segment, uint32_t owner, uint64_t size)
 {
-    uint64_t used = store_header->used;
-    struct sfp_chunk *chunk = (struct sfp_chunk *)(segment->memory + (used - segment->offset));
+    struct sfp_chunk *chunk =
+        (struct sfp_chunk *)(segment->memory + (store.used - segment->offset));
     chunk->owner = owner;
     chunk->size = size;
-    STORE(store_header->used, used + size);
+    STORE(store.used, store.used + size);
+    if (!store.copied)
+        STORE(store_header->used, store.used);
     return chunk;
 }
 
 static struct sfp_chunk *reserve(uint32_t owner, uint64_t size)
 {
     const struct segment *last = &store.segments[store.count - 1];
-    uint64_t left = last->end - store_header->used;
+    uint64_t left = last->end - store.used;
     /* What remains must hold a chunk of padding. */
     uint64_t needed = size + sizeof(struct sfp_chunk);
     if (needed <= left)
         return append(last, owner, size);
-    if (store.full)
-        return NULL;
     uint64_t step = larger(LEAST_STEP, (int64_t)last->end / 4);
     long error = grow(round_up(needed > step ? needed : step, PAGE_BYTES));
     if (error) {
-        store.full = true;
-        store_note_gap(SFP_GAP_SPACE);
         warn("record more in", store.folder, error);
         return NULL;
     }
@@ -213,7 +216,7 @@ static struct sfp_chunk *next_chunk(uint64_t *offset, enum sfp_chunk_kind kind)
 {
     if (!*offset)
         *offset = sizeof *store_header;
-    while (*offset < LOAD(store_header->used)) {
+    while (*offset < LOAD(store.used)) {
         struct sfp_chunk *chunk = store_at(*offset);
         *offset += chunk->size;
         if (LOAD(chunk->kind) == kind)
@@ -251,33 +254,37 @@ void store_note_gap(enum sfp_gap gap)
 
 bool store_needs_copies(void)
 {
-    return store.copied;
+    return LOAD(store.copied);
 }
 
 /* Other threads go on writing. Copied from the end, no node lacks its parent;
  * and under the lock, no address lacks its module. */
-static uint64_t *snapshot(size_t *size)
+static struct sfp_header *snapshot(void)
 {
     lock(&store.lock);
-    *size = store_header->used;
-    uint64_t *copy = pages_new(*size);
+    uint64_t size = store.used;
+    uint64_t *copy = pages_new(size);
     const struct segment *segment = &store.segments[store.count - 1];
-    for (size_t i = *size / sizeof *copy; copy && i-- > 0;) {
+    for (size_t i = size / sizeof *copy; copy && i-- > 0;) {
         segment -= i * sizeof *copy < segment->offset;
         copy[i] = LOAD(((uint64_t *)segment->memory)[i - segment->offset / sizeof *copy]);
     }
     unlock(&store.lock);
-    return copy;
+    struct sfp_header *header = (struct sfp_header *)copy;
+    if (header)
+        header->used = size;
+    return header;
 }
 
-static long replace_file(const void *data, size_t size)
+static long replace_file(void *context)
 {
+    const struct sfp_header *copy = context;
     static char temporary[PATH_BYTES + 8];
     text_format(temporary, sizeof temporary, "%s.new", path);
     long fd = file_open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
     if (fd < 0)
         return fd;
-    long error = file_write(fd, data, size);
+    long error = file_write(fd, copy, copy->used);
     long late_error = SYS(close, fd);
     if (!error)
         error = late_error ? late_error : SYS(renameat, AT_FDCWD, temporary, AT_FDCWD, path);
@@ -286,16 +293,17 @@ static long replace_file(const void *data, size_t size)
     return error;
 }
 
-bool store_copy(void)
+void store_copy(bool last)
 {
-    if (!store.copied)
-        return true;
-    size_t size;
-    uint64_t *copy = snapshot(&size);
-    long error = copy ? replace_file(copy, size) : -ENOMEM;
-    if (copy)
-        SYS(munmap, copy, size);
+    if (!store_needs_copies())
+        return;
+    struct sfp_header *copy = snapshot();
+    long error = -ENOMEM;
+    if (copy) {
+        copy->gaps = (copy->gaps & ~SFP_GAP_SPACE) | (last ? 0 : SFP_GAP_STALE);
+        error = with_a_descriptor(replace_file, copy);
+        SYS(munmap, copy, copy->used);
+    }
     if (error)
         warn("record in", store.folder, error);
-    return !error;
 }

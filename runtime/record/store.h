@@ -2,7 +2,8 @@
  *
  * On a local disk that memory is the file itself, and outlives a kill. Elsewhere
  * a page fault could stall or bring SIGBUS, so it is private and store_copy()
- * writes it out. No descriptor stays open. Call with signals blocked. */
+ * writes it out; so too once the disk has been full. No descriptor stays open. Call with signals
+ * blocked. */
 #ifndef SFPROF_STORE_H
 #define SFPROF_STORE_H
 
@@ -15,9 +16,9 @@ extern struct sfp_header *store_header;
  * alone. Warns if it fails. */
 bool store_open(const char *folder, const char *host);
 /* Makes the file readable, once its header and first chunks are filled. */
-bool store_publish_header(void);
+void store_publish_header(void);
 
-/* Zeroed room for the contents of a chunk, or NULL if the file cannot grow. */
+/* Zeroed room for the contents of a chunk, or NULL if there is no memory. */
 void *store_reserve(uint32_t owner, size_t size);
 /* Shows the chunk to readers, and returns the offset of its contents in the file. */
 uint64_t store_publish(void *contents, enum sfp_chunk_kind kind);
@@ -32,7 +33,8 @@ void store_each_node(void (*visit)(struct sfp_node *, void *), void *context);
 void store_note_gap(enum sfp_gap gap);
 
 bool store_needs_copies(void);
-/* Brings the file up to date, if it needs that. One caller at a time. */
-bool store_copy(void);
+/* Brings the file up to date, if it needs that. Unless the copy is the `last`, it is marked as
+ * stale. One caller at a time. */
+void store_copy(bool last);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "record/store.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -64,26 +63,14 @@ static struct traffic read_traffic(const char *path)
 }
 
 /* Once a child is reaped, the kernel adds its bytes to the process, but to no thread. */
-static struct traffic traffic_of_live_threads(void)
+static void add_thread_traffic(const char *tid, void *context)
 {
-    struct traffic sum = {0};
-    long fd = file_open("/proc/self/task", O_RDONLY | O_DIRECTORY);
-    _Alignas(struct dirent64) char entries[512] = {0};
-    for (long size; (size = SYS(getdents64, fd, entries, sizeof entries)) > 0;) {
-        const struct dirent64 *entry;
-        for (long at = 0; at < size; at += entry->d_reclen) {
-            entry = (const struct dirent64 *)(entries + at);
-            if (entry->d_name[0] == '.')
-                continue;
-            char path[64];
-            text_format(path, sizeof path, "/proc/self/task/%s/io", entry->d_name);
-            struct traffic one = read_traffic(path);
-            sum.read += one.read;
-            sum.written += one.written;
-        }
-    }
-    SYS(close, fd);
-    return sum;
+    struct traffic *sum = context;
+    char path[64];
+    text_format(path, sizeof path, "/proc/self/task/%s/io", tid);
+    struct traffic one = read_traffic(path);
+    sum->read += one.read;
+    sum->written += one.written;
 }
 
 static void raise_to(uint64_t *total, int64_t value)
@@ -99,7 +86,8 @@ void totals_refresh_from_proc(void)
     struct traffic all = read_traffic("/proc/self/io");
     SYS(getrusage, RUSAGE_CHILDREN, &children);
     if (children.ru_maxrss) {
-        all = traffic_of_live_threads();
+        all = (struct traffic){0};
+        folder_each_number("/proc/self/task", add_thread_traffic, &all);
         own = own_traffic;
     }
     raise_to(&header->read_bytes, (int64_t)(all.read - own.read));
@@ -107,6 +95,6 @@ void totals_refresh_from_proc(void)
 
     /* The peak in struct rusage carries over from the image before an exec. */
     static char status[4096];
-    file_read("/proc/thread-self/status", status, sizeof status);
+    thread_read((int)SYS(gettid), "status", status, sizeof status);
     raise_to(&header->peak_bytes, text_value(status, "VmHWM:") * 1024);
 }

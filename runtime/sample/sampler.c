@@ -2,6 +2,7 @@
 
 #include "record/store.h"
 #include "record/totals.h"
+#include "sample/restart.h"
 #include "sample/subnormal.h"
 
 #include <signal.h>
@@ -13,6 +14,12 @@
 typedef void signal_handler(int, siginfo_t *, void *);
 
 static signal_handler *displaced;
+
+static void set_timer(const struct thread *thread, int64_t first_ns)
+{
+    struct itimerspec times = {to_timespec(INTERVAL_NS), to_timespec(first_ns)};
+    SYS(timer_settime, thread->timer, 0, &times, NULL);
+}
 
 static void take_sample(struct thread *thread, const ucontext_t *context)
 {
@@ -31,10 +38,23 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
         stack_start(stack, SFP_MARK_PROFILER);
     node_add(tree_node(&thread->cpu, stack->addresses, stack->depth), start_ns - thread->charged_ns,
              1);
-    if (thread->samples++ % 16 == 0) /* in case there is no watcher */
-        totals_refresh_if_stale();
+    if (thread->samples++ % 16 == 0) {
+        totals_refresh_if_stale(); /* in case there is no watcher */
+        if (LOAD(arcs_diversions) & ARCS_STARVED)
+            CLEAR_BITS(arcs_diversions, ARCS_STARVED);
+    }
     thread->charged_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     tree_add_mark(&thread->cpu, SFP_MARK_PROFILER, thread->charged_ns - start_ns);
+}
+
+/* A fork that takes longer than the timer's interval would never end. Each time that it starts
+ * again, it is given half as long again as it has had. */
+static void make_way_for_fork(struct thread *thread, const ucontext_t *context)
+{
+    if (!context_repeats_fork(context))
+        return;
+    int64_t spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - thread->charged_ns;
+    set_timer(thread, larger(smaller(spent_ns * 3 / 2, 10 * SECOND), INTERVAL_NS));
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -43,8 +63,11 @@ static void on_signal(int number, siginfo_t *info, void *context)
         signal_handler *handler = LOAD(displaced);
         if (handler)
             handler(number, info, context);
-    } else if (this_thread && !threads_paused()) {
-        take_sample(this_thread, context);
+    } else if (this_thread) {
+        make_way_for_fork(this_thread, context);
+        if (!threads_paused())
+            take_sample(this_thread, context);
+        context_restart_call(&this_thread->unwinder.peeker, context);
     }
 }
 
@@ -94,9 +117,7 @@ void sampler_start(struct thread *thread)
     }
     /* The first sample comes at a random time. Waiting for the tick does part of that. */
     uint64_t spread = larger(INTERVAL_NS - tick_ns(), 1);
-    int64_t first_ns = MS / 10 + (int64_t)(scramble(thread->begin_wall_ns) % spread);
-    struct itimerspec times = {to_timespec(INTERVAL_NS), to_timespec(first_ns)};
-    SYS(timer_settime, thread->timer, 0, &times, NULL);
+    set_timer(thread, MS / 10 + (int64_t)(scramble(thread->begin_wall_ns) % spread));
 }
 
 void sampler_stop(struct thread *thread)

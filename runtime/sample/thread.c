@@ -166,13 +166,6 @@ void threads_resume(void)
     CLEAR_BITS(arcs_diversions, ARCS_PAUSED);
 }
 
-long thread_read(int tid, const char *name, char *buffer, size_t size)
-{
-    char path[64];
-    text_format(path, sizeof path, "/proc/self/task/%ld/%s", (long)tid, name);
-    return file_read(path, buffer, size);
-}
-
 int64_t thread_queued_ns(int tid)
 {
     char text[80];

@@ -85,8 +85,6 @@ static inline bool threads_paused(void)
     return LOAD(arcs_diversions) & ARCS_PAUSED;
 }
 
-/* Reads /proc/self/task/TID/NAME as file_read() does. */
-long thread_read(int tid, const char *name, char *buffer, size_t size);
 /* Time spent in the queue for a core, or -1. */
 int64_t thread_queued_ns(int tid);
 

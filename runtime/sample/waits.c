@@ -18,7 +18,10 @@ static bool read_blocked(int tid, struct blocked *blocked)
 {
     char text[192];
     long length = thread_read(tid, "syscall", text, sizeof text);
-    if (length == -EACCES || length == -EPERM)
+    /* Yama, hidepid or the kernel's build may deny the file. A thread that has ended has no clock.
+     */
+    if ((length == -EACCES || length == -EPERM || length == -ENOENT) &&
+        clock_ns(thread_clock(tid)) >= 0)
         store_note_gap(SFP_GAP_WAITS);
     if (length <= 0 || text_after(text, "running"))
         return false;
@@ -59,11 +62,13 @@ static enum sfp_mark wait_mark(int tid, const struct blocked *blocked)
 {
 #define CALL_IS(...)                                                                               \
     is_among(blocked->call, (const short[]){__VA_ARGS__}, COUNT_OF(((short[]){__VA_ARGS__})))
-    enum { CLONE3 = 435, EPOLL_PWAIT2 = 441, FUTEX_WAITV = 449 }; /* newer than some headers */
+    /* These are newer than some headers. */
+    enum { COPY_FILE_RANGE = 326, PREADV2, PWRITEV2, STATX = 332 };
+    enum { CLONE3 = 435, EPOLL_PWAIT2 = 441, FUTEX_WAITV = 449 };
     const uint64_t *arguments = blocked->arguments;
-    if (CALL_IS(SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_preadv2, SYS_splice))
+    if (CALL_IS(SYS_read, SYS_readv, SYS_pread64, SYS_preadv, PREADV2, SYS_splice))
         return descriptor_mark(tid, arguments[0], SFP_MARK_WAIT_PIPE_READ);
-    if (CALL_IS(SYS_write, SYS_writev, SYS_pwrite64, SYS_pwritev, SYS_pwritev2, SYS_sendfile,
+    if (CALL_IS(SYS_write, SYS_writev, SYS_pwrite64, SYS_pwritev, PWRITEV2, SYS_sendfile,
                 SYS_vmsplice))
         return descriptor_mark(tid, arguments[0], SFP_MARK_WAIT_PIPE_WRITE);
     if (CALL_IS(SYS_nanosleep, SYS_clock_nanosleep, SYS_pause))
@@ -82,8 +87,8 @@ static enum sfp_mark wait_mark(int tid, const struct blocked *blocked)
         return SFP_MARK_WAIT_CHILD;
     if (CALL_IS(-1, SYS_fsync, SYS_fdatasync, SYS_sync, SYS_syncfs, SYS_sync_file_range, SYS_msync,
                 SYS_open, SYS_openat, SYS_close, SYS_stat, SYS_lstat, SYS_fstat, SYS_newfstatat,
-                SYS_statx, SYS_access, SYS_getdents64, SYS_unlink, SYS_unlinkat, SYS_rename,
-                SYS_renameat, SYS_mkdir, SYS_ftruncate, SYS_fallocate, SYS_copy_file_range,
+                STATX, SYS_access, SYS_getdents64, SYS_unlink, SYS_unlinkat, SYS_rename,
+                SYS_renameat, SYS_mkdir, SYS_ftruncate, SYS_fallocate, COPY_FILE_RANGE,
                 SYS_io_getevents))
         return SFP_MARK_WAIT_DISK;
     return SFP_MARK_WAIT_OTHER;

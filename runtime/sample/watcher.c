@@ -3,6 +3,7 @@
 #include "record/store.h"
 #include "record/totals.h"
 #include "sample/sampler.h"
+#include "sample/tasks.h"
 #include "sample/waits.h"
 
 #include <linux/futex.h>
@@ -56,8 +57,9 @@ static void drop_descriptors(void)
     }
     char status[512];
     SYS(close, 0); /* so that there is one free */
-    file_read("/proc/thread-self/status", status, sizeof status);
-    for (int64_t fd = larger(text_value(status, "FDSize:"), 1024); fd-- > 0;)
+    thread_read((int)SYS(gettid), "status", status, sizeof status);
+    int64_t count = text_value(status, "FDSize:");
+    for (int64_t fd = count ? count : 1024; fd-- > 0;)
         SYS(close, fd);
 }
 
@@ -93,7 +95,7 @@ static bool do_chores(int64_t now_ns, int *status)
     totals_refresh_from_proc();
     modules_check(); /* for a dlclose that did not pass through us */
     if (!watcher.finished && is_due(&watcher.copy_ns, COPY_PERIOD_NS, now_ns))
-        store_copy();
+        store_copy(false);
     return !is_alone(status);
 }
 
@@ -107,8 +109,15 @@ static int64_t next_period(int64_t now_ns, int64_t spent_ns)
     return larger(period_ns, smaller(debt_ns, LONGEST_PERIOD_NS));
 }
 
-static int watch(void)
+static void give_up_on_waits(void)
 {
+    if (watcher.sample_waits)
+        store_note_gap(SFP_GAP_WAITS);
+}
+
+static int watch(void *unused)
+{
+    (void)unused;
     drop_descriptors();
     SYS(prctl, PR_SET_NAME, "sfprof");
     int64_t period_ns = SHORTEST_PERIOD_NS, spent_ns = 0, now_ns = watcher.start_ns;
@@ -131,6 +140,10 @@ static int watch(void)
         totals_refresh_if_stale();
         sampler_take_signal(); /* a first thread may not have passed through us */
         alive = !chores || do_chores(now_ns, &status);
+        if (alive && tasks_are_scarce(chores)) {
+            give_up_on_waits();
+            alive = false;
+        }
         period_ns = next_period(now_ns, spent_ns);
         unlock(&watcher.round);
     }
@@ -141,14 +154,16 @@ static void launch(void)
 {
     if (!watcher.sample_waits && !store_needs_copies())
         return;
-    /* Without close_range, it starts with copies of the program's descriptors. */
-    watcher.has_close_range = SYS(close_range, ~0U, ~0U, 0) == 0;
+    /* Without close_range, it starts with copies of the program's descriptors. A seccomp filter
+     * that is older than that call may kill for it. */
+    watcher.has_close_range = SYS(prctl, PR_GET_SECCOMP) <= 0 && SYS(close_range, ~0U, ~0U, 0) == 0;
     unsigned long flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
                           CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID |
                           (watcher.has_close_range ? CLONE_FILES : 0);
     watcher.stop = 0;
-    if (machine_clone(flags, stack + STACK_BYTES, &watcher.tid, watch) < 0 && watcher.sample_waits)
-        store_note_gap(SFP_GAP_WAITS);
+    if (tasks_are_scarce(true) ||
+        machine_clone(flags, stack + STACK_BYTES, &watcher.tid, watch) < 0)
+        give_up_on_waits();
 }
 
 /* In another pid namespace's /proc, our thread ids name nothing. */
@@ -197,7 +212,7 @@ void watcher_resume(void)
     unlock(&watcher.control);
 }
 
-void watcher_flush(enum sfp_state state)
+void watcher_flush(enum sfp_state state, bool last)
 {
     lock(&watcher.round);
     look_at_threads(clock_ns(CLOCK_MONOTONIC), USUAL_PERIOD_NS, true);
@@ -205,8 +220,8 @@ void watcher_flush(enum sfp_state state)
     totals_refresh();
     if (!watcher.finished) {
         STORE(store_header->state, state);
-        store_copy();
+        store_copy(last);
     }
-    watcher.finished |= state == SFP_EXITED;
+    watcher.finished |= last && state != SFP_REPLACED;
     unlock(&watcher.round);
 }

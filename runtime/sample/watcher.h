@@ -17,7 +17,8 @@ void watcher_start(bool sample_waits);
 void watcher_suspend(void);
 void watcher_resume(void);
 
-/* Does a whole round now, in the calling thread. After SFP_EXITED, the file stays as it is. */
-void watcher_flush(enum sfp_state state);
+/* Does a whole round now, in the calling thread. After the `last`, the file stays as it is, unless
+ * that came before an exec, which may fail. */
+void watcher_flush(enum sfp_state state, bool last);
 
 #endif

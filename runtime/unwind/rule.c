@@ -1,8 +1,6 @@
 /* Runs a function's call frame instructions (DWARF 5, section 6.4.2) up to one address. */
 #include "unwind/rule.h"
 
-#include "unwind/fde.h"
-
 enum {
     CFA_NOP = 0x00,
     CFA_SET_LOC = 0x01,
@@ -195,22 +193,21 @@ static bool run(struct machine *machine, struct cursor program)
     return !machine->program.failed;
 }
 
-struct span rule_find(struct peeker *peeker, uintptr_t table, uintptr_t pc, struct rule *rule)
+struct span rule_find(const struct fde *fde, uintptr_t pc, struct rule *rule)
 {
     const struct span only_here = {pc, pc + 1};
     *rule = (struct rule){.row.cfa.kind = PLACE_UNKNOWN};
-    struct fde fde;
-    if (!fde_find(peeker, table, pc, &fde))
+    if (!fde)
         return only_here;
-    struct machine machine = {.fde = &fde, .pc = pc, .location = fde.code.start, .row = rule->row};
-    if (!run(&machine, fde.common_program))
+    struct machine machine = {.fde = fde, .pc = pc, .location = fde->code.start, .row = rule->row};
+    if (!run(&machine, fde->common_program))
         return only_here;
     machine.initial = machine.row;
-    if (!run(&machine, fde.program))
+    if (!run(&machine, fde->program))
         return only_here;
-    *rule = (struct rule){machine.row, fde.code.start, fde.signal_frame};
+    *rule = (struct rule){machine.row, fde->code.start, fde->signal_frame};
     if (machine.depends_on_pc)
         return only_here;
     return machine.location > pc ? (struct span){machine.row_start, machine.location}
-                                 : (struct span){machine.location, fde.code.end};
+                                 : (struct span){machine.location, fde->code.end};
 }

@@ -2,7 +2,7 @@
 #ifndef SFPROF_RULE_H
 #define SFPROF_RULE_H
 
-#include "unwind/cursor.h"
+#include "unwind/fde.h"
 
 enum place_kind {
     PLACE_SAME,      /* the register is unchanged */
@@ -33,8 +33,9 @@ struct rule {
     bool signal_frame;
 };
 
-/* `table` is the module's .eh_frame_hdr. Returns the code around `pc` that has the same rule. */
-struct span rule_find(struct peeker *peeker, uintptr_t table, uintptr_t pc, struct rule *rule);
+/* `fde` is the entry that covers `pc`, or NULL. Returns the code around `pc` that has the same
+ * rule. */
+struct span rule_find(const struct fde *fde, uintptr_t pc, struct rule *rule);
 
 /* Reduces a DWARF expression to a place, for one value of the program counter. */
 struct place expression_place(struct cursor expression, uintptr_t pc);

@@ -31,7 +31,8 @@ void stack_unwind(struct stack *stack, struct unwinder *unwinder, const struct r
         const struct frame *frame = &frames[i % 2];
         struct frame *caller = &frames[(i + 1) % 2];
         uint64_t address = frame->rule.signal_frame ? SFP_MARK_SIGNAL : frame->address;
-        if (!has_since(stack, run, address))
+        if (!has_since(stack, run, address) &&
+            frame->rule.function != (uintptr_t)machine_finish_call)
             stack->addresses[stack->depth++] = address;
         enum step step = frame_step(unwinder, frame, caller);
         if (step == STEP_OUTERMOST)

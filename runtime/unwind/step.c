@@ -21,7 +21,12 @@ static const struct rule *find_rule(struct unwinder *unwinder, const struct fram
     const struct placement *placement = &frame->module->placement;
     if (placement->permanent)
         unwinder->peeker.tables = placement->tables;
-    struct span code = rule_find(&unwinder->peeker, placement->unwind_table, inside, &set->rule);
+    struct fde fde;
+    bool found = fde_find(&unwinder->peeker, placement->unwind_table, inside, &fde) ||
+                 (!placement->is_loader &&
+                  fde_find_in_debug_frame(&unwinder->peeker, module_debug_frame(frame->module),
+                                          placement->bias, inside, &fde));
+    struct span code = rule_find(found ? &fde : NULL, inside, &set->rule);
     uint64_t shift = frame->address - inside;
     set->addresses = (struct span){code.start + shift, code.end + shift};
     return &set->rule;

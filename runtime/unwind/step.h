@@ -21,8 +21,8 @@ struct frame {
     struct registers registers;
     bool interrupted; /* its pc is the next instruction's, and no return address */
     /* frame_locate() sets these. */
-    const struct module *module; /* or NULL */
-    uint64_t address;            /* as a node has it */
+    struct module *module; /* or NULL */
+    uint64_t address;      /* as a node has it */
     struct rule rule;
 };
 

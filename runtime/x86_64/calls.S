@@ -27,6 +27,7 @@ FUNCTION machine_clone
     jz 1f
     ret
 1:  .cfi_undefined %rip
+    mov %rsp, %rdi
     call *%r9
     mov %eax, %edi
     mov $SYS_exit, %eax
@@ -66,6 +67,34 @@ FUNCTION machine_call
     ret
     .cfi_endproc
     .size machine_call, . - machine_call
+
+/* Moves the rest of a buffer, and goes back to just after the system call that moved its start.
+ *
+ *   24(%rsp)  the interrupted code's red zone, of 128 bytes
+ *   16(%rsp)  where it goes on
+ *    8(%rsp)  the call's number
+ *    0(%rsp)  the bytes moved so far, by which %rsi and %rdx have been advanced */
+FUNCTION machine_finish_call
+    .cfi_startproc
+    .cfi_def_cfa_offset 152
+    .cfi_offset %rip, -136
+    syscall
+    .globl machine_finish_call_returned
+    .hidden machine_finish_call_returned
+machine_finish_call_returned:
+    test %rax, %rax
+    jns 1f
+    xor %eax, %eax
+1:  add (%rsp), %rax
+    sub (%rsp), %rsi
+    add (%rsp), %rdx
+    mov 16(%rsp), %rcx
+    add $152, %rsp
+    .cfi_def_cfa_offset 0
+    .cfi_register %rip, %rcx
+    jmp *%rcx
+    .cfi_endproc
+    .size machine_finish_call, . - machine_finish_call
 
 /* The compiler calls these two unasked, and libc's use vector registers. */
 FUNCTION memcpy

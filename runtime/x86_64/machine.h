@@ -74,10 +74,14 @@ struct signal_action {
 #define SIGNAL_HAS_RESTORER 0x04000000
 void machine_signal_return(void);
 
-/* Starts `routine` in a thread that ends with the status it returns. The kernel
+/* Starts `routine(stack_top)` in a thread that ends with the status it returns. The kernel
  * stores the thread's id in `*tid`, and clears it at the end. With CLONE_SETTLS, `stack_top` is its
  * thread pointer too. */
-long machine_clone(unsigned long flags, void *stack_top, int *tid, int (*routine)(void));
+long machine_clone(unsigned long flags, void *stack_top, int *tid, int (*routine)(void *));
+
+/* Where the handler sends a thread whose transfer it cut short: see x86_64/restart.c. */
+void machine_finish_call(void);
+extern const char machine_finish_call_returned[];
 
 /* Calls `function` with `count` pointer-sized arguments. `words` holds at least 6. */
 void machine_call(void *function, size_t count, void *const *words);

@@ -1,6 +1,7 @@
 """Which flags make each compiler count calls. They include those of `sfprof flags`."""
 
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -16,7 +17,7 @@ class Compiler(NamedTuple):
     flags: List[str]
 
 
-_COUNTING = ["-pg", "-mfentry", "-g"]
+_COUNTING = ["-pg", "-mfentry", "-g", "-fasynchronous-unwind-tables"]
 
 # By what --version prints. MPI wrappers and ccache pass the question on.
 _KNOWN = {
@@ -25,6 +26,8 @@ _KNOWN = {
     # GCC would fold identical functions into one, and their calls with them.
     "Free Software Foundation": Compiler("gcc", [*_COUNTING, "-fno-ipa-icf"]),
 }
+
+_DEFAULT_LEVELS = {"Intel": "-O2", "NVIDIA Compilers and Tools": "-O1", "PGI Compilers": "-O1"}
 
 _PROBES = {
     "c": "int probe(void) { return 0; }\n",
@@ -53,14 +56,18 @@ def _driver(env: Env, variable: str, target: Node) -> List[str]:
     return [word for word in shlex.split(" ".join(map(str, lines[0]))) if word != "-pg"]
 
 
-def _known(env: Env, driver: List[str]) -> List[Compiler]:
+def _version(env: Env, driver: List[str]) -> str:
     key = (*driver, str(env["ENV"].get("PATH")))
     if key not in _versions:
         answer = _ask(env, [*driver, "--version"])
         # One that is not there may yet be built; otherwise the shell will say that it is missing.
         missing = answer.returncode == 127
         _versions[key] = "Free Software Foundation" if missing else answer.stdout.decode("latin-1")
-    return [compiler for sign, compiler in _KNOWN.items() if sign in _versions[key]]
+    return _versions[key]
+
+
+def _known(env: Env, driver: List[str]) -> List[Compiler]:
+    return [compiler for sign, compiler in _KNOWN.items() if sign in _version(env, driver)]
 
 
 def _probe(env: Env, driver: List[str], language: str) -> List[str]:
@@ -102,6 +109,22 @@ def family(env: Env, variable: str, target: Node) -> str:
     return known[0].family if known else "other"
 
 
+def default_level(env: Env, variable: str, target: Node) -> List[str]:
+    """The optimisation that a compiler applies when given no -O, where -g would turn it off."""
+    version = _version(env, _driver(env, variable, target))
+    return [level for sign, level in _DEFAULT_LEVELS.items() if sign in version][:1]
+
+
+def remark_flags(env: Env, variable: str, target: Node, path: str) -> List[str]:
+    """They make GCC say in a file why it did not vectorise loops. Before GCC 9 it says so in a
+    form that findings do not read, and takes a hyphen in the file's name for an option."""
+    version = _version(env, _driver(env, variable, target))
+    major = re.search(r"\) (\d+)\.\d", version)
+    if family(env, variable, target) != "gcc" or (major and int(major.group(1)) < 9):
+        return []
+    return [] if "=" in path else [f"-fopt-info-vec-missed={path}"]
+
+
 def runtime_flags(env: Env, variable: str, target: Node) -> List[str]:
     """They keep the runtime even in a link whose own objects never call it."""
     keep = "--push-state,--no-as-needed"
@@ -112,8 +135,17 @@ def runtime_flags(env: Env, variable: str, target: Node) -> List[str]:
 
 def link_flags(env: Env, variable: str, target: Node) -> List[str]:
     folder = os.path.dirname(home.runtime())
+    # A compiler's own sysroot may have an older glibc than the one that the runtime will meet.
+    linker = "--build-id,--allow-shlib-undefined"
+    start = f"-B{home.start_files()}"
     if family(env, variable, target) == "nvcc":
-        flags = ["-Xcompiler", "-pg", f"-L{folder}", "-Xlinker", f"--build-id,-rpath,{folder}"]
+        flags = [
+            "-Xcompiler",
+            f"-pg,{start}",
+            f"-L{folder}",
+            "-Xlinker",
+            f"{linker},-rpath,{folder}",
+        ]
     else:
-        flags = ["-pg", "-Wl,--build-id", f"-L{folder}", f"-Wl,-rpath,{folder}"]
+        flags = ["-pg", start, f"-Wl,{linker}", f"-L{folder}", f"-Wl,-rpath,{folder}"]
     return flags + runtime_flags(env, variable, target)

@@ -1,4 +1,4 @@
-"""The little that the tool does with RSF files: removing one, and comparing two."""
+"""RSF files: finding their data, removing one, and comparing two."""
 
 import array
 import contextlib
@@ -6,40 +6,61 @@ import math
 import os
 import re
 import sys
-from typing import BinaryIO, NamedTuple, Optional
+from typing import BinaryIO, List, NamedTuple, Optional
 
 _END_OF_HEADER = b"\x0c\x0c\x04"
 _HEADER_LIMIT = 1 << 22
+_LARGEST_OTHER_HEADER = 1 << 16
 _CHUNK = 1 << 20
 _TYPES = {"float": "f", "complex": "f", "double": "d", "int": "i", "short": "h", "long": "q"}
 
 
-class _Data(NamedTuple):
+class Data(NamedTuple):
     path: str
     offset: int
     form: str  # data_format
 
 
-def _locate(path: str) -> _Data:
-    """Where a file's samples are. A file that is not RSF is all data, of no known form."""
+def locate(path: str, folder: str = ".") -> Data:
+    """Where a file's samples are, for a program that runs in `folder`. A file that is not RSF is
+    all data, of no known form."""
     with open(path, "rb") as stream:
         header, end, _ = stream.read(_HEADER_LIMIT).partition(_END_OF_HEADER)
-    pairs = re.findall(r'(?<!\S)(in|data_format)=(?:"([^"]*)"|(\S+))', os.fsdecode(header))
-    keys = {key: quoted or bare for key, quoted, bare in pairs}
+    pairs = re.findall(rb'(?<!\S)(in|data_format)=(?:"([^"]*)"|(\S+))', header)
+    keys = {key.decode(): os.fsdecode(quoted or bare) for key, quoted, bare in pairs}
     form = keys.get("data_format", "native_float")
     if end and keys.get("in") == "stdin":
-        return _Data(path, len(header) + len(end), form)
-    if os.path.isfile(keys.get("in", "")):
-        return _Data(keys["in"], 0, form)
-    return _Data(path, 0, "")
+        return Data(path, len(header) + len(end), form)
+    binary = os.path.join(folder, keys.get("in", ""))
+    if "\0" not in binary and os.path.isfile(binary):
+        return Data(os.path.normpath(binary), 0, form)
+    return Data(path, 0, "")
 
 
-def remove(path: str) -> None:
-    """Removes a file and the binary named after it. A header may also point at another's binary."""
+def binary_of(path: str, folder: str = ".") -> Optional[str]:
+    """The separate binary of an RSF header. A script may say `in=` too, and has none."""
+    if not os.path.isfile(path):
+        return None
+    is_header = path.endswith((".rsf", ".hh", ".H"))
+    if not is_header and os.path.getsize(path) > _LARGEST_OTHER_HEADER:
+        return None
+    binary = locate(path, folder).path
+    named_for_it = os.path.basename(binary) == os.path.basename(path) + "@"
+    return binary if (is_header or named_for_it) and not os.path.samefile(binary, path) else None
+
+
+def remove(path: str, since: float, inputs: List[str]) -> None:
+    """Removes a file that a command made, and its binary if the command wrote that too.
+
+    A header starts with a copy of its input's, so one that was cut short names the input's binary.
+    """
+    binary = binary_of(path)
     with contextlib.suppress(FileNotFoundError):
-        binary = _locate(path).path
         os.unlink(path)
-        if binary.endswith(os.path.basename(path) + "@"):
+    if binary and os.path.basename(binary) == os.path.basename(path) + "@":
+        read = filter(None, map(binary_of, inputs))
+        is_new = os.path.getmtime(binary) >= int(since) - 1
+        if is_new and not any(os.path.samefile(binary, each) for each in read):
             os.unlink(binary)
 
 
@@ -52,12 +73,11 @@ def _samples(stream: BinaryIO, code: str, swapped: bool) -> "array.array[float]"
     return samples
 
 
-def largest_change(before_path: str, after_path: str) -> Optional[float]:
+def largest_change(before: Data, after: Data) -> Optional[float]:
     """The largest change in a sample, as a share of the largest sample before.
 
     None if the files differ in a way that no number expresses: in size, in form, or by a NaN.
     """
-    before, after = _locate(before_path), _locate(after_path)
     sizes = {os.path.getsize(data.path) - data.offset for data in (before, after)}
     if before.form != after.form or len(sizes) > 1:
         return None

@@ -33,6 +33,11 @@ def runtime() -> str:
     return os.path.join(_prefix, "lib", "libsfprof.so")
 
 
+def start_files() -> str:
+    """The folder, for -B, whose gcrt1.o stands in for glibc's."""
+    return os.path.join(_prefix, "lib", "sfprof", "")
+
+
 def require_runtime(program: Node) -> None:
     """Orders a link after the runtime. It is a shared library, so a new one needs no relink."""
     if _built_here:

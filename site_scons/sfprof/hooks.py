@@ -17,7 +17,7 @@ import SCons.Script.Main
 import SCons.Tool
 import SCons.Variables
 
-from . import invocation, request
+from . import invocation, request, scratch
 from .nodes import Env, Node
 
 _active = False
@@ -57,10 +57,15 @@ def activate_site(site_init: str) -> Dict[str, Any]:
 
 def adopt(env: Env) -> None:
     """Prepares one environment."""
-    for kind in type(env).__mro__:
-        if kind.__name__ == "Project" and kind.__module__ in ("rsf.proj", "sfprof.project"):
-            _hook_flow(kind)
-    if invocation.profiling():
+    projects = [
+        kind
+        for kind in type(env).__mro__
+        if kind.__name__ == "Project" and kind.__module__ in ("rsf.proj", "sfprof.project")
+    ]
+    for kind in projects:
+        _hook_flow(kind)
+    # A project may copy CC into a Flow's command, whose signature must not change.
+    if invocation.profiling() and not projects:
         from . import variables
 
         variables.mark(env)
@@ -135,13 +140,15 @@ def _hook_build() -> None:
     def hooked(*args: Any) -> Any:
         try:
             invocation.check()
+            if invocation.building():
+                scratch.clear_leftovers()
             if not (invocation.profiling() or request.declared or invocation.cleaning()):
                 return build(*args)
             from . import session
 
             return session.run(lambda: build(*args), _flows)
         except invocation.Stop as stop:
-            sys.stdout.flush()
+            invocation.show(b"")
             sys.stderr.write(f"scons: *** sfprof: {stop}\n")
             sys.exit(2)
 

@@ -1,12 +1,11 @@
 """profile=1 for compiles and links: the flags reach each target, whatever its variables hold."""
 
-import contextlib
 import functools
 import os
 import re
 import runpy
 import shlex
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Any, Dict, List, NamedTuple, Optional, Set
 
 import SCons.Subst
 
@@ -51,7 +50,20 @@ def translation(node: Node) -> Optional[Translation]:
     return None
 
 
-def apply(files: List[Node]) -> None:
+def is_linked(node: Node) -> bool:
+    step = translation(node) if node.has_builder() else None
+    return bool(step and step.links)
+
+
+def words(node: Node, step: Translation) -> List[str]:
+    """Its command, roughly split."""
+    command = f"${step.template}" if step.template else " ".join(commands(node))
+    env = build_env(node).Override({"TEMPFILE": lambda command, *_: command})
+    return list(env.subst(command, SCons.Subst.SUBST_CMD, [node], node.sources).split())
+
+
+def apply(files: List[Node], plain: Set[Node]) -> None:
+    """Instruments all but the `plain` targets, which stay as a build without profile=1 has them."""
     if invocation.cleaning():
         _clean_remarks(files)
         return
@@ -67,7 +79,7 @@ def apply(files: List[Node]) -> None:
         if not invocation.profiling() and "SFPROF_TRIAL_FLAGS" not in env:
             continue
         step = translation(first)
-        if env.get("SFPROF_DISABLE"):
+        if env.get("SFPROF_DISABLE") or plain.intersection(executor.get_all_targets()):
             _exempt(first, step)
         elif step:
             try:
@@ -81,9 +93,19 @@ def apply(files: List[Node]) -> None:
             _warn_on_install(node)
 
 
+def _holds_remarks(path: str) -> bool:
+    """Any `scons -c` comes here, and a file of that name may be the user's own."""
+    try:
+        with open(path, "rb") as stream:
+            start = stream.read(4096)
+    except OSError:
+        return False
+    return not start or b"missed: " in start
+
+
 def _clean_remarks(files: List[Node]) -> None:
     for node in files:
-        if node.get_suffix() in (".o", ".os") and os.path.exists(node.get_abspath() + _REMARKS):
+        if node.get_suffix() in (".o", ".os") and _holds_remarks(node.get_abspath() + _REMARKS):
             node.get_env().Clean(node, node.dir.File(node.name + _REMARKS))
 
 
@@ -98,10 +120,9 @@ def _exempt(node: Node, step: Optional[Translation]) -> None:
 
 def _instrument(node: Node, step: Translation) -> None:
     env = build_env(node)
-    command = f"${step.template}" if step.template else " ".join(commands(node))
-    words = env.subst(command, SCons.Subst.SUBST_CMD, [node], node.sources).split()
+    given = words(node, step)
     for word in _UNSUPPORTED:
-        if word in words:
+        if word in given:
             raise Stop(
                 f"{word} cannot be profiled, as the runtime is a 64-bit shared library;"
                 " leave it out, or give the target SFPROF_DISABLE=True"
@@ -109,38 +130,58 @@ def _instrument(node: Node, step: Translation) -> None:
     flags = []
     if step.compiles:
         flags += compilers.compile_flags(env, step.driver, node)
-        explains = step.template and compilers.family(env, step.driver, node) == "gcc"
-        if explains and not any(word.startswith("-fopt-info") for word in words):
-            flags.append(f"-fopt-info-vec-missed={node.get_path()}{_REMARKS}")
+        if not any(re.match(r"-O|-fast$|-g", word) for word in given):
+            flags += compilers.default_level(env, step.driver, node)
+        if step.template and not any(word.startswith("-fopt-info") for word in given):
+            flags += compilers.remark_flags(env, step.driver, node, node.get_path() + _REMARKS)
             _remove_old_remarks(node)
     if step.links:
         flags += compilers.link_flags(env, step.driver, node)
         home.require_runtime(node)
         if step.template:
-            _link_runtime_first(node, step.driver)
-    if "-pg" in words and flags[0] == "-pg":
+            # It stands in only for libraries that come after it, and Madagascar lists -lgomp.
+            prepend(node, step, compilers.runtime_flags(env, step.driver, node))
+    if "-pg" in given and flags[0] == "-pg":
         del flags[0]
-    if any(re.fullmatch(_DROPPED, word) for word in words):
+    if any(re.fullmatch(_DROPPED, word) for word in given):
         names = [name for name in env.Dictionary() if re.fullmatch(r"(\w*FLAGS|CC|CXX)", name)]
         override(node, **variables.edited(env, names, variables.replacing(_DROPPED, "")))
     _restore_optimisation(node)
     _append(node, step, flags)
 
 
-def _link_runtime_first(node: Node, driver: str) -> None:
-    """It stands in only for libraries that are linked after it, and Madagascar lists -lgomp."""
+def _literal(flags: List[str]) -> List[Any]:
+    return [flag if flag == shlex.quote(flag) else SCons.Subst.Literal(flag) for flag in flags]
+
+
+def prepend(node: Node, step: Translation, flags: List[str]) -> None:
+    """Puts flags straight after the compiler's name."""
     env = build_env(node)
-    if driver in env:
-        override(node, **{driver: [env[driver], *compilers.runtime_flags(env, driver, node)]})
+    if step.driver in env:
+        override(node, **{step.driver: [env[step.driver], *_literal(flags)]})
 
 
 def _append(node: Node, step: Translation, flags: List[str]) -> None:
-    """Last on the command line where there is a template, so that the flags win."""
-    name = step.template or step.driver
-    old = build_env(node)[name]
-    new = f"{old} $_SFPROF_FLAGS" if step.template else [old, "$_SFPROF_FLAGS"]
-    literal = [flag if flag == shlex.quote(flag) else SCons.Subst.Literal(flag) for flag in flags]
-    override(node, _SFPROF_FLAGS=literal, **{name: new})
+    """Last in the compiler's command where a template has that, so that the flags win."""
+    template = build_env(node)[step.template] if step.template else ""
+    end = _end_of_command(template, step.driver)
+    if step.template and end is not None:
+        changed = f"{template[:end]} $_SFPROF_FLAGS{template[end:]}"
+        override(node, _SFPROF_FLAGS=_literal(flags), **{step.template: changed})
+    else:
+        prepend(node, step, flags)
+
+
+def _end_of_command(template: str, driver: str) -> Optional[int]:
+    """Where the compiler's own command ends: others may follow, or TEMPFILE() may be round it."""
+    start = re.search(rf"\$\{{?{driver}\b", template)
+    if not start:
+        # It names the compiler outright, or else through other variables.
+        return len(template) if re.match(r"\s*[^\s$]", template) else None
+    wrapper = re.search(r"""TEMPFILE\(\s*(['"])""", template[: start.start()])
+    ends = rf"(?<!\\){wrapper.group(1)}" if wrapper else r"\s(&&|\|\|?)\s|;\s|\n|$"
+    end = re.compile(ends).search(template, start.end())
+    return end.start() if end else None
 
 
 @functools.lru_cache(maxsize=None)
@@ -163,12 +204,14 @@ def _restore_optimisation(node: Node) -> None:
 
 
 def _remove_old_remarks(node: Node) -> None:
-    """GCC appends to the file."""
+    """GCC appends to the file. A target may have more commands after the compiler's."""
     spawn = build_env(node)["SPAWN"]
+    started: List[bool] = []
 
     def afresh(*args: Any) -> Any:
-        with contextlib.suppress(FileNotFoundError):
+        if not started and _holds_remarks(node.get_abspath() + _REMARKS):
             os.unlink(node.get_abspath() + _REMARKS)
+        started.append(True)
         return spawn(*args)
 
     override(node, SPAWN=afresh)

@@ -6,7 +6,8 @@ from typing import Any, Dict, List, NamedTuple
 
 import SCons.Subst
 
-from . import dataset, shell
+from . import aside, dataset, shell
+from .aside import Piece
 from .nodes import Env, Node
 from .programs import Programs
 from .request import Declaration
@@ -15,17 +16,9 @@ _DISCARDED = "sfprof-discarded"
 _TO_TARGET = re.compile(r"> \$(TARGET\b|\{TARGET\.abspath\})")
 
 
-class Piece(NamedTuple):
-    """One command. Under -j, a Flow with split= is made of several."""
-
-    targets: List[Node]
-    sources: List[Node]
-    command: str
-
-
 class Job(NamedTuple):
     env: Env
-    pieces: List[Piece]
+    pieces: List[Piece]  # under -j, a Flow with split= has several
     verbatim: Dict[str, Any]  # what each placeholder stands for: a word, or a program's node
     outputs: List[Node]  # the targets of the Flow, as opposed to those between its pieces
 
@@ -38,22 +31,17 @@ class Job(NamedTuple):
         made = set(self.made())
         return [node for node in dict.fromkeys(used) if node not in made]
 
-    def replacing(self, files: Dict[Node, Node]) -> "Job":
-        """The same job on other programs or into other files."""
+    def into_scratch(self, targets: List[Node], stem: str) -> "Job":
+        """Renames targets. An RSF program names its binary only for a header in its own folder."""
+        stem = re.sub("^-", "_", re.sub(r"\W", "-", stem))
+        names = (f"{stem}-scratch{at}{node.get_suffix()}" for at, node in enumerate(targets))
+        files = dict(zip(targets, map(self.env.fs.Top.File, names)))
 
         def each(nodes: List[Node]) -> List[Node]:
             return [files.get(node, node) for node in nodes]
 
         pieces = [Piece(each(old.targets), each(old.sources), old.command) for old in self.pieces]
-        verbatim = {key: files.get(value, value) for key, value in self.verbatim.items()}
-        return Job(self.env, pieces, verbatim, each(self.outputs))
-
-    def into_scratch(self, targets: List[Node], stem: str) -> "Job":
-        """Renames targets. An RSF program names its binary only for a header in its own folder."""
-        stem = re.sub(r"\W", "-", stem)
-        top = self.env.fs.Top
-        names = (f"{stem}-scratch{at}{node.get_suffix()}" for at, node in enumerate(targets))
-        return self.replacing(dict(zip(targets, map(top.File, names))))
+        return Job(self.env, pieces, self.verbatim, each(self.outputs))
 
     def discarding(self) -> "Job":
         """Sends the first output to /dev/null, unless the command needs a file for it."""
@@ -83,7 +71,7 @@ class Job(NamedTuple):
             command = command.replace(placeholder, str(value))
         return " ".join(command.split())
 
-    def _script(self, texts: List[str]) -> str:
+    def script(self, texts: List[str]) -> str:
         """Runs the pieces in waves, each wave's side by side."""
         if len(texts) == 1:
             return texts[0]
@@ -98,26 +86,28 @@ class Job(NamedTuple):
         wait = "for job in $started; do wait $job || status=$?; done; (exit $status) || exit"
         return "; ".join(f"started= status=0; {''.join(wave)}{wait}" for wave in waves)
 
-    def plain(self) -> str:
-        return self._script([self._text(piece) for piece in self.pieces])
+    def texts(self) -> List[str]:
+        return [self._text(piece) for piece in self.pieces]
 
-    def recorded(self, record: List[str]) -> str:
+    def command(self) -> aside.Command:
+        return aside.Command(self.env, self.pieces, self._text, self.outputs, self.inputs())
+
+    def recorded(self, texts: List[str], record: List[str], variables: Dict[str, str]) -> str:
         """The script under `sfprof record`, which goes with any piece that runs elsewhere."""
-        away = [shell.runs_elsewhere(piece.command) for piece in self.pieces]
-        texts = [self._text(piece) for piece in self.pieces]
-        script = self._script(
-            [
-                shell.join(shell.recorded(self.env, text, record, True)) if elsewhere else text
-                for text, elsewhere in zip(texts, away)
-            ]
-        )
-        return script if all(away) else shell.join(shell.recorded(self.env, script, record, False))
 
-    def remove(self, keep: List[Node]) -> None:
-        """Removes what the job made, binaries too."""
+        def wrap(text: str, elsewhere: bool) -> str:
+            return shell.join(shell.recorded(self.env, text, record, elsewhere, variables))
+
+        away = [shell.runs_elsewhere(piece.command) for piece in self.pieces]
+        script = self.script([wrap(text, True) if far else text for text, far in zip(texts, away)])
+        return script if all(away) else wrap(script, False)
+
+    def remove(self, keep: List[Node], since: float) -> None:
+        """Removes what the job has made since a time, binaries too."""
+        inputs = [str(node) for node in self.inputs()]
         for node in self.made():
             if node not in keep:
-                dataset.remove(node.get_abspath())
+                dataset.remove(node.get_abspath(), since, inputs)
 
 
 def capture(declaration: Declaration, programs: Programs, stand_in: Node) -> Job:

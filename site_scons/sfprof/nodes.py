@@ -1,11 +1,13 @@
 """What the tool needs of SCons's graph, in forms that hold from SCons 3.1.2 on."""
 
-from typing import Any, Callable, Iterator, List
+from typing import Any, Callable, Iterator, List, Set
 
 import SCons.Action
 import SCons.Builder
 import SCons.Errors
+import SCons.Node.Alias
 import SCons.Node.FS
+import SCons.Script
 import SCons.Util
 
 from .invocation import Stop
@@ -27,6 +29,23 @@ def derived_files() -> List[Node]:
                 folders.append(node)
             elif node.has_builder():
                 found.append(node)
+    return found
+
+
+def asked_for() -> Set[Node]:
+    """The targets named, or else the default ones, with aliases opened."""
+    top = SCons.Node.FS.get_default_fs().Top
+    # With -u, names are relative to where scons was started.
+    start = top.Dir(SCons.Script.GetLaunchDir()) if SCons.Script.GetOption("climb_up") else top
+    waiting = list(SCons.Script.BUILD_TARGETS) or [top]
+    found = set()
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, str):
+            node = SCons.Node.Alias.default_ans.lookup(node) or start.Entry(node)
+        if node not in found and isinstance(node, SCons.Node.Alias.Alias):
+            waiting.extend(node.sources)
+        found.add(node)
     return found
 
 

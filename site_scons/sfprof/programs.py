@@ -16,8 +16,6 @@ _NAME = re.compile(r"[\w.+/-]+")
 
 # Madagascar's programs that run the next word which is not a parameter.
 _META = re.compile(r"(sf)?(c?(conjgrad|dottest)(mpi)?|mpi|omp)")
-# Others that start a program, at a place that depends on their options.
-_LAUNCHERS = ("mpirun", "mpiexec", "srun", "ibrun", "env", "time", "nice", "numactl", "taskset")
 
 
 def _stages(command: str) -> Iterator[Tuple[List[Match[str]], bool]]:
@@ -32,11 +30,6 @@ def _stages(command: str) -> Iterator[Tuple[List[Match[str]], bool]]:
             first = first and token.group() == "|"
         else:
             words.append(token)
-
-
-def is_linked(node: Node) -> bool:
-    step = instrument.translation(node) if node.has_builder() else None
-    return bool(step and step.links)
 
 
 class Programs:
@@ -67,7 +60,7 @@ class Programs:
         self._resolve(head, in_place)
         if _META.fullmatch(head.group()) and rest:
             self._stage(rest, in_place)
-        elif os.path.basename(head.group()).split(".")[0] in _LAUNCHERS:
+        elif shell.is_launcher(head.group()):
             for word in rest:
                 own = self._own(word.group()) if _NAME.fullmatch(word.group()) else None
                 if own:
@@ -100,7 +93,7 @@ class Programs:
             found = [node for node in self._files if node.name == each]
             near = [node for node in found if node.dir is self._declaration.folder]
             # What is installed is a copy, perhaps in a place that this build must not touch.
-            best = near or [node for node in found if is_linked(node)] or found
+            best = near or [node for node in found if instrument.is_linked(node)] or found
             if len(best) > 1:
                 paths = " or ".join(sorted(node.get_path() for node in best))
                 self.problems.append(f"{name} could be {paths}; give its path")

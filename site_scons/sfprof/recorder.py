@@ -9,7 +9,7 @@ import os
 import re
 import subprocess
 import time
-from typing import Any, Dict
+from typing import Any, Dict, List
 
 import SCons.Platform.posix
 
@@ -17,10 +17,21 @@ from . import home, invocation, shell
 from .nodes import Env
 
 
+def options(folder: str, target: str) -> List[str]:
+    """Those of `sfprof record` for a Flow. Names are left to the report."""
+    return ["-o", folder, "--no-names", f"--flow={target}"]
+
+
 def run(
-    env: Env, text: str, variables: Dict[str, str], folder: str, target: str, elsewhere: bool
+    env: Env,
+    text: str,
+    variables: Dict[str, str],
+    added: Dict[str, str],
+    folder: str,
+    target: str,
+    elsewhere: bool,
 ) -> int:
-    """Runs shell text as SCons would, and gives its status. Names are left to the report."""
+    """Runs shell text as SCons would, with the `added` variables too, and gives its status."""
     plain = (
         env["SPAWN"] is SCons.Platform.posix.subprocess_spawn
         and not elsewhere
@@ -28,9 +39,14 @@ def run(
         and not re.search("[ :;]", home.runtime())
     )
     if plain:
-        return _run_here(env["SHELL"], text, variables, folder, target)
-    words = shell.recorded(env, text, ["-o", folder, "--no-names", f"--flow={target}"], elsewhere)
-    return int(env["SPAWN"](env["SHELL"], env["ESCAPE"], words[0], [shell.join(words)], variables))
+        return _run_here(env["SHELL"], text, {**variables, **added}, folder, target)
+    words = shell.recorded(env, text, options(folder, target), elsewhere, added)
+    return shell.run(env, shell.join(words), variables)
+
+
+def note_skipped(folder: str, text: str, target: str, reason: str) -> None:
+    """Has the report name a Flow that was not run, and say why."""
+    _write(folder, {**_new_record(text, target), "status": 0, "skipped": _unicode(reason)})
 
 
 def _unicode(text: str) -> str:
@@ -48,8 +64,8 @@ def _write(folder: str, record: Dict[str, Any]) -> None:
         invocation.say(f"warning: cannot write {path}: {error.strerror}")
 
 
-def _run_here(sh: str, text: str, variables: Dict[str, str], folder: str, target: str) -> int:
-    record: Dict[str, Any] = {
+def _new_record(text: str, target: str) -> Dict[str, Any]:
+    return {
         "format": 1,
         "id": os.urandom(8).hex(),
         "command": _unicode(text.strip()),
@@ -59,7 +75,10 @@ def _run_here(sh: str, text: str, variables: Dict[str, str], folder: str, target
         "cpu_ns": 0,
         "status": -1,
     }
-    os.makedirs(os.path.join(folder, "runs"), exist_ok=True)
+
+
+def _run_here(sh: str, text: str, variables: Dict[str, str], folder: str, target: str) -> int:
+    record = _new_record(text, target)
     _write(folder, record)
     # The runtime goes last, since sanitizers insist on being first.
     preload = ":".join(filter(None, [variables.get("LD_PRELOAD"), home.runtime()]))

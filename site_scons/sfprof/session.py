@@ -1,14 +1,44 @@
 """The order of the tool's work, before and after a build that is profiled or cleaned."""
 
-from typing import Any, Callable, List
+from typing import TYPE_CHECKING, Any, Callable, List, Optional
 
 from . import home, instrument, invocation, request
+from .counted import CountedBuilds
 from .nodes import Node, derived_files
-from .workflow import Workflow
+from .workflow import Workflow, remove_empty_folders
+
+if TYPE_CHECKING:
+    from .targets import ProfileTargets
+
+
+def _plan_counted_builds(
+    workflow: Optional[Workflow], profiles: List["ProfileTargets"]
+) -> CountedBuilds:
+    files = derived_files()
+    builds = CountedBuilds(files)
+    flows = (
+        {flow: builds.programs_of(node) for node, flow in workflow.flows.items()}
+        if workflow
+        else {}
+    )
+    runs = {profile: builds.programs_of(profile.run.manifest) for profile in profiles}
+    for flow, programs in flows.items():
+        builds.protect([flow.node, *programs])
+    for profile, programs in runs.items():
+        builds.protect([profile.run.manifest, *programs] if profile.is_result else [])
+    builds.protect_other_results(files)
+    for flow, programs in flows.items():
+        flow.substitutes = builds.substitutes(flow.node, programs)
+    for profile, programs in runs.items():
+        profile.run.substitutes = builds.substitutes(profile.run.manifest, programs)
+    builds.add_named_programs()
+    return builds
 
 
 def run(build: Callable[[], Any], flows: List[List[Node]]) -> Any:
-    invocation.check_not_interactive()
+    profiling = invocation.profiling()
+    if profiling or request.declared:
+        invocation.check_not_interactive()
     # Taken now, because a Profile() that is split passes through Flow below.
     flows = [list(group) for group in flows if group]
     profiles = []
@@ -16,17 +46,24 @@ def run(build: Callable[[], Any], flows: List[List[Node]]) -> Any:
         from .targets import ProfileTargets  # a plain workflow is spared the import
 
         profiles.append(ProfileTargets(declaration))
-    files = derived_files()
-    instrument.apply(files)
-    workflow = Workflow(flows, profiles) if invocation.profiling() and (flows or profiles) else None
-    if invocation.building() and (invocation.profiling() or profiles):
+    workflow = Workflow(flows, profiles) if profiling and (flows or profiles) else None
+    builds = _plan_counted_builds(workflow, profiles) if profiling else None
+    instrument.apply(derived_files(), builds.plain if builds else set())
+    if invocation.building() and (profiling or profiles):
         home.bring_up_to_date()
     for profile in profiles:
+        profile.run.renew_if_made_otherwise()
         home.depend_on_analyzer(profile.reports)
     try:
         return build()
     finally:
         for profile in profiles:
             profile.finish()
-        if workflow:
-            workflow.finish()
+        try:
+            if workflow:
+                workflow.finish()
+        finally:
+            if builds:
+                builds.finish()
+                if invocation.building() or invocation.cleaning():
+                    remove_empty_folders()

@@ -4,13 +4,63 @@ import os
 import re
 import shlex
 import subprocess
-from typing import Dict, Iterable, List
+from typing import Dict, Iterable, Iterator, List, Optional
 
 import SCons.Subst
 import SCons.Util
 
 from . import home
 from .nodes import Env, Node
+
+_MPI_LAUNCHERS = ("mpirun", "mpiexec", "srun", "ibrun", "aprun", "jsrun")
+_WRAPPERS = ("env", "time", "nice", "numactl", "taskset")
+_WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s|&;<>()`])+|[<>]+&?|[|&;(`]""")
+
+
+def words(text: str) -> Iterator[str]:
+    """The words and operators of shell text, without quotes. A word with spaces may be a command
+    for another shell, so its own words follow it."""
+    for word in _WORD.findall(text):
+        try:
+            plain = "".join(shlex.split(word)) if re.search(r"""['"\\]""", word) else word
+        except ValueError:
+            plain = word
+        yield plain
+        if plain != word and re.search(r"[\s<>;|]", plain):
+            yield from (";", *words(plain), ";")
+
+
+def values(word: str) -> List[str]:
+    """What in a word may name a file: all of it, or what follows `=`, or an item of a list."""
+    return [part for part in {word, word.partition("=")[2], *re.split("[=,:]", word)} if part]
+
+
+def names(text: str) -> Iterator[str]:
+    """All that may name a file in shell text."""
+    return (value for word in words(text) for value in values(word))
+
+
+def programs(text: str) -> Iterator[str]:
+    """The words that stand where a program does, and those after a launcher."""
+    previous, expected, launched = "", True, False
+    for word in words(text):
+        if word in "|&;(`":
+            expected, launched = True, False
+        elif word[0] not in "<>" and previous[:1] not in ("<", ">") and "=" not in word:
+            if expected or launched:
+                yield word
+            expected, launched = False, launched or is_launcher(word)
+        previous = word
+
+
+def is_launcher(word: str) -> bool:
+    """Whether it starts a program, at a place that depends on its options."""
+    return os.path.basename(word).split(".")[0] in (*_MPI_LAUNCHERS, *_WRAPPERS)
+
+
+def may_use_other_hosts(text: str) -> bool:
+    starters = (*_MPI_LAUNCHERS, "ssh", "sfbatch")
+    return any(os.path.basename(word).split(".")[0] in starters for word in words(text))
 
 
 def join(words: Iterable[str]) -> str:
@@ -30,9 +80,10 @@ def expand(env: Env, command: str, targets: List[Node], sources: List[Node]) -> 
     return " && ".join(" ".join(SCons.Subst.escape_list(line, env["ESCAPE"])) for line in lines)
 
 
-def run(env: Env, text: str) -> int:
+def run(env: Env, text: str, variables: Optional[Dict[str, str]] = None) -> int:
     """Runs shell text as SCons would in that environment, and gives its status."""
-    return int(env["SPAWN"](env["SHELL"], env["ESCAPE"], text.split()[0], [text], environment(env)))
+    variables = variables or environment(env)
+    return int(env["SPAWN"](env["SHELL"], env["ESCAPE"], text.split()[0], [text], variables))
 
 
 def ending(status: int) -> str:
@@ -44,22 +95,28 @@ def runs_elsewhere(command: str) -> bool:
     return bool(re.match(r"\$\( ssh |\S*/sfbatch exe=", command))
 
 
-def _words(env: Env, text: str) -> List[str]:
+def _evaluated(env: Env, text: str) -> List[str]:
     """The words of a simple command, as the shell itself reads them."""
     listing = [env["SHELL"], "-c", f"printf '%s\\0' {text}"]
     return os.fsdecode(subprocess.check_output(listing, env=environment(env))).split("\0")[:-1]
 
 
-def recorded(env: Env, text: str, record: List[str], elsewhere: bool) -> List[str]:
-    """A command that runs the text under `sfprof record`, on the machine that does the work."""
+def recorded(
+    env: Env, text: str, record: List[str], elsewhere: bool, variables: Dict[str, str]
+) -> List[str]:
+    """A command that runs the text under `sfprof record`, on the machine that does the work.
+
+    `record` holds its options, and `variables` are added to its environment.
+    """
 
     def wrap(inner: str) -> List[str]:
-        words = [home.analyzer(), "record", *record, f"--flow-command={inner.strip()}"]
-        return [*words, "--", env["SHELL"], "-c", inner]
+        settings = [f"{name}={value}" for name, value in variables.items()]
+        start = [home.analyzer(), "record", f"--flow-command={inner.strip()}", *record]
+        return [*(["env", *settings] if settings else []), *start, "--", env["SHELL"], "-c", inner]
 
     if not elsewhere:
         return wrap(text)
-    first, second, *rest = _words(env, text)
+    first, second, *rest = _evaluated(env, text)
     if first == "ssh":
         return [first, second, join(wrap(" ".join(rest)))]
     return [first, "exe=" + join(wrap(second[len("exe=") :])), *rest]

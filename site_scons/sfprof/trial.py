@@ -1,12 +1,13 @@
 """Profile(try_flags=...): times a program built with each set of flags, and compares its output."""
 
+import contextlib
 import json
 import os
 import statistics
-import time
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, Iterator, List, Optional
 
-from . import dataset, shell
+from . import dataset, invocation, shell
+from .aside import Outcome, Refusal, Workspace
 from .invocation import Stop
 from .job import Job
 from .nodes import Node, Step, declare, refuse
@@ -20,69 +21,74 @@ class Trial:
     def __init__(
         self, declaration: Declaration, job: Job, targets: List[Node], after: Node
     ) -> None:
-        self._env = env = declaration.env
+        env = declaration.env
         self._targets = targets
         self._rounds = declaration.profile.repeat or _ROUNDS
         # The first variant is the SConstruct's own build, but never with -pg.
         self._flags = ["", *declaration.profile.try_flags]
         folder = targets[0].dir.Dir(os.path.splitext(targets[0].name)[0])
         programs = [node for node in job.inputs() if is_program(node)]
-        self._jobs = []
+        self._job = job
+        self._builds: List[Dict[Node, Node]] = []
         for index, flags in enumerate(self._flags):
-            variant = Variant(folder.Dir(str(index)), flags)
-            changed = job.replacing({node: variant.program(node) for node in programs})
-            stem = f"{folder.get_path(env.fs.Top)}-{index}"
-            self._jobs.append(changed.into_scratch(changed.made(), stem))
+            variant = Variant(folder.Dir(str(index)), SFPROF_DISABLE=True, SFPROF_TRIAL_FLAGS=flags)
+            self._builds.append({node: variant.of(node) for node in programs})
         step = Step(
             self._run,
             lambda: f"sfprof trial: {len(self._flags)} builds, {self._rounds} rounds",
             lambda: repr([job.signature(), self._flags, self._rounds]),
         )
-        inputs = dict.fromkeys(node for each in self._jobs for node in each.inputs())
-        declare(env, targets, list(inputs), step)
+        inputs = [node for node in job.inputs() if node not in programs]
+        declare(
+            env, targets, inputs + [new for each in self._builds for new in each.values()], step
+        )
         # A new recording removes every report, and the two must not compete for the machine.
         env.Depends(targets, after)
         env.Clean(targets, folder)
         if not programs:
             refuse(after, "try_flags= needs a program that this build makes with Program()")
 
-    def _time(self, index: int) -> float:
-        text = self._jobs[index].plain()
-        start = time.perf_counter()
-        status = shell.run(self._env, text)
-        if status != 0:
-            raise Stop(f"the build with {_label(self._flags[index])} {shell.ending(status)}")
-        return time.perf_counter() - start
-
-    def _change(self, job: Job) -> Optional[float]:
-        changes = [
-            dataset.largest_change(before.get_abspath(), after.get_abspath())
-            for before, after in zip(self._jobs[0].outputs, job.outputs)
-            if os.path.isfile(before.get_abspath()) and os.path.isfile(after.get_abspath())
-        ]
-        known = [change for change in changes if change is not None]
-        return max(known) if known and len(known) == len(changes) else None
+    @contextlib.contextmanager
+    def _try(self, workspace: Workspace, index: int) -> Iterator[Outcome]:
+        programs = {
+            old.get_abspath(): new.get_abspath() for old, new in self._builds[index].items()
+        }
+        try:
+            with workspace.run(self._job.command(), programs, script=self._job.script) as outcome:
+                if outcome.status != 0:
+                    label = _label(self._flags[index])
+                    raise Stop(f"the build with {label} {shell.ending(outcome.status)}")
+                yield outcome
+        except Refusal as refusal:
+            raise Stop(f"try_flags= cannot run the command aside: {refusal}") from None
 
     def _run(self) -> None:
-        count = len(self._jobs)
+        count = len(self._flags)
         seconds: List[List[float]] = [[] for _ in range(count)]
-        try:
-            self._time(0)  # fills the caches
+        changes: List[Optional[float]] = [None] * count
+        # The first run fills the caches, and gives the outputs to compare with.
+        with Workspace() as workspace, self._try(workspace, 0) as first:
             for turn in range(self._rounds):
                 # Each round starts with another build, so that none always follows the same one.
                 for index in ((turn + step) % count for step in range(count)):
-                    seconds[index].append(self._time(index))
-            changes = [self._change(job) for job in self._jobs]
-        finally:
-            for job in self._jobs:
-                job.remove(keep=[])
+                    with self._try(workspace, index) as outcome:
+                        seconds[index].append(outcome.seconds)
+                        if turn == self._rounds - 1:
+                            changes[index] = _change(first, outcome)
         rows = [_row(*each, seconds[0]) for each in zip(self._flags, seconds, changes)]
         text = _table(rows, self._rounds)
         with open(self._targets[0].get_abspath(), "w", encoding="utf-8") as stream:
             stream.write(text)
         with open(self._targets[1].get_abspath(), "w", encoding="utf-8") as stream:
             json.dump({"format": 1, "rounds": self._rounds, "variants": rows}, stream, indent=1)
-        print(text, end="")
+        invocation.show(text.encode())
+
+
+def _change(before: Outcome, after: Outcome) -> Optional[float]:
+    pairs = zip(before.outputs, after.outputs)
+    changes = [dataset.largest_change(old, new) for old, new in pairs if old and new]
+    known = [change for change in changes if change is not None]
+    return max(known) if known and len(known) == len(changes) else None
 
 
 def _label(flags: str) -> str:

@@ -1,6 +1,8 @@
-"""A second build of one of the SConstruct's programs: apart, with more flags, and without -pg."""
+"""A second build of one of the SConstruct's programs, in a folder apart."""
 
-from typing import Dict, List
+import os
+import re
+from typing import Any, Dict, List
 
 import SCons.Builder
 import SCons.Tool
@@ -8,61 +10,94 @@ import SCons.Tool
 from . import instrument
 from .nodes import Node, build_env, builder_name, commands
 
+# A command of the user's own can be repeated if it writes its target, and does nothing else.
+_PLAIN_COMMAND = re.compile(r"[^;&|>]*-o\s*\$(TARGET\b|\{TARGET(S\[0\])?(\.abspath)?\})[^;&|>]*")
 
-def _origin(node: Node) -> Node:
+
+def origin(node: Node) -> Node:
     """What an installed file is a copy of."""
     while node.has_builder() and builder_name(node) == "InstallBuilder":
         node = node.sources[0]
     return node
 
 
+def libraries(node: Node) -> List[Node]:
+    """Those that a link finds through LIBS."""
+    env, scanner = build_env(node), SCons.Tool.ProgramScanner
+    return list(scanner(node, env, scanner.path(env, node.cwd, [node])))
+
+
 def _is_archive(node: Node) -> bool:
     return node.has_builder() and "${ARCOM}" in commands(node)
 
 
-def is_program(node: Node) -> bool:
-    """Whether the build makes it by the Program builder, which can be repeated."""
-    node = _origin(node)
+def _is_shared(node: Node) -> bool:
+    return bool(re.search(r"\.so(\.\d+)*$", node.name))
+
+
+def _can_repeat(node: Node) -> bool:
     step = instrument.translation(node) if node.has_builder() else None
-    return bool(step and step.template == "LINKCOM")
+    # A Fortran compile makes modules too. The original's serve.
+    if not step or node is not node.get_executor().get_all_targets()[0]:
+        return False
+    own = node.get_executor().action_list
+    return bool(step.template or (len(own) == 1 and _PLAIN_COMMAND.fullmatch(str(own[0]))))
+
+
+def is_program(node: Node) -> bool:
+    """Whether the build links it, in a way that can be repeated."""
+    node = origin(node)
+    return instrument.is_linked(node) and _can_repeat(node) and not _is_shared(node)
 
 
 class Variant:
-    """Repeats the objects, static libraries and links that the build itself makes."""
+    """Repeats the objects, libraries and links that the build itself makes, under the same paths
+    in its folder. `variables` are set for each of them."""
 
-    def __init__(self, folder: Node, flags: str) -> None:
+    def __init__(self, folder: Node, **variables: Any) -> None:
         self._folder = folder
-        self._flags = flags
-        self._copies: Dict[Node, Node] = {}
+        self._variables = variables
+        self.copies: Dict[Node, Node] = {}
 
-    def program(self, node: Node) -> Node:
-        node = _origin(node)
-        env, scanner = build_env(node), SCons.Tool.ProgramScanner
-        libraries = map(_origin, scanner(node, env, scanner.path(env, node.cwd, [node])))
+    def of(self, node: Node) -> Node:
+        """The node's second build, or the node itself if it can have none."""
+        made = origin(node)
+        if made not in self.copies:
+            if _is_archive(made) or (_can_repeat(made) and not instrument.is_linked(made)):
+                self._copy(made, made.sources)
+            elif _can_repeat(made):
+                self._link(made)
+        return self.copies.get(made, node)
+
+    def _link(self, node: Node) -> None:
+        own = [library for library in libraries(node) if self.of(library) is not library]
         # They go before the originals, which LIBS still names, and so supply every symbol.
-        return self._copy(node, [*node.sources, *filter(_is_archive, libraries)])
-
-    def _part(self, node: Node) -> Node:
-        node = _origin(node)
-        step = instrument.translation(node) if node.has_builder() else None
-        if step and step.template and step.compiles:
-            # A Fortran compile makes modules too. The original's serve.
-            first = node.get_executor().get_all_targets()[0]
-            return self._copy(node, node.sources) if node is first else node
-        return self._copy(node, node.sources) if _is_archive(node) else node
+        copy = self._copy(node, [*node.sources, *(each for each in own if not _is_shared(each))])
+        shared = [self.of(each) for each in own if _is_shared(each)]
+        build_env(node).Depends(copy, shared)
+        step = instrument.translation(node)
+        assert step
+        folders = [library.dir.get_abspath() for library in shared]
+        flags = [flag for folder in folders for flag in (f"-L{folder}", f"-Wl,-rpath,{folder}")]
+        if shared:
+            flags.append("-Wl,--disable-new-dtags")  # or LD_LIBRARY_PATH would find the originals
+        text = " ".join(instrument.words(node, step))
+        for rest in re.findall(r"""ORIGIN\}?((?:/[^\s:,'"\\]*)?)""", text):
+            flags.append(f"-Wl,-rpath,{node.dir.get_abspath()}{rest}")
+        if flags:
+            instrument.prepend(copy, step, flags)
 
     def _copy(self, node: Node, sources: List[Node]) -> Node:
-        if node not in self._copies:
-            builder = SCons.Builder.Builder(
-                action=node.get_executor().action_list, source_scanner=node.builder.source_scanner
-            )
-            # One folder to each, since objects of one name come from different folders.
-            copy = self._folder.File(f"{len(self._copies)}/{node.name}")
-            self._copies[node] = copy
-            env = build_env(node)
-            parts = [self._part(source) for source in sources]
-            builder(env, copy, parts, SFPROF_DISABLE=True, SFPROF_TRIAL_FLAGS=self._flags)
-            copy.cwd = node.cwd  # which CPPPATH and LIBPATH are relative to
-            # For generated headers, modules and shared libraries.
-            env.Requires(copy, node)
-        return self._copies[node]
+        builder = SCons.Builder.Builder(
+            action=node.get_executor().action_list, source_scanner=node.builder.source_scanner
+        )
+        path = os.path.relpath(node.get_abspath(), node.fs.Top.get_abspath())
+        copy = self.copies[node] = self._folder.File("./" + path.replace("../", "_/"))
+        env = build_env(node)
+        builder(env, copy, [self.of(source) for source in sources], **self._variables)
+        copy.cwd = node.cwd  # which CPPPATH and LIBPATH are relative to
+        copy.attributes.shared = getattr(node.attributes, "shared", None)
+        env.Depends(copy, node.depends)
+        # For generated headers, modules and shared libraries.
+        env.Requires(copy, node)
+        return copy

@@ -1,204 +1,137 @@
-"""profile=1 in a processing project: every Flow is recorded as it runs, and reported at the end.
-
-profile/flows/TARGET.prof/         one Flow's recording, which its next run replaces
-profile/flows/TARGET.prof/stamp    its command and inputs, once the Flow has succeeded
-profile/names/                     the names of functions, shared by all Flows
-"""
+"""profile=1 in a processing project: every Flow is recorded, and reported at the end."""
 
 import contextlib
-import hashlib
+import glob
 import os
 import shutil
 import subprocess
-import sys
-from typing import TYPE_CHECKING, Any, Dict, Iterable, List, Optional, Set
+from typing import TYPE_CHECKING, Dict, List, Sequence, Set
 
 import SCons.Node
-import SCons.Node.Alias
-import SCons.Node.FS
 import SCons.Script
+import SCons.Script.Main
 
-from . import home, invocation, recorder, shell
-from .nodes import Node, build_env, commands, override
+from . import counted, home, invocation, recordings
+from .flow import SHARED, Flow
+from .nodes import Node, asked_for
+from .scratch import PROFILE
 
 if TYPE_CHECKING:
     from .targets import ProfileTargets
 
-_FOLDER = "profile"
 _REPORTS = {"workflow": "workflow.txt", "json": "workflow.json", "html": "workflow.html"}
-
-
-def _folder_name(path: str) -> str:
-    name = path.replace("%", "%25").replace("/", "%2F")
-    # File systems allow 255 bytes.
-    if len(os.fsencode(name)) > 250:
-        name = hashlib.sha256(os.fsencode(path)).hexdigest()
-    return name + ".prof"
-
-
-class Flow:
-    """One command of the project. The recording is outside its text, so no signature changes."""
-
-    def __init__(self, node: Node, root: str) -> None:
-        self.node = node
-        self.targets: List[Node] = list(node.get_executor().get_all_targets())
-        self.folder = os.path.join(root, "flows", _folder_name(node.get_path()))
-        self.ran = False
-        self.forced = False
-        self._stamp = os.path.join(self.folder, "stamp")
-        self._elsewhere = any(map(shell.runs_elsewhere, commands(node)))
-        self._env = build_env(node)
-        override(node, SPAWN=self._spawn)
-
-    def _spawn(self, sh: str, escape: Any, _: str, words: List[str], variables: Any) -> Any:
-        if not self.ran:
-            self.ran = True
-            shutil.rmtree(self.folder, ignore_errors=True)
-            os.makedirs(self.folder)
-            os.symlink("../../names", os.path.join(self.folder, "names"))
-        text, target = " ".join(words), self.node.get_path()
-        return recorder.run(self._env, text, variables, self.folder, target, self._elsewhere)
-
-    def _last_build(self) -> Optional[str]:
-        """A digest of the command and inputs from which SCons last made the targets."""
-        try:
-            info = self.node.dir.sconsign().get_entry(self.node.name).binfo
-        except KeyError:
-            return None
-        inputs = [*info.bsourcesigs, *info.bdependsigs, *info.bimplicitsigs]
-        signs = [getattr(each, "csig", None) or getattr(each, "timestamp", "") for each in inputs]
-        return hashlib.sha256(repr([info.bactsig, *signs]).encode()).hexdigest()
-
-    def is_recorded(self) -> bool:
-        """Whether the recording matches the last build. SCons sees for itself if that is stale."""
-        try:
-            with open(self._stamp) as stream:
-                return stream.read() == self._last_build()
-        except FileNotFoundError:
-            return False
-
-    def is_finished(self) -> bool:
-        return os.path.exists(self.node.get_abspath()) and self._last_build() is not None
-
-    def force(self) -> None:
-        self.forced = True
-        for target in self.targets:
-            target.set_always_build()
-            target.set_nocache()
-
-    def finish(self) -> None:
-        if not self.ran:
-            return
-        if self.node.get_state() == SCons.Node.executed:
-            with open(self._stamp, "w") as stream:
-                stream.write(self._last_build() or "")
-        elif self.forced:
-            # SCons still holds these to be up to date, and would take what is half written.
-            for target in self.targets:
-                with contextlib.suppress(FileNotFoundError, IsADirectoryError):
-                    os.unlink(target.get_abspath())
-
-
-def _asked_for() -> Set[Node]:
-    """The targets named, or else the default ones, with aliases opened."""
-    top = SCons.Node.FS.get_default_fs().Top
-    # With -u, names are relative to where scons was started.
-    start = top.Dir(SCons.Script.GetLaunchDir()) if SCons.Script.GetOption("climb_up") else top
-    waiting = list(SCons.Script.BUILD_TARGETS) or [top]
-    found = set()
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, str):
-            node = SCons.Node.Alias.default_ans.lookup(node) or start.Entry(node)
-        if node not in found and isinstance(node, SCons.Node.Alias.Alias):
-            waiting.extend(node.sources)
-        found.add(node)
-    return found
 
 
 def _is_among(node: Node, asked: Set[Node]) -> bool:
     return node in asked or any(folder in asked for folder in node.get_path_elements())
 
 
+def remove_empty_folders() -> None:
+    """Those under profile/ that are ours, and then itself."""
+    below = [folder for folder, _, _ in os.walk(counted.FOLDER, topdown=False)]
+    for folder in [*below, *(os.path.join(PROFILE, name) for name in ("flows", *SHARED, ""))]:
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)
+
+
 class Workflow:
     def __init__(self, groups: List[List[Node]], profiles: List["ProfileTargets"]) -> None:
-        self._root = os.path.join(SCons.Node.FS.get_default_fs().Top.get_abspath(), _FOLDER)
+        self._root = os.path.abspath(PROFILE)
+        self._groups = groups
         self._profiles = profiles
-        self._flows: Dict[Node, Flow] = {}
+        self.flows: Dict[Node, Flow] = {}
         if os.path.isfile(self._root):
             raise invocation.Stop(f"{self._root} is a file, where the reports go; rename it")
         for node in (node for group in groups for node in group):
-            if node is node.get_executor().get_all_targets()[0] and node not in self._flows:
-                self._flows[node] = Flow(node, self._root)
+            if node is node.get_executor().get_all_targets()[0] and node not in self.flows:
+                self.flows[node] = Flow(node, self._root)
         # The reports come after every other target, so naming one asks for the usual build.
         everything = SCons.Script.DEFAULT_TARGETS or ["#"]
         for name in _REPORTS.values():
-            SCons.Script.Alias(f"{_FOLDER}/{name}", list(everything))
+            SCons.Script.Alias(f"{PROFILE}/{name}", list(everything))
+        self._asked = asked_for()
         if invocation.cleaning():
-            for flow in self._flows.values():
+            for flow in self.flows.values():
                 SCons.Script.Clean(flow.node, SCons.Script.Dir(flow.folder))
-            return
-        if invocation.building():
-            os.makedirs(os.path.join(self._root, "names"), exist_ok=True)
-        if not profiles:
-            self._force_unrecorded(groups)
+        elif invocation.building():
+            self._make_folders()
 
-    def _force_unrecorded(self, groups: List[List[Node]]) -> None:
-        asked = _asked_for()
-        finished = 0
-        for group in groups:
-            if any(_is_among(node, asked) for node in group):
-                for flow in (self._flows[node] for node in group if node in self._flows):
-                    if not flow.forced and not flow.is_recorded():
-                        flow.force()
-                        finished += flow.is_finished()
-        if finished:
-            flows = "1 finished Flow" if finished == 1 else f"{finished} finished Flows"
-            invocation.say(
-                f"{flows} will run again, to be recorded; naming a target limits this,"
-                " as in `scons profile=1 NAME.rsf`"
-            )
+    def _make_folders(self) -> None:
+        """Before SCons touches any target."""
+        for folder in (os.path.join(self._root, name) for name in ("", "flows", *SHARED)):
+            try:
+                os.makedirs(folder, exist_ok=True)
+            except OSError as error:
+                raise invocation.Stop(f"cannot make {folder}: {error.strerror}") from None
+            if not os.access(folder, os.W_OK):
+                raise invocation.Stop(f"cannot write in {folder}; rename it, or ask its owner")
+
+    def _unrecorded(self) -> List[Flow]:
+        """The finished Flows that were asked for, and have no matching recording."""
+        asked = (group for group in self._groups if any(_is_among(n, self._asked) for n in group))
+        flows = dict.fromkeys(self.flows[n] for group in asked for n in group if n in self.flows)
+        return [
+            each for each in flows if not each.ran and each.is_finished() and not each.is_recorded()
+        ]
 
     def finish(self) -> None:
+        if invocation.cleaning():
+            if not SCons.Script.GetOption("no_exec"):
+                self._clean()
+            return
+        if SCons.Script.GetOption("question"):
+            return
+        for flow in self.flows.values():
+            if flow.ran and flow.node.get_state() == SCons.Node.executed:
+                flow.stamp()
+        failure = ""
+        unrecorded = (
+            [] if self._profiles or SCons.Script.Main.this_build_status else self._unrecorded()
+        )
+        if unrecorded:
+            from .reruns import Reruns  # most builds are spared the import
+
+            reruns = Reruns(unrecorded)
+            reruns.run()
+            failure = reruns.failure
         if invocation.building():
             self._report()
-        elif invocation.cleaning() and not SCons.Script.GetOption("no_exec"):
-            self._remove_reports()
-            if not SCons.Script.COMMAND_LINE_TARGETS:
-                for name in ("flows", "names"):
-                    shutil.rmtree(os.path.join(self._root, name), ignore_errors=True)
-            self._remove_empty()
+        if failure:
+            raise invocation.Stop(failure)
+
+    def _clean(self) -> None:
+        self._remove_reports()
+        if not SCons.Script.COMMAND_LINE_TARGETS:
+            for link in glob.glob(f"{glob.escape(self._root)}/flows/*.prof/names"):
+                if os.path.islink(link):
+                    shutil.rmtree(os.path.dirname(link), ignore_errors=True)
+            self._remove_shared(SHARED)
+
+    def _remove_shared(self, names: Sequence[str]) -> None:
+        for path in recordings.files(self._root):
+            if os.path.basename(os.path.dirname(path)) in names:
+                with contextlib.suppress(OSError):
+                    os.unlink(path)
 
     def _remove_reports(self) -> None:
         for name in _REPORTS.values():
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(os.path.join(self._root, name))
 
-    def _remove_empty(self) -> None:
-        for name in ("flows", "names", ""):
-            with contextlib.suppress(OSError):
-                os.rmdir(os.path.join(self._root, name))
-
-    def _recordings(self) -> Iterable[str]:
-        for flow in self._flows.values():
-            flow.finish()
-            if flow.ran or flow.is_recorded():
-                yield os.path.relpath(flow.folder)
-        for profile in self._profiles:
-            yield from profile.recordings()
-
     def _report(self) -> None:
-        recordings = list(self._recordings())
+        flows = [flow for flow in self.flows.values() if flow.ran or flow.is_recorded()]
+        folders = [os.path.relpath(flow.folder) for flow in flows]
+        folders += [folder for profile in self._profiles for folder in profile.folders()]
         self._remove_reports()
-        if not recordings:
-            self._remove_empty()
+        if not folders:
             return
         command = [home.analyzer(), "report"]
         for kind, name in _REPORTS.items():
             command += [f"--format={kind}", "-o", os.path.join(self._root, name)]
-        sys.stdout.flush()
-        if subprocess.call([*command, "--", *recordings]) != 0:
+        invocation.show(b"")
+        if subprocess.call([*command, "--", *folders]) != 0:
             raise invocation.Stop("the workflow's report could not be written")
+        self._remove_shared(["kept"])  # the names are stored now
         with open(os.path.join(self._root, _REPORTS["workflow"]), "rb") as stream:
-            sys.stdout.buffer.write(b"\n" + stream.read())
-        print(f"\nThe full report is in {_FOLDER}/{_REPORTS['html']}", flush=True)
+            last = f"\nThe full report is in {PROFILE}/{_REPORTS['html']}\n"
+            invocation.show(b"\n" + stream.read() + last.encode())

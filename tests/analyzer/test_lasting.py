@@ -71,6 +71,7 @@ def test_a_run_by_hand_keeps_its_names_past_a_relink():
 def test_unstored_names_of_a_rebuilt_binary_are_refused_and_never_wrong():
     source = copied("graph.c")
     sfprof("record", "--no-names", "--", build(source))
+    shutil.rmtree("sfprof.data/kept")
     program = rebuild(source)
     result = report()
     assert any(f"{program}: not the build that was recorded" in w for w in result["warnings"])

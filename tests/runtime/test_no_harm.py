@@ -121,7 +121,7 @@ def symbols(*words):
 def test_the_hook_handler_and_watcher_call_nothing_of_libc():
     objects = [path for path in BUILD.glob("runtime/**/*.os") if path.parent.name != "interpose"]
     outside = symbols("--undefined-only", *objects) - symbols("--defined-only", *objects)
-    assert outside == {"_GLOBAL_OFFSET_TABLE_", "environ", "getauxval"}
+    assert outside == {"_GLOBAL_OFFSET_TABLE_", "environ", "getauxval", "gnu_get_libc_version"}
 
 
 def test_the_runtime_uses_no_vector_register():

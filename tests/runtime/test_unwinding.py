@@ -7,7 +7,8 @@ from support.tools import BUILD, ROOT, profile, record, report, run
 
 
 def test_every_instruction_unwinds_as_in_libgcc(program):
-    parts = ["base/*", "unwind/*", "x86_64/c*", "record/modules", "record/loaded", "record/store"]
+    parts = ["base/*", "unwind/*", "x86_64/c*"]
+    parts += [f"record/{name}" for name in ("modules", "loaded", "store", "kept", "section")]
     objects = [path for part in parts for path in sorted(BUILD.glob(f"runtime/{part}.os"))]
     done = run(
         program("stepper.c", f"-I{ROOT}/runtime", *objects, "-lm", "-Wl,-z,lazy", counted=False)
@@ -41,11 +42,23 @@ def test_assembly_without_unwind_data_keeps_its_caller(program):
     assert total(result, "main") == seconds(0.2)
 
 
+WITHOUT_EH_FRAME = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
+
+
 def test_a_program_without_unwind_data_gets_no_wrong_caller(program):
-    flags = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
-    result = profile(program("time.c", *flags), "callers")
+    run("objcopy", "--strip-debug", program("time.c", *WITHOUT_EH_FRAME, counted=False), "bare")
+    result = profile("./bare", "callers")
     assert total(result, "costing") == seconds(0.3)
     assert result["cut_seconds"] == seconds(0.3)
+
+
+@pytest.mark.parametrize("linking", ["-pie", "-no-pie"])
+def test_unwind_data_in_debug_frame_alone(program, linking):
+    built = program("time.c", *WITHOUT_EH_FRAME, linking, counted=False)
+    assert ".debug_frame" in run("readelf", "--sections", built).stdout
+    result = profile(built, "callers")
+    assert total(result, "main") == seconds(0.3)
+    assert result["cut_seconds"] < 0.01
 
 
 def test_generated_code_is_unknown_and_cut(built):

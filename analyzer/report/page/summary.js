@@ -11,7 +11,7 @@ const LONG_QUEUE = 0.1;
 function subject() {
   const flows = profile.flows ?? [];
   const targets = new Set(flows.map((flow) => flow.target));
-  if (targets.size > 1) return `Workflow of ${counted(targets.size, "Flow")}`;
+  if (targets.size > 1 || profile.processes.length === 0) return `Workflow of ${counted(targets.size, "Flow")}`;
   const { command } = greatest(profile.processes, (p) => p.cpu_seconds);
   const others = profile.processes.filter((p) => p.command !== command);
   const notable = sum(others, (p) => p.cpu_seconds) > NOTABLE_SHARE * profile.cpu_seconds;
@@ -26,6 +26,12 @@ function cautions() {
     cut_seconds > NOTABLE_SHARE * cpu_seconds &&
       `${percent(cut_seconds, cpu_seconds)} of the CPU time is in stacks that lack their outer callers`,
   ].filter(Boolean);
+}
+
+function waiting() {
+  const time = `${seconds(profile.wait_seconds)} s`;
+  if (!profile.waits_missing) return time;
+  return profile.wait_seconds < 0.005 ? "not measured" : `at least ${time}`;
 }
 
 function findingCard(finding) {
@@ -45,7 +51,7 @@ export function showSummary() {
     facts([
       [runs > 1 ? "Wall time, summed" : "Wall time", `${seconds(profile.wall_seconds)} s`],
       ["CPU time", `${seconds(profile.cpu_seconds)} s`],
-      ["Waiting", `${seconds(profile.wait_seconds)} s`],
+      ["Waiting", waiting()],
       queued > LONG_QUEUE * profile.cpu_seconds && ["Queued for a core", `${seconds(queued)} s`],
       ["Runs", count(runs)],
       ["Processes", count(profile.processes.length)],

@@ -83,7 +83,7 @@ static void run_awkward_code(int number)
 
 int main(void)
 {
-    CHECK(store_open("sfprof.data", "host") && modules_start(NULL));
+    CHECK(store_open("sfprof.data", "host") && modules_start("kept"));
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
     signal(SIGUSR1, run_awkward_code);
     raise(SIGUSR1);

@@ -1,12 +1,14 @@
-/* Calls that the watcher must not live through. It would keep the privileges that
- * the program gives up, since glibc changes only those of its own threads; and the
- * kernel lets only a lone thread enter most namespaces. */
+/* Calls during which the program must have no watcher. That would keep the privileges that the
+ * program gives up, since glibc changes only those of its own threads; the kernel lets only a lone
+ * thread enter most namespaces; and a program that counts its threads is to find its own. */
+#include "base/text.h"
 #include "interpose/next.h"
 #include "process.h"
 #include "sample/watcher.h"
 
 #include <grp.h>
 #include <sched.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void with_signals_blocked(void (*action)(void))
@@ -39,3 +41,27 @@ WITHOUT_WATCHER(setregid, (gid_t real, gid_t effective), real, effective)
 WITHOUT_WATCHER(setresuid, (uid_t real, uid_t effective, uid_t saved), real, effective, saved)
 WITHOUT_WATCHER(setresgid, (gid_t real, gid_t effective, gid_t saved), real, effective, saved)
 WITHOUT_WATCHER(setgroups, (size_t count, const gid_t *groups), count, groups)
+
+/* Python counts its threads in this file after a fork, and warns if there are two. The kernel
+ * composes the whole text at the first read. */
+static FILE *open_counting_own_threads(__typeof__(fopen) *open, const char *path, const char *mode)
+{
+    if (!path || !text_equal(path, "/proc/self/stat"))
+        return open(path, mode);
+    with_signals_blocked(watcher_suspend);
+    FILE *file = open(path, mode);
+    if (file)
+        ungetc(fgetc(file), file);
+    with_signals_blocked(watcher_resume);
+    return file;
+}
+
+#define OPEN_STREAM(name)                                                                          \
+    DECLARE_NEXT(name)                                                                             \
+    EXPORT FILE *name(const char *path, const char *mode)                                          \
+    {                                                                                              \
+        return open_counting_own_threads(NEXT(name), path, mode);                                  \
+    }
+
+OPEN_STREAM(fopen)
+OPEN_STREAM(fopen64)

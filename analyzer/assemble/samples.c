@@ -187,7 +187,7 @@ static void add_wait(struct account *account, const struct stack *stack, const s
         map_slot(&assembly->waits, pair(place->function, place->line), pair(call, kind));
     if (*slot == NONE) {
         *slot = profile->waits.count;
-        *VEC_PUSH(profile->waits) = (struct wait){place->function, place->line, call, kind, 0};
+        *VEC_PUSH(profile->waits) = (struct wait_site){place->function, place->line, call, kind, 0};
     }
     profile->waits.items[*slot].seconds += time;
 }

@@ -128,7 +128,7 @@ enum wait_kind {
 };
 
 /* Time blocked at one place for one reason. */
-struct wait {
+struct wait_site {
     uint32_t function; /* the innermost of the user's, or else the one that blocked */
     uint32_t line;
     uint32_t call; /* the library function that `function` called, or NONE */
@@ -273,7 +273,7 @@ struct profile {
     VEC(struct program) programs;
     VEC(struct instruction) instructions;
     VEC(struct call) calls;
-    VEC(struct wait) waits;        /* longest first */
+    VEC(struct wait_site) waits;   /* longest first */
     VEC(struct process) processes; /* in order of starting */
     VEC(struct rank) ranks;        /* by number */
     VEC(struct region) regions;    /* longest first */

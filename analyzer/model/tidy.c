@@ -37,7 +37,8 @@ static int by_ends(const void *left, const void *right)
 
 static int by_wait(const void *left, const void *right)
 {
-    return COMPARE(((const struct wait *)right)->seconds, ((const struct wait *)left)->seconds);
+    return COMPARE(((const struct wait_site *)right)->seconds,
+                   ((const struct wait_site *)left)->seconds);
 }
 
 static int by_number(const void *left, const void *right)

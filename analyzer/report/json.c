@@ -115,7 +115,7 @@ static json_t *finding_json(const struct finding *finding)
                      "gain_seconds", finding->gain_seconds);
 }
 
-static json_t *wait_json(const struct profile *profile, const struct wait *wait)
+static json_t *wait_json(const struct profile *profile, const struct wait_site *wait)
 {
     const struct line *line = wait->line == NONE ? NULL : &profile->lines.items[wait->line];
     return json_pack("{s:i, s:o, s:o, s:o, s:s, s:f}", "function", wait->function, "file",

@@ -94,6 +94,8 @@ static void print_hot_functions(FILE *out, const struct profile *profile)
 
 bool report_workflow(const struct profile *profile, FILE *out, struct error *error)
 {
+    if (profile->processes.count == 0)
+        return true; /* the summary names the Flows that were not run */
     if (profile->flows.count == 0)
         return fail(error, "the recording holds no Flows; record them with 'scons profile=1'");
     print_flows(out, profile);

@@ -4,7 +4,6 @@
 #include "record/modules.h"
 #include "substitute.h"
 
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -12,7 +11,7 @@
  * symbol that it lacks, so glibc's own are weak. */
 int __register_atfork(void (*)(void), void (*)(void), void (*)(void), void *) __attribute__((weak));
 int __cxa_at_quick_exit(void (*)(void), void *) __attribute__((weak));
-#pragma weak on_exit
+int on_exit(void (*)(int, void *), void *) __attribute__((weak));
 
 static void finish_on_exit(int status, void *unused)
 {
@@ -55,7 +54,7 @@ EXPORT void _exit(int status)
         SYS(exit_group, status);
 }
 
-EXPORT void _Exit(int status) __attribute__((alias("_exit")));
+EXPORT void _Exit(int status) __attribute__((alias("_exit"), noreturn));
 
 /* Each has our own version and glibc's, as the hooks do. */
 #define EXPORT_PROFILING_CALL(function, name)                                                      \

@@ -141,8 +141,6 @@ def _instrument(node: Node, step: Translation) -> None:
         if step.template:
             # It stands in only for libraries that come after it, and Madagascar lists -lgomp.
             prepend(node, step, compilers.runtime_flags(env, step.driver, node))
-    if "-pg" in given and flags[0] == "-pg":
-        del flags[0]
     if any(re.fullmatch(_DROPPED, word) for word in given):
         names = [name for name in env.Dictionary() if re.fullmatch(r"(\w*FLAGS|CC|CXX)", name)]
         override(node, **variables.edited(env, names, variables.replacing(_DROPPED, "")))

@@ -46,14 +46,15 @@ def run(
 
 def note_skipped(folder: str, text: str, target: str, reason: str) -> None:
     """Has the report name a Flow that was not run, and say why."""
-    _write(folder, {**_new_record(text, target), "status": 0, "skipped": _unicode(reason)})
+    if not _write(folder, {**_new_record(text, target), "status": 0, "skipped": _unicode(reason)}):
+        invocation.say(f"warning: {target} was not run again: {reason}")
 
 
 def _unicode(text: str) -> str:
     return os.fsencode(text).decode("utf-8", "backslashreplace")
 
 
-def _write(folder: str, record: Dict[str, Any]) -> None:
+def _write(folder: str, record: Dict[str, Any]) -> bool:
     """Whole or not at all, since a report may be reading. A failure must not cost the Flow."""
     path = os.path.join(folder, "runs", f"{record['id']}.json")
     try:
@@ -62,6 +63,8 @@ def _write(folder: str, record: Dict[str, Any]) -> None:
         os.rename(path + ".tmp", path)
     except OSError as error:
         invocation.say(f"warning: cannot write {path}: {error.strerror}")
+        return False
+    return True
 
 
 def _new_record(text: str, target: str) -> Dict[str, Any]:

@@ -57,17 +57,18 @@ class Variant:
     def __init__(self, folder: Node, **variables: Any) -> None:
         self._folder = folder
         self._variables = variables
-        self.copies: Dict[Node, Node] = {}
+        self._copies: Dict[Node, Node] = {}
 
     def of(self, node: Node) -> Node:
         """The node's second build, or the node itself if it can have none."""
         made = origin(node)
-        if made not in self.copies:
+        if made not in self._copies:
+            self._copies[made] = made  # for now: a shared library's LIBS may name itself
             if _is_archive(made) or (_can_repeat(made) and not instrument.is_linked(made)):
                 self._copy(made, made.sources)
             elif _can_repeat(made):
                 self._link(made)
-        return self.copies.get(made, node)
+        return node if self._copies[made] is made else self._copies[made]
 
     def _link(self, node: Node) -> None:
         own = [library for library in libraries(node) if self.of(library) is not library]
@@ -92,7 +93,7 @@ class Variant:
             action=node.get_executor().action_list, source_scanner=node.builder.source_scanner
         )
         path = os.path.relpath(node.get_abspath(), node.fs.Top.get_abspath())
-        copy = self.copies[node] = self._folder.File("./" + path.replace("../", "_/"))
+        copy = self._copies[node] = self._folder.File("./" + path.replace("../", "_/"))
         env = build_env(node)
         builder(env, copy, [self.of(source) for source in sources], **self._variables)
         copy.cwd = node.cwd  # which CPPPATH and LIBPATH are relative to

@@ -167,3 +167,42 @@ def test_a_failed_report_leaves_the_old_file():
     assert "holds no Flows" in refusal("--format=workflow", "-o", "old.txt")
     assert [path.read_text() for path in Path().glob("old.txt*")] == ["old"]
     assert "No space left" in refusal("-o", "/dev/full")
+
+
+@pytest.mark.parametrize("flags", [[], ["-Wl,--build-id=none"]])
+@pytest.mark.parametrize("replace", ["rebuilt", "overwritten"])
+def test_names_outlive_a_kill_and_a_rebuild(flags, replace):
+    source = copied("graph.c")
+    program = build(source, *flags, counted=False)
+    record("sh", "-c", '"$0"; kill -9 $PPID', program, status=-9)
+    if replace == "rebuilt":
+        rebuild(source)
+    else:
+        program.write_bytes(b"")
+    result = report()
+    assert result.named("b") or result.named("main")
+    assert not [warning for warning in result["warnings"] if "graph" in warning]
+
+
+def test_copies_of_binaries_go_once_their_names_are_stored():
+    program = build(copied("graph.c"))
+    record(program, folder="named")
+    sfprof("record", "--no-names", "-o", "unnamed", "--", program)
+    assert (Path("named/kept").exists(), Path("unnamed/kept").exists()) == (False, True)
+    report("unnamed")
+    assert not Path("unnamed/kept").exists()
+
+
+@pytest.mark.parametrize("first", [["a", "b"], ["--program=graph", "a", "b"], ["."]])
+def test_each_folder_gets_its_own_names_from_any_first_report(first):
+    programs = {"a": build(copied("graph.c")), "b": build(copied("tails.c"))}
+    for folder, program in programs.items():
+        sfprof("record", "--no-names", "-o", folder, "--", program)
+    report(*first)
+    for folder, program in programs.items():
+        program.unlink()
+        shutil.rmtree(f"{folder}/kept", ignore_errors=True)
+    for folder, other in ["ab", "ba"]:
+        assert report(folder)["warnings"] == []
+        stored = b"".join(gzip.decompress(p.read_bytes()) for p in Path(folder, "names").iterdir())
+        assert f"{programs[other].name}.c".encode() not in stored

@@ -1,4 +1,4 @@
-"""Short seeded runs of libFuzzer, under ASan and UBSan, on both readers.
+"""Short seeded runs of libFuzzer, under ASan and UBSan, on the readers.
 
 For a long run from a new seed: SFPROF_FUZZ_SECONDS=600 tests/run tests/fuzz
 An input that fails is left in the test's folder, as crash-*, leak-*, oom-* or timeout-*.
@@ -55,7 +55,8 @@ def test_gmon_reader():
     fuzz("fuzz_gmon", seeds, 5000, "gmon_write", "table_print_graph", "print_annotated")
 
 
-def test_recording_reader():
+def recorded_files():
+    """Makes a recording, and gives its files in the order that the fuzzer numbers them."""
     here = Path(__file__).parent
     program = build(shutil.copy(here / "busy.c", "."), "-iquote", here, "-fopenmp", "-lm")
     flow = ["--flow=shot1", "--flow-command=busy | cat"]
@@ -64,8 +65,29 @@ def test_recording_reader():
     patterns = ["*.sfp", "names/*.json.gz", "runs/*.json"]
     groups = [sorted(Path("recording").glob(pattern)) for pattern in patterns]
     assert all(groups)
+    return [path for group in groups for path in group]
+
+
+def test_names_reader():
+    """Starts from each kind of number in the program's names, set to each extreme."""
+    texts = {
+        n: gzip.decompress(p.read_bytes())
+        for n, p in enumerate(recorded_files())
+        if p.suffix == ".gz"
+    }
+    number, text = next(each for each in texts.items() if b"busy.c" in each[1])
+    seeds = [
+        bytes([number]) + re.sub(rb'("%s": ?)\d+' % key, rb"\g<1>%d" % value, text, count=count)
+        for key in sorted(set(re.findall(rb'"(\w+)": ?\d', text)))
+        for value in (0, -1, 2**31, 2**32 - 1, 2**63 - 1)
+        for count in (0, 3)
+    ]
+    fuzz("fuzz_recording", seeds, len(seeds) + 200, "names_unpack", "report_source", "print_row")
+
+
+def test_recording_reader():
     seeds = []
-    for number, path in enumerate(path for group in groups for path in group):
+    for number, path in enumerate(recorded_files()):
         seeds.append(bytes([number]) + path.read_bytes())
         # zlib reads a file that is not compressed too, and only that form survives a mutation.
         if path.suffix == ".gz":

@@ -3,6 +3,8 @@
 import contextlib
 import functools
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -55,3 +57,13 @@ def program(built, compiler, level):
 @pytest.fixture
 def fortran(built, level):
     return built("fortran.f90", level, "-fno-inline", "-fstack-arrays")
+
+
+@pytest.fixture
+def public():
+    """A folder that any user can enter, with a copy of sfprof."""
+    with tempfile.TemporaryDirectory() as name:
+        for part in ["bin", "lib"]:
+            shutil.copytree(tools.BUILD / part, Path(name, part))
+        os.chmod(name, 0o777)
+        yield Path(name)

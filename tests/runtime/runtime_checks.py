@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
+COPIED = {"SFPROF_COPY": "1"}
+# Root may write anywhere.
+AS_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] * (os.geteuid() == 0)
 
 
 def seconds(expected):

@@ -27,9 +27,12 @@ def test_libraries_under_their_callers(program):
     assert result.callers("sgemm_")["multiply"]["seconds"] == seconds(0.2)
 
 
-def test_a_plugin_at_the_address_of_an_unloaded_one(program):
+@pytest.mark.parametrize("start", [record, run])
+def test_a_plugin_at_the_address_of_an_unloaded_one(program, start):
+    """Run by hand, a plain host's dlclose does not pass through the runtime."""
     alpha, omega = plugin(program, "alpha"), plugin(program, "omega")
-    addresses = record(program("host.c", "-ldl"), alpha, omega, alpha, omega, alpha).stdout.split()
+    host = program("host.c", "-ldl", counted=start is record)
+    addresses = start(host, alpha, omega, alpha, omega, alpha).stdout.split()
     assert any(this == after for this, after in zip(addresses, addresses[1:]))
     result = report()
     assert (calls(result, "alpha"), calls(result, "omega")) == (306, 204)

@@ -1,10 +1,11 @@
 """However a program ends, its profile is there and its status is its own."""
 
+import os
 import signal
 import time
 
 import pytest
-from runtime_checks import calls, running, seconds, total
+from runtime_checks import COPIED, calls, running, seconds, total
 
 from support.tools import SFPROF, record, report, run
 
@@ -30,6 +31,27 @@ def test_ending(program, ending):
     assert calls(result, "counted") == 1000
     assert total(result, "work") == seconds(0.1)
     assert result["processes"][0]["complete"] == (ENDINGS[ending] >= 0)
+
+
+@pytest.mark.parametrize("ending", sorted(ENDINGS.keys() - {"killed"}))
+def test_ending_on_a_network_folder(built, ending):
+    run(built("endings.c"), ending, status=ENDINGS[ending], env=COPIED)
+    result = report()
+    assert calls(result, "counted") == 1000
+    assert total(result, "work") == seconds(0.1)
+
+
+def test_the_time_limit_loses_nothing_on_a_network_folder(built):
+    with running(SFPROF, "record", "--", built("endings.c"), "endless", env=COPIED) as job:
+        os.killpg(job.pid, signal.SIGTERM)
+        assert job.wait() == -signal.SIGTERM
+    assert calls(report(), "counted") == 1000
+
+
+@pytest.mark.parametrize("standard", ["-std=gnu11", "-std=c11"])
+def test_the_program_sees_default_actions_on_a_network_folder(built, standard):
+    run(built("defaults.c", standard), "raised_again", status=-signal.SIGTERM, env=COPIED)
+    assert calls(report(), "counted") == 1000
 
 
 def test_the_watcher_does_not_outlive_the_last_thread(built):

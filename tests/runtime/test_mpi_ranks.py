@@ -72,6 +72,9 @@ STEP = {"SLURM_JOB_ID": "8", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "2"}
     [
         ("SLURM_PROCID", STEP, {**STEP, "SLURM_STEP_ID": "1"}),
         ("PMI_RANK", {"I_MPI_HYDRA_UUID": "a"}, {"I_MPI_HYDRA_UUID": "b"}),
+        ("PALS_RANKID", {"PALS_APID": "a"}, {"PALS_APID": "b"}),
+        ("ALPS_APP_PE", {"ALPS_APP_ID": "1"}, {"ALPS_APP_ID": "2"}),
+        ("FLUX_TASK_RANK", {"FLUX_JOB_ID": "a"}, {"FLUX_JOB_ID": "b"}),
         ("PMIX_RANK", {"PMIX_NAMESPACE": "a"}, {"PMIX_NAMESPACE": "b"}),
     ],
 )
@@ -86,3 +89,17 @@ def test_other_launchers_by_their_variables(built, rank, job, other_job):
 def test_a_batch_script_is_no_rank(built):
     run(built("time.c"), "brief", env={"SLURM_JOB_ID": "8", "SLURM_PROCID": "0"})
     assert report()["processes"][0]["rank"] is None
+
+
+@pytest.mark.parametrize(("task", "rank"), [("$$", None), ("$$; exec", 0)])
+def test_the_shell_of_srun_pty_is_no_rank_but_a_step_started_from_it_is(built, task, rank):
+    variables = {**STEP, "SLURM_PROCID": "0", "SLURM_PTY_PORT": "4000", "PMI_RANK": "0"}
+    script = f"export SLURM_TASK_PID={task}" + (" " if rank == 0 else "; ") + '"$0" brief; true'
+    run("bash", "-c", script, built("time.c"), env={**variables, "PMI_JOBID": "8.0"})
+    assert report()["processes"][0]["rank"] == rank
+
+
+def test_ranks_that_are_not_recorded_are_said_to_be_missing(built):
+    for rank, warned in [("0", True), ("1", False)]:
+        run(built("time.c"), "brief", env={**STEP, "SLURM_PROCID": rank})
+        assert any("1 of an MPI job's 2 ranks" in each for each in report()["warnings"]) == warned

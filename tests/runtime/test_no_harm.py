@@ -41,6 +41,25 @@ def test_habit(program, habit):
     assert result["warnings"] == []
 
 
+@pytest.mark.parametrize("case", ["sleeps", "transfers", "own_signal"])
+def test_a_sample_inside_the_kernel_does_not_interrupt_the_call(built, case):
+    result = profile(built("interrupted.c"), case)
+    if case == "transfers":
+        assert waited(result, "send_all") > 0.2
+        assert not result.function("<sfprof>")["total_wait_seconds"]
+
+
+def test_a_program_that_counts_its_threads_finds_its_own(built):
+    assert waited(profile(built("defaults.c"), "alone"), "alone") > 0.2
+
+
+@pytest.mark.skipif(not shutil.which("musl-gcc"), reason="no musl-gcc")
+def test_a_program_on_musl_runs_unrecorded(built):
+    program = built("endings.c", compiler="musl-gcc", counted=False)
+    assert record("sh", "-c", '"$0" exited; exit $?', program, status=3).stderr == ""
+    assert {process["program"] for process in report()["processes"]} == {"dash"}
+
+
 def test_a_blocked_sampling_signal_is_reported(built):
     result = profile(built("habits.c"), "all_blocked_bare")
     assert any("sampling signal" in warning for warning in result["warnings"])

@@ -2,35 +2,21 @@
 
 import os
 import shutil
-import tempfile
 import time
 from pathlib import Path
 
 import pytest
-from runtime_checks import calls, process_files, running, seconds, total, waited
+from runtime_checks import AS_USER, COPIED, calls, process_files, running, seconds, total, waited
 
-from support.tools import BUILD, record, report, run
+from support.tools import on_small_disk, record, report, run
 
 ALL_CALLS = 1 + 1024 * 1000
-COPIED = {"SFPROF_COPY": "1"}
-# Root may write anywhere.
-AS_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] * (os.geteuid() == 0)
 
 
 def assert_warned_once(stderr, cause):
     assert len(stderr.splitlines()) == 1
     assert stderr.startswith("sfprof: cannot ")
     assert cause in stderr
-
-
-@pytest.fixture
-def public():
-    """A folder that any user can enter, with a copy of sfprof."""
-    with tempfile.TemporaryDirectory() as name:
-        for part in ["bin", "lib"]:
-            shutil.copytree(BUILD / part, Path(name, part))
-        os.chmod(name, 0o777)
-        yield Path(name)
 
 
 def test_paths_are_fixed_at_the_start(program, scratch):
@@ -71,13 +57,9 @@ def test_the_limit_on_file_size(built):
 
 
 @pytest.mark.parametrize("used", [20480, 0])
-def test_a_full_disk(built, scratch, used):
-    private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    mount = f"mount -t tmpfs -o size=20k small small && head -c {used} /dev/zero >small/used"
-    (scratch / "small").mkdir()
-    if run(*private, mount, status=None).returncode:
-        pytest.skip("cannot mount a small file system here")
-    done = run(*private, f'{mount} && cd small && "$0"', built("storage.c"))
+def test_a_full_disk(built, used):
+    script = f'head -c {used} /dev/zero >disk/used && cd disk && "$0"'
+    done = on_small_disk(script, built("storage.c"), size="20k")
     assert done.stdout == "done\n"
     assert_warned_once(done.stderr, "the disk is full")
 
@@ -99,7 +81,10 @@ def test_a_network_folder_is_never_mapped_and_is_kept_up_to_date(built):
         while not report().named("work"):
             assert time.monotonic() < deadline
             time.sleep(0.2)
-    assert calls(report(), "counted") == 1000
+    # Nothing can follow a SIGKILL, so the last copy may lack calls.
+    result = report()
+    assert (calls(result, "counted"), result.function("counted")["calls_at_least"]) == (None, 1000)
+    assert any("copy from before its end" in warning for warning in result["warnings"])
 
 
 def test_a_network_folder_is_whole_after_exit_and_exec(built):

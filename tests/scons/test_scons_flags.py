@@ -57,6 +57,10 @@ def test_rebuilds_in_place_and_back():
         "PROGRAM, CCFLAGS='-fsanitize=address', LINKFLAGS='-fsanitize=address')",
         "PROGRAM, CCFLAGS='-O2 -fomit-frame-pointer -g0', LINKFLAGS=['-s'])",
         "env['CCCOM'] = '$CC -c $SOURCE -o $TARGET'; env.Tool('link'); PROGRAM)",
+        "env['CCCOM'] += ' && echo done'; env['LINKCOM'] += ' | cat'; PROGRAM)",
+        "env['REAL'] = env['CCCOM']; env['CCCOM'] = '$REAL'; PROGRAM)",
+        "env.Replace(MAXLINELENGTH=10, **{name: '${TEMPFILE(%r)}' % env[name]"
+        " for name in ['CCCOM', 'LINKCOM']}); PROGRAM)",
         "env = DefaultEnvironment().Clone(); PROGRAM)",
         "env.Command('prog', ['main.c', 'step.c'], '$CC -O2 $SOURCES -o $TARGET')",
         "env.Program('prog', ['steps.cc', 'step.c'])",
@@ -71,6 +75,34 @@ def test_counts_survive(text):
     write(f"env = Environment()\n{text.replace('PROGRAM', program)}", *C, "steps.cc", "othercc")
     scons("profile=1")
     assert calls() == 100
+
+
+@pytest.mark.parametrize(("level", "expected"), [("", ["-O2"]), ("-O0", ["-O0"]), ("-g", [])])
+def test_a_compiler_that_optimises_unless_given_g_goes_on_optimising(level, expected):
+    write(f"Program('prog', ['main.c', 'step.c'], CC='./othercc', CFLAGS={level!r})", *C, "othercc")
+    edit("Other C", "Intel(R) oneAPI", "othercc")
+    assert [
+        word for word in command_for(scons("profile=1"), "step.o") if word[:2] == "-O"
+    ] == expected
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "chosen = ARGUMENTS.get('profile')",
+        "chosen = dict(ARGLIST)['pro' + 'file']",
+        "v = Variables(None, ARGUMENTS); v.Add('profile')\n"
+        "chosen = Environment(variables=v)['profile']",
+        "import sys; sys.path.append('.'); from helper import chosen",
+        "chosen = SConscript('SConscript')",
+    ],
+)
+def test_a_build_with_a_profile_argument_of_its_own_is_left_alone(reading):
+    write("from SCons.Script import ARGUMENTS\nchosen = ARGUMENTS['profile']", name="helper.py")
+    write("chosen = ARGUMENTS['profile']; Return('chosen')", name="SConscript")
+    write(f"{reading}\nprint('got', chosen)\nProgram('prog', ['main.c', 'step.c'])", *C)
+    done = scons("profile=release")
+    assert "got release" in done.stdout and "-pg" not in done.stdout and done.stderr == ""
 
 
 def test_the_runtime_comes_before_the_users_libraries():

@@ -9,7 +9,9 @@ import pytest
 from support.scons import (
     PROGRAMS,
     RSFROOT,
+    contents,
     dates,
+    edit,
     files,
     flows,
     needs_madagascar,
@@ -70,15 +72,15 @@ def test_workflow():
     write(START + "".join(declare(*each) for each in SHAPES.items()), "Mgain.c")
     build("-j2")
     plain = {name: samples(f"{name}.rsf") for name in SHAPES}
+    before = contents()
     build("-j2", "profile=1")
+    assert contents() == before
     recorded = flows()
     recorded["jobs.rsf"] = recorded["jobs__0.rsf"]
     for name, shape in SHAPES.items():
         assert samples(f"{name}.rsf") == plain[name], name
         assert ran(shape[-1], recorded[f"{name}.rsf"]), name
-    before = dates()
-    build("-j2")
-    assert remade(before) == {"local.rsf"}
+    build("-j2", "-q")
 
 
 def test_inside_profile():
@@ -162,3 +164,10 @@ def test_commands_that_run_elsewhere(where):
     os.unlink("out.rsf")
     build(where)
     assert samples("out.rsf") == samples("same.rsf") == recorded
+
+    edit("Flow('report'", "# ")
+    shutil.rmtree("profile")
+    before = contents()
+    build(where, "profile=1")
+    assert "sfmath" in flows()["out.rsf"]
+    assert {name for name, _ in contents().items() ^ before.items()} <= {"bin/hosts"}

@@ -21,6 +21,7 @@ from support.scons import (
     workflow,
     write,
 )
+from support.tools import run
 
 PROJECT = """
 from sfprof.proj import *
@@ -74,7 +75,7 @@ def test_only_what_changed_runs_again(plain_first):
         scons()
     before = dates()
     scons("profile=1")
-    assert remade(before) == {"shot.rsf"}
+    assert remade(before) == (set() if plain_first else {"shot.rsf"})
     assert workflow()["runs"] == 3
     assert any("nt=90" in flow["command"] for flow in workflow()["flows"])
 
@@ -99,11 +100,12 @@ def test_outdated_recording_is_left_out():
 )
 def test_naming_a_target_limits_it(finished, target, expected):
     scons("profile=1", target)
-    assert remade(finished) == set(flows()) == expected
+    assert set(flows()) == expected and not remade(finished)
 
 
 def test_dry_run_says_how_many_and_runs_none(finished):
-    assert "3 finished Flows" in scons("-n", "profile=1").stderr
+    done = scons("-n", "profile=1")
+    assert "3 finished Flows" in done.stderr and done.stdout.count("aside: ") == 3
     assert not remade(finished) and not Path("profile").exists()
 
 
@@ -116,7 +118,7 @@ def test_cleaning_keeps_the_users_own_files():
     assert files() == before
 
 
-def test_failed_rerun_is_reported_and_not_taken_for_finished():
+def test_failed_rerun_is_reported_and_tried_again():
     write(PROJECT.replace("| tee", "> /dev/null && test ! -e broken"))
     scons()
     Path("broken").touch()
@@ -124,9 +126,7 @@ def test_failed_rerun_is_reported_and_not_taken_for_finished():
     assert set(flows()) == ALL and "shot.rsf" in Path("profile/workflow.txt").read_text()
     assert Path("profile/workflow.txt").read_text() in done.stdout
     os.unlink("broken")
-    before = dates()
-    scons()
-    assert remade(before) == {"shot.rsf"}
+    assert "1 finished Flow will run" in scons("profile=1").stderr
 
 
 def test_interrupted_build_is_reported():
@@ -145,16 +145,14 @@ def test_interrupted_build_is_reported():
     assert set(flows()) == ALL | {"slow.rsf"}
 
 
-def test_local_programs_get_counts_and_only_their_flows_go_stale():
+def test_local_programs_get_counts_in_flows_that_run_in_place():
     write(
         PROJECT + "Program('Mgain.c'); Flow('loud', 'vel Mgain.exe', './${SOURCES[1]}')", "Mgain.c"
     )
     scons("profile=1")
     assert workflow().function("gain_trace")["calls"] == 40
     assert not {"gmon.out", "sfprof.data"} & files()
-    before = dates()
-    scons()
-    assert remade(before) == {"loud.rsf"}
+    scons("-q")
 
 
 def test_awkward_folder_and_a_spawn_of_the_users_own(monkeypatch):
@@ -173,3 +171,17 @@ Flow(['a report'], ['two words'], Profile('Mgain', output=['more words']))
     assert workflow().function("gain_trace")["calls"] == 80
     assert len(samples("more words.rsf")) == 40 * 40 * 4
     assert "> vel.rsf\nspawned\n" in done.stdout
+
+
+@pytest.mark.parametrize("decider", ["timestamp-newer", "timestamp-match", "MD5-timestamp"])
+def test_recordings_last_under_any_decider(decider):
+    write(PROJECT + f"project.Decider({decider!r})")
+    for _ in range(3):
+        assert scons("profile=1").stderr == ""
+        assert set(flows()) == ALL
+
+
+def test_a_reader_that_leaves_early(finished):
+    done = run("sh", "-c", f"scons -Q --site-dir={SITE} profile=1 | head -1", env=environment())
+    assert "Traceback" not in done.stderr and "Error" not in done.stderr
+    assert set(flows()) == ALL

@@ -83,6 +83,16 @@ def dates(pattern="*.rsf"):
     return {str(path): path.stat().st_mtime_ns for path in Path().rglob(pattern)}
 
 
+def contents(folder="."):
+    """The date and bytes of each file, less profile/, scratch folders and SCons's own records."""
+    paths = (Path(folder, name) for name in files(folder) if not name.startswith("profile/"))
+    return {
+        str(path): (path.stat().st_mtime_ns, path.read_bytes())
+        for path in paths
+        if path.is_file() and ".sfprof-aside" not in str(path)
+    }
+
+
 def remade(before, pattern="*.rsf"):
     """The files written since dates() gave `before`."""
     return {name for name, date in dates(pattern).items() if before.get(name) != date}

@@ -6,6 +6,8 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "default"
 SFPROF = BUILD / "bin" / "sfprof"
@@ -81,3 +83,21 @@ def profile(*command, **options):
     """Records a command in the default folder, and gives its report."""
     record(*command, **options)
     return report()
+
+
+def on_small_disk(script, *arguments, size="400k", **options):
+    """Runs shell text with a small file system of its own mounted on the folder `disk`."""
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    mount = f"mount -t tmpfs -o size={size} small disk"
+    Path("disk").mkdir(exist_ok=True)
+    if run(*private, mount, status=None).returncode:
+        pytest.skip("cannot mount a small file system here")
+    return run(*private, f"{mount} && {script}", *arguments, **options)
+
+
+def conda_prefix(name):
+    """One of those of scripts/conda-tools."""
+    done = run(ROOT / "scripts" / "conda-tools", name, status=None, timeout=900)
+    if done.returncode:
+        pytest.skip(f"cannot install from conda-forge: {done.stderr.splitlines()[-1]}")
+    return Path(done.stdout.strip()).parent

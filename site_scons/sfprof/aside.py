@@ -204,7 +204,7 @@ class Workspace:
     def __enter__(self) -> "Workspace":
         return self
 
-    def __exit__(self, *_: Any) -> None:
+    def __exit__(self, *exception: Any) -> None:
         for views in self._idle.values():
             for view, _ in views:
                 view.remove()

@@ -17,7 +17,7 @@ import SCons.Script.Main
 import SCons.Tool
 import SCons.Variables
 
-from . import invocation, request, scratch
+from . import invocation, own_argument, request, scratch
 from .nodes import Env, Node
 
 _active = False
@@ -139,7 +139,11 @@ def _hook_build() -> None:
 
     def hooked(*args: Any) -> Any:
         try:
-            invocation.check()
+            value = invocation.unknown_value()
+            if value is not None and not own_argument.is_read():
+                raise invocation.Stop(
+                    f"profile={value} is not understood; use profile=1 or profile=0"
+                )
             if invocation.building():
                 scratch.clear_leftovers()
             if not (invocation.profiling() or request.declared or invocation.cleaning()):

@@ -2,20 +2,13 @@
 
 import contextlib
 import os
-import re
 import sys
-from typing import Iterator
+from typing import Optional
 
-import SCons.Node
 import SCons.Script
 
 _ON = ("1", "y", "yes", "true", "on")
 _OFF = ("0", "n", "no", "false", "off")
-
-# Ways to read the argument: by its name, or along with all the others.
-_READS_ARGUMENT = re.compile(
-    rb"""['"]profile\b|ARGUMENTS(?!(\.get\(|\[)\s*['"])|ARGLIST|\bargv\b"""
-)
 
 
 class Stop(Exception):
@@ -31,29 +24,9 @@ def profiling() -> bool:
     return _value().lower() in _ON
 
 
-def _scripts() -> Iterator[str]:
-    """The SConstruct, its SConscripts, and the user's modules that deal with SCons."""
-    yield from (node.srcnode().get_abspath() for node in SCons.Node.SConscriptNodes)
-    for name, module in list(sys.modules.items()):
-        path = getattr(module, "__file__", None) or ""
-        known = name.partition(".")[0] in ("SCons", "sfprof", "rsf", "__main__")
-        if not known and {"SCons", "ARGUMENTS", "ARGLIST"} & set(getattr(module, "__dict__", ())):
-            yield path
-    yield os.path.join("site_scons", "site_init.py")
-
-
-def _build_reads_argument() -> bool:
-    for path in _scripts():
-        with contextlib.suppress(OSError), open(path, "rb") as stream:
-            if _READS_ARGUMENT.search(stream.read()):
-                return True
-    return False
-
-
-def check() -> None:
-    """Another value is a typing mistake, unless the build has a `profile` argument of its own."""
-    if _value().lower() not in _ON + _OFF and not _build_reads_argument():
-        raise Stop(f"profile={_value()} is not understood; use profile=1 or profile=0")
+def unknown_value() -> Optional[str]:
+    """That of profile=, if it is neither on nor off."""
+    return None if _value().lower() in _ON + _OFF else _value()
 
 
 def check_not_interactive() -> None:

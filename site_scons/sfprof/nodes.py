@@ -17,9 +17,8 @@ Env = Any
 Node = Any
 
 
-def derived_files() -> List[Node]:
-    """Every file that the build knows how to make."""
-    found = []
+def all_files() -> Iterator[Node]:
+    """Every file that the build knows of."""
     folders = list(set(SCons.Node.FS.get_default_fs().Root.values()))
     while folders:
         for name, node in folders.pop().entries.items():
@@ -27,9 +26,13 @@ def derived_files() -> List[Node]:
                 continue
             if isinstance(node, SCons.Node.FS.Dir):
                 folders.append(node)
-            elif node.has_builder():
-                found.append(node)
-    return found
+            else:
+                yield node
+
+
+def derived_files() -> List[Node]:
+    """Those that it knows how to make."""
+    return [node for node in all_files() if node.has_builder()]
 
 
 def asked_for() -> Set[Node]:

@@ -67,7 +67,7 @@ def declare_install(runtime, programs):
     files += env.InstallAs(prefix.File("lib/sfprof/gcrt1.o"), "runtime/gcrt1.ld")
     files += env.Install(prefix.Dir("share/man/man1"), "docs/sfprof.1")
     # sfprof.proj compiles the small RSF library in projects that have no Madagascar.
-    for pattern in ["site_scons/*.py", "site_scons/sfprof/*.py", "user/rsf/*.[ch]"]:
+    for pattern in ["site_scons/*.py", "site_scons/sfprof/*.[ph]*", "user/rsf/*.[ch]"]:
         files += env.Install(share.Dir(os.path.dirname(pattern)), Glob(pattern))
 
     def compile_tool(target, source, env):

@@ -18,7 +18,9 @@ static const struct {
     {"gprof", command_gprof, "read gmon.out files as GNU gprof does"},
     {"flags", command_flags, "print the compiler flags that add call counts"},
     {"setup", command_setup, "teach every scons of this user profile=1 and Profile()"},
-    {"guard", command_guard, NULL}, /* for the SCons tool */
+    /* For the SCons tool. */
+    {"guard", command_guard, NULL},
+    {"rounds", command_rounds, NULL},
 };
 
 static void print_usage(void)

@@ -42,6 +42,7 @@ enum sfp_gap {
     SFP_GAP_WAITS = 1 << 4,     /* waits were asked for and could not be sampled */
     SFP_GAP_WAITS_OFF = 1 << 5, /* waits were not asked for */
     SFP_GAP_STALE = 1 << 6,     /* the file is a copy, made before the process ended */
+    SFP_GAP_HEAP = 1 << 7,      /* some blocks of memory could not be followed */
 };
 
 /* Totals are the kernel's own, for the process since its fork: they run on
@@ -80,6 +81,10 @@ enum sfp_chunk_kind {
     SFP_CHUNK_ARCS = 4,
     SFP_CHUNK_NODES = 5,
     SFP_CHUNK_PADDING = 6,
+    SFP_CHUNK_VALUES = 7,
+    SFP_CHUNK_HEAP = 8,
+    SFP_CHUNK_HOLDERS = 9,
+    SFP_CHUNK_KINDS
 };
 
 /* `size` is stored before the header's `used` covers the chunk, and `kind`
@@ -97,6 +102,7 @@ struct sfp_chunk {
  *   record    the value of SFP_ENV_RECORD, if set
  *   job       the same for all ranks of one MPI job and no other, if a rank
  *   ranks     how many that job has, if its launcher says
+ *   timed     "1" if the runtime writes VALUES chunks
  *   forked    "1" if this image was made by fork, and not by exec */
 
 enum sfp_module_flag {
@@ -143,6 +149,59 @@ struct sfp_node {
     uint64_t ns;      /* of the samples that ended here: CPU, or blocked under a wait mark */
     uint32_t parent;  /* file offset / 8 of the caller's node, which lies earlier; 0 at a root */
     uint32_t samples; /* saturates */
+};
+
+/* What a value measures. Readers skip those that they do not know. */
+enum sfp_metric {
+    /* Nanoseconds. A node's `ns` is the whole, and these values say when it was spent. */
+    SFP_METRIC_CPU = 0,
+    SFP_METRIC_WAIT = 1,
+    SFP_METRIC_SYSTEM = 2, /* nanoseconds: the part of the CPU time that was the kernel's */
+    SFP_METRIC_FAULTS = 3,
+    SFP_METRIC_ALLOCATED = 4, /* bytes */
+    SFP_METRIC_ALLOCATIONS = 5,
+    /* Nanoseconds of CPU time in runs of an OpenMP region, under the first address of its body. */
+    SFP_METRIC_TEAM_WORK = 6,    /* of all its threads */
+    SFP_METRIC_TEAM_LONGEST = 7, /* of the busiest in each run */
+    SFP_METRIC_TEAM_HELD = 8,    /* that, times the number of threads */
+    SFP_METRICS
+};
+
+/* A VALUES chunk is an array of these: how much of a metric a stack had in one bin of time.
+ * A slot with `node` of 0 is empty. Equal slots add.
+ *
+ * A bin lasts 2^(SFP_BIN_BITS + level) ns, and they count from the header's `start_ns`. When a
+ * run outgrows SFP_BINS of them, they merge in pairs, so the file does not grow with time. */
+struct sfp_value {
+    uint32_t node; /* file offset / 8; stored last */
+    uint8_t metric;
+    uint8_t level;
+    uint16_t bin;
+    uint64_t value;
+};
+#define SFP_BIN_BITS 22
+#define SFP_BINS 256
+
+/* The HEAP chunk: the greatest sum of live blocks so far. */
+struct sfp_heap {
+    uint64_t peaks; /* how often that has risen */
+    uint64_t peak_bytes;
+    uint64_t peak_ns; /* since `start_ns` */
+};
+
+struct sfp_holding {
+    uint64_t bytes;
+    uint64_t touched_bytes; /* the part that has been seen in memory */
+};
+
+/* A HOLDERS chunk is an array of these: the live blocks that one stack asked for. `at_peak` is
+ * copied from `now` before the first change after a peak. So it holds only if `peaks` is the HEAP
+ * chunk's, and otherwise `now` is what was live at the peak. A slot with `node` of 0 is empty. */
+struct sfp_holder {
+    uint64_t node; /* file offset / 8 */
+    uint64_t peaks;
+    struct sfp_holding now;
+    struct sfp_holding at_peak;
 };
 
 /* A node's address is a module's number above a link-time address. That lies

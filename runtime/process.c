@@ -2,8 +2,9 @@
 
 #include "base/warn.h"
 #include "fatal.h"
+#include "gmon/gmon.h"
+#include "memory/heap.h"
 #include "record/facts.h"
-#include "record/gmon.h"
 #include "record/store.h"
 #include "record/totals.h"
 #include "sample/sampler.h"
@@ -85,6 +86,7 @@ static bool begin_recording(void)
     store_header->period_ns = sampler_period_ns();
     totals_start(threads_paused());
     threads_start();
+    heap_start();
     process.program = modules_start(settings.kept_folder);
     if (!process.program || !facts_write(process.program->path, process.forked) || !thread_adopt())
         return false;

@@ -9,10 +9,10 @@
 struct assembly {
     struct profile *profile;
     const struct recording *recording;
+    const struct selection *selection;
     const struct lineage *lineage;
     struct catalog catalog;
     struct stacks stacks;
-    uint64_t origin_ns;   /* when the first run began */
     struct tally by_run;  /* self time of functions */
     struct tally by_rank; /* likewise */
     struct map ranks;
@@ -20,9 +20,16 @@ struct assembly {
     struct map instructions;
 };
 
+/* The selected part of a process's life, or a record's. */
+static inline struct span selected_span(const struct assembly *assembly, uint64_t start_ns,
+                                        uint64_t wall_ns)
+{
+    return selected_part(assembly->selection, lineage_span(assembly->lineage, start_ns, wall_ns));
+}
+
 /* processes.c: a process for each image, and its time by way of add_samples. */
 void add_processes(struct assembly *assembly);
-/* samples.c: an image's stacks, CPU and blocked. `rank` may be NULL. */
+/* samples.c: an image's samples. `rank` may be NULL. */
 void add_samples(struct assembly *assembly, const struct image *image, struct process *process,
                  struct rank *rank);
 /* samples.c: CPU time that has no stack, under a mark. */
@@ -32,8 +39,10 @@ void add_stackless(struct assembly *assembly, const struct process *process, con
 void add_calls(struct catalog *catalog);
 /* runs.c: what the kernel charged beyond the processes, and figures over runs and ranks. */
 void add_runs(struct assembly *assembly);
-/* totals.c: the time of functions, arcs and lines, from that of frames. */
+/* totals.c: the figures of functions, arcs, lines and modules, from those of frames. */
 void add_totals(struct catalog *catalog);
+/* allocations.c: the lines that asked for memory, from the frames. */
+void add_allocations(struct profile *profile);
 /* gaps.c: warns of what the recording lacks. Gives whether whole processes were lost. */
 bool add_gaps(struct assembly *assembly);
 /* calls.c: decides which counts are exact, once all functions and arcs are there. */

@@ -2,6 +2,7 @@
 #include "assemble/assembly.h"
 #include "base/clock.h"
 #include "base/secrets.h"
+#include "model/programs.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,20 +13,12 @@
 #define BUSY_LEAD 1.5
 #define BUSY_SECONDS 0.05
 
-static bool is_shell(const char *name)
-{
-    return !strcmp(name, "sh") || !strcmp(name, "dash") || !strcmp(name, "bash");
-}
-
 /* Whether an image only starts the programs that a command names. */
 static bool is_scaffold(const struct image *image)
 {
-    static const char *const wrappers[] = {"env", "time", "nice", "sfprof"};
     const char *name = base_name(image->program);
-    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        if (strcmp(name, wrappers[i]) == 0)
-            return true;
-    return is_shell(name) && image->arguments.count > 1 && !strcmp(image->arguments.items[1], "-c");
+    return is_wrapper(name) || (is_shell(name) && image->arguments.count > 1 &&
+                                !strcmp(image->arguments.items[1], "-c"));
 }
 
 /* A script goes by its own name, and not its interpreter's. */
@@ -52,6 +45,20 @@ static void add_to_stage(struct stage *stage, const struct process *first,
         stage->peak_bytes = process->peak_bytes;
     stage->read_bytes += process->read_bytes;
     stage->written_bytes += process->written_bytes;
+}
+
+static void add_started(struct stage *stage, const char *name, const struct process *process,
+                        bool is_run)
+{
+    if (name == stage->name)
+        return;
+    uint32_t index = 0;
+    while (index < stage->started.count && stage->started.items[index].name != name)
+        index++;
+    if (index == stage->started.count)
+        VEC_PUSH(stage->started)->name = name;
+    stage->started.items[index].runs += is_run;
+    stage->started.items[index].cpu_seconds += process->cpu_seconds;
 }
 
 /* The order of the command is that in which the shell forked. */
@@ -106,12 +113,13 @@ static void link_stages(const struct recording *recording, struct flow *flow)
 static struct flow describe(const struct assembly *assembly, const struct record *record)
 {
     AUTO_FREE char *command = mask_command(record->command);
+    struct span span = selected_span(assembly, record->start_ns, record->wall_ns);
     return (struct flow){
         .target = record->flow,
         .command = intern(&assembly->profile->strings, command),
         .status = record->status,
-        .start_seconds = seconds(record->start_ns - assembly->origin_ns),
-        .wall_seconds = seconds(record->wall_ns),
+        .start_seconds = span.start,
+        .wall_seconds = span.length,
         .bottleneck = NONE,
         .family = NONE,
     };
@@ -141,6 +149,9 @@ static void add_to_flow(struct assembly *assembly, struct flow *flow, uint32_t i
     if (stage_of[index] != NONE) {
         struct stage *stage = &flow->stages.items[stage_of[index]];
         add_to_stage(stage, &profile->processes.items[stage->process], process);
+        if (!is_scaffold(image))
+            add_started(stage, intern(&profile->strings, stage_name(image)), process,
+                        !image->forked);
     }
 }
 
@@ -176,7 +187,7 @@ void add_flows(struct assembly *assembly)
         if (place_of[i] == 0)
             continue;
         struct flow *flow = flow_of(assembly, i, place_of);
-        if (assembly->lineage->whole_runs)
+        if (assembly->lineage->whole_runs && !assembly->selection->by_time)
             flow->cpu_seconds =
                 fmax(flow->cpu_seconds, seconds(recording->records.items[i].cpu_ns));
         link_stages(recording, flow);

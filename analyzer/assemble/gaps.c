@@ -14,6 +14,7 @@ static void warn_of_image(struct profile *profile, const struct image *image)
          "its file could not grow (is the disk full?), so stacks and calls are missing"},
         {SFP_GAP_STALE, "its file is a copy from before its end (it is running, was killed, or the "
                         "disk was full), so the latest stacks and calls are missing"},
+        {SFP_GAP_HEAP, "memory ran short, so some of its blocks are missing from the allocations"},
         {SFP_GAP_TIMER, "a thread got no timer (see ulimit -i), so its time is " MARK_UNSAMPLED},
         {SFP_GAP_SIGNAL, "it blocked or took the sampling signal, so some time is " MARK_UNSAMPLED},
         {SFP_GAP_WAITS, "waiting was not measured for all of its run: /proc is restricted (Yama, "
@@ -89,8 +90,12 @@ bool add_gaps(struct assembly *assembly)
             profile_warn(profile,
                          "the Flow for %s is finished and was not run again to be recorded: %s",
                          record->flow, record->skipped);
-    VEC_EACH (image, recording->images)
+    VEC_EACH (image, recording->images) {
         warn_of_image(profile, image);
+        if (!image->timed && recording->with_times)
+            profile_warn(profile, "the recording is from before sfprof kept a time axis, so each "
+                                  "process's time is taken as even over its life");
+    }
     if (assembly->lineage->whole_runs)
         warn_of_missing_ranks(assembly);
     if (profile->lost_samples > 0)

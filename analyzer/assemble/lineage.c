@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "model/libraries.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A child may begin to record a little after its parent has ended. */
@@ -172,17 +173,55 @@ static void warn_outdated(const struct recording *recording, const struct kin *k
                      runs, runs == 1 ? "" : "s", seconds(cpu_ns), path);
 }
 
-static bool is_selected(const struct recording *recording, const struct image *image,
-                        const struct kin *kin, const struct selection *selection)
+struct span lineage_span(const struct lineage *lineage, uint64_t start_ns, uint64_t wall_ns)
 {
-    const char *flow = kin->record == NONE ? NULL : recording->records.items[kin->record].flow;
-    return (!selection->by_rank || image->header.rank == selection->rank) &&
-           (!selection->program ||
-            !strcmp(base_name(image->program), base_name(selection->program))) &&
-           (!selection->flow || (flow && strcmp(flow, selection->flow) == 0));
+    return (struct span){seconds(since(start_ns, lineage->origin_ns)), seconds(wall_ns)};
 }
 
-/* Also numbers the runs that are left. */
+static void find_origin(struct lineage *lineage, const struct recording *recording,
+                        const char **outdated_by)
+{
+    lineage->origin_ns = UINT64_MAX;
+    for (uint32_t i = 0; i < recording->images.count; i++) {
+        const struct kin *kin = &lineage->kin[i];
+        uint64_t start_ns = recording->images.items[i].header.start_ns;
+        if (kin->record != NONE && recording->records.items[kin->record].start_ns < start_ns)
+            start_ns = recording->records.items[kin->record].start_ns;
+        if (!outdated_by[kin->run] && start_ns < lineage->origin_ns)
+            lineage->origin_ns = start_ns;
+    }
+}
+
+/* Makes the samples add up to what the kernel charged. That is more for each process, by its start
+ * and end; and for each record, by exits and by programs that the runtime cannot enter. */
+static void add_remainders(struct lineage *lineage, struct recording *recording)
+{
+    lineage->unrecorded = allocate(recording->records.count, sizeof *lineage->unrecorded);
+    VEC_EACH (record, recording->records)
+        lineage->unrecorded[VEC_INDEX(recording->records, record)] = seconds(record->cpu_ns);
+    VEC_EACH (image, recording->images) {
+        const struct kin *kin = &lineage->kin[VEC_INDEX(recording->images, image)];
+        double seen = seconds(image->header.paused_cpu_ns);
+        VEC_EACH (sample, image->samples)
+            seen += sample->metric == METRIC_CPU ? sample->value : 0;
+        double rest = fmax(seconds(kin->cpu_ns) - seen, 0);
+        *VEC_PUSH(image->samples) = (struct sample){NONE, METRIC_CPU, rest, 0, -1, 0};
+        if (kin->record != NONE)
+            lineage->unrecorded[kin->record] -= seen + rest;
+    }
+}
+
+/* A child's time goes to the image that started it, whatever the child went on to exec. */
+static void add_children(const struct recording *recording, struct kin *kin)
+{
+    AUTO_FREE uint32_t *starter = allocate(recording->images.count, sizeof *starter);
+    for (uint32_t i = 0; i < recording->images.count; i++) {
+        starter[i] = kin[i].execed ? starter[kin[i].parent] : kin[i].parent;
+        if (starter[i] != NONE)
+            kin[starter[i]].children_seconds += seconds(recording->images.items[i].header.wall_ns);
+    }
+}
+
 static void keep_selected(struct lineage *lineage, struct recording *recording,
                           const struct selection *selection, const char **outdated_by)
 {
@@ -193,11 +232,14 @@ static void keep_selected(struct lineage *lineage, struct recording *recording,
     for (uint32_t i = 0; i < count; i++) {
         struct image *image = &recording->images.items[i];
         struct kin kin = lineage->kin[i];
-        if (outdated_by[kin.run] || !is_selected(recording, image, &kin, selection)) {
+        struct span life = lineage_span(lineage, image->header.start_ns, image->header.wall_ns);
+        const char *flow = kin.record == NONE ? NULL : recording->records.items[kin.record].flow;
+        if (outdated_by[kin.run] || !selects_image(selection, image, flow, life)) {
             moved_to[i] = NONE;
             image_deinit(image);
             continue;
         }
+        select_samples(selection, image, life);
         if (run_number[kin.run] == 0)
             run_number[kin.run] = ++lineage->runs;
         kin.run = run_number[kin.run] - 1;
@@ -215,19 +257,23 @@ void lineage_init(struct lineage *lineage, struct recording *recording,
     VEC_SORT(recording->images, by_start);
     *lineage = (struct lineage){
         .kin = allocate(recording->images.count, sizeof *lineage->kin),
-        .whole_runs = !selection->by_rank && !selection->program,
+        .whole_runs = !selection->by_rank && !selection->program && !selection->thread,
     };
     find_records(recording, lineage->kin);
     find_parents(recording, lineage->kin);
     find_runs(recording, lineage->kin);
+    add_children(recording, lineage->kin);
+    add_remainders(lineage, recording);
 
     AUTO_FREE const char **outdated_by = allocate(recording->images.count, sizeof *outdated_by);
     find_outdated(recording, lineage->kin, outdated_by);
     warn_outdated(recording, lineage->kin, outdated_by, profile);
+    find_origin(lineage, recording, outdated_by);
     keep_selected(lineage, recording, selection, outdated_by);
 }
 
 void lineage_deinit(struct lineage *lineage)
 {
     free(lineage->kin);
+    free(lineage->unrecorded);
 }

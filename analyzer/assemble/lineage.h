@@ -2,8 +2,8 @@
 #ifndef SFPROF_ASSEMBLE_LINEAGE_H
 #define SFPROF_ASSEMBLE_LINEAGE_H
 
-#include "assemble/load.h"
-#include "recording/recording.h"
+#include "assemble/selection.h"
+#include "model/profile.h"
 
 /* One for each image. */
 struct kin {
@@ -13,6 +13,7 @@ struct kin {
     bool execed;   /* its parent is the same process */
     bool replaced; /* it ended by exec */
     bool has_children;
+    double children_seconds; /* the wall time of its recorded children, summed */
     /* The header's totals, less those of the process's earlier images. */
     uint64_t cpu_ns;
     uint64_t system_ns;
@@ -23,13 +24,17 @@ struct kin {
 struct lineage {
     struct kin *kin;
     uint32_t runs;
-    bool whole_runs; /* no run lost processes to the selection */
+    bool whole_runs;    /* no run lost processes or threads to the selection, other than by time */
+    uint64_t origin_ns; /* when the recording's first run began */
+    double *unrecorded; /* by record: the CPU time that the kernel charged beyond its processes */
 };
 
 /* Sorts the images by start, and removes those that are not selected and the runs of builds that a
  * newer one replaced, with a warning. */
 void lineage_init(struct lineage *lineage, struct recording *recording,
                   const struct selection *selection, struct profile *profile);
+/* In seconds since the recording's start. */
+struct span lineage_span(const struct lineage *lineage, uint64_t start_ns, uint64_t wall_ns);
 void lineage_deinit(struct lineage *lineage);
 
 #endif

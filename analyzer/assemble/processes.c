@@ -23,6 +23,10 @@ static struct process describe(struct assembly *assembly, const struct image *im
 {
     const struct sfp_header *header = &image->header;
     AUTO_FREE char *command = mask_arguments(image->arguments.items, image->arguments.count);
+    struct span life = selected_span(assembly, header->start_ns, header->wall_ns);
+    /* The kernel's totals have no time axis, and are taken as even. */
+    double share = selected_share(
+        assembly->selection, lineage_span(assembly->lineage, header->start_ns, header->wall_ns));
     struct process process = {
         .pid = header->pid,
         .parent = kin->parent,
@@ -33,22 +37,22 @@ static struct process describe(struct assembly *assembly, const struct image *im
         .host = image->host,
         .command = intern(&assembly->profile->strings, command),
         .complete = header->state != SFP_RUNNING || kin->replaced,
-        .start_seconds = seconds(header->start_ns - assembly->origin_ns),
-        .wall_seconds = seconds(header->wall_ns),
-        .system_seconds = seconds(kin->system_ns),
+        .start_seconds = life.start,
+        .wall_seconds = life.length,
+        .system_seconds = share * seconds(kin->system_ns),
         .peak_bytes = header->peak_bytes,
-        .read_bytes = kin->read_bytes,
-        .written_bytes = kin->written_bytes,
+        .read_bytes = (uint64_t)fmin(share * (double)kin->read_bytes, INT64_MAX),
+        .written_bytes = (uint64_t)fmin(share * (double)kin->written_bytes, INT64_MAX),
     };
     VEC_EACH (thread, image->threads) {
         *VEC_PUSH(process.threads) = (struct thread){
             .tid = thread->tid,
             .threads = thread->threads,
-            .runnable_seconds = seconds(thread->runnable_ns),
+            .runnable_seconds = share * seconds(thread->runnable_ns),
             .hottest = NONE,
         };
         process.thread_count += thread->threads;
-        process.runnable_seconds += seconds(thread->runnable_ns);
+        process.runnable_seconds += share * seconds(thread->runnable_ns);
     }
     process.thread_count += process.thread_count == 0;
     return process;
@@ -63,31 +67,35 @@ static void add_process(struct assembly *assembly, const struct image *image, co
     struct rank *rank = find_rank(assembly, process);
     add_samples(assembly, image, process, rank);
 
-    double paused = seconds(image->header.paused_cpu_ns);
-    double unsampled = fmax(seconds(kin->cpu_ns) - paused - process->cpu_seconds, 0);
-    add_stackless(assembly, process, MARK_UNSAMPLED, unsampled);
-    process->cpu_seconds += unsampled;
     process->system_seconds = fmin(process->system_seconds, process->cpu_seconds);
-    profile->paused_seconds += paused;
+    profile->paused_seconds += seconds(image->header.paused_cpu_ns);
     profile->lost_samples += image->header.lost_samples;
     profile->sample_seconds = fmax(profile->sample_seconds, seconds(image->header.period_ns));
     if (rank == NULL)
         return;
     rank->cpu_seconds += process->cpu_seconds;
-    rank->work_seconds += unsampled;
     rank->wait_seconds += process->wait_seconds;
     rank->mpi_seconds += process->mpi_seconds;
+}
+
+static void find_largest_process(struct profile *profile, const struct recording *recording)
+{
+    double most = 0;
+    profile->largest_process = NONE;
+    VEC_EACH (image, recording->images) {
+        double held = 0;
+        VEC_EACH (sample, image->samples)
+            held += sample->metric == METRIC_HELD ? sample->value : 0;
+        if (held > most)
+            profile->largest_process = VEC_INDEX(recording->images, image);
+        most = fmax(most, held);
+    }
 }
 
 void add_processes(struct assembly *assembly)
 {
     const struct recording *recording = assembly->recording;
-    assembly->origin_ns = recording->images.count ? recording->images.items[0].header.start_ns : 0;
-    for (uint32_t i = 0; i < recording->images.count; i++) {
-        uint32_t record = assembly->lineage->kin[i].record;
-        if (record != NONE && recording->records.items[record].start_ns < assembly->origin_ns)
-            assembly->origin_ns = recording->records.items[record].start_ns;
-    }
+    find_largest_process(assembly->profile, recording);
     for (uint32_t i = 0; i < recording->images.count; i++)
         add_process(assembly, &recording->images.items[i], &assembly->lineage->kin[i]);
 }

@@ -1,6 +1,5 @@
 /* Figures over whole runs and ranks. */
 #include "assemble/assembly.h"
-#include "base/clock.h"
 
 #include <math.h>
 
@@ -23,15 +22,12 @@ static void add_unrecorded(struct assembly *assembly)
 {
     const struct recording *recording = assembly->recording;
     const struct profile *profile = assembly->profile;
-    AUTO_FREE double *recorded = allocate(recording->records.count, sizeof *recorded);
     AUTO_FREE const struct process **busiest = allocate(recording->records.count, sizeof *busiest);
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         uint32_t record = assembly->lineage->kin[i].record;
         if (record == NONE)
             continue;
-        recorded[record] +=
-            process->cpu_seconds + seconds(recording->images.items[i].header.paused_cpu_ns);
         if (!busiest[record] || process->cpu_seconds > busiest[record]->cpu_seconds)
             busiest[record] = process;
     }
@@ -40,8 +36,11 @@ static void add_unrecorded(struct assembly *assembly)
             continue;
         struct process owner = *busiest[i];
         owner.rank = -1;
+        const struct record *record = &recording->records.items[i];
+        struct span whole = lineage_span(assembly->lineage, record->start_ns, record->wall_ns);
         add_stackless(assembly, &owner, MARK_UNRECORDED,
-                      seconds(recording->records.items[i].cpu_ns) - recorded[i]);
+                      selected_share(assembly->selection, whole) *
+                          assembly->lineage->unrecorded[i]);
     }
 }
 
@@ -58,8 +57,8 @@ static void add_wall_times(struct assembly *assembly)
         uint32_t index = assembly->lineage->kin[i].record;
         if (index != NONE && assembly->lineage->whole_runs) {
             const struct record *record = &assembly->recording->records.items[index];
-            extend(&runs[process->run], seconds(record->start_ns - assembly->origin_ns),
-                   seconds(record->wall_ns));
+            struct span span = selected_span(assembly, record->start_ns, record->wall_ns);
+            extend(&runs[process->run], span.start, span.length);
         }
         if (process->rank < 0)
             continue;

@@ -1,42 +1,25 @@
 /* Adding one process's samples to a profile. */
-#include "assemble/assembly.h"
-#include "base/clock.h"
+#include "assemble/account.h"
 
 #include <math.h>
 #include <string.h>
 
 /* A thread works if it uses this share of the CPU time of the busiest one. */
 #define WORKING_SHARE 0.05
-/* A thread that never ran is idle if it was parked for this share of the process's life. */
-#define PARKED_SHARE 0.9
-
-struct thread_notes {
-    uint64_t samples;
-    bool in_team; /* it was seen in an OpenMP region or runtime */
-    double hottest_seconds;
-};
-
-struct account {
-    struct assembly *assembly;
-    const struct image *image;
-    struct process *process;
-    struct rank *rank;
-    struct thread_notes *notes;
-    struct tally functions; /* by thread */
-    struct tally regions;   /* by thread */
-};
 
 static void charge(struct assembly *assembly, const struct process *process, uint32_t frame,
-                   double time)
+                   enum metric metric, double value)
 {
     struct profile *profile = assembly->profile;
+    profile->frames.items[frame].self[metric] += value;
+    profile->sum[metric] += value;
+    if (metric != METRIC_CPU)
+        return;
     uint32_t function = profile->frames.items[frame].function;
-    profile->frames.items[frame].seconds += time;
-    profile->programs.items[process->program].cpu_seconds += time;
-    profile->cpu_seconds += time;
-    tally_add(&assembly->by_run, process->run, function, time);
+    profile->programs.items[process->program].cpu_seconds += value;
+    tally_add(&assembly->by_run, process->run, function, value);
     if (process->rank >= 0)
-        tally_add(&assembly->by_rank, (uint32_t)process->rank, function, time);
+        tally_add(&assembly->by_rank, (uint32_t)process->rank, function, value);
 }
 
 void add_stackless(struct assembly *assembly, const struct process *process, const char *mark,
@@ -46,11 +29,33 @@ void add_stackless(struct assembly *assembly, const struct process *process, con
     if (time > 0)
         charge(assembly, process,
                catalog_frame(catalog, process->program, NONE, catalog_mark(catalog, mark), NONE),
-               time);
+               METRIC_CPU, time);
+}
+
+/* Each program has a row of its own for this time, which is most of a short process's. Recordings
+ * with no time axis keep the single row that their reports have always had. */
+static uint32_t unsampled_frame(struct account *account, uint32_t parent)
+{
+    struct catalog *catalog = &account->assembly->catalog;
+    uint32_t program = account->process->program;
+    uint32_t function = account->image->timed ? catalog_mark_in(catalog, MARK_UNSAMPLED, program)
+                                              : catalog_mark(catalog, MARK_UNSAMPLED);
+    return catalog_frame(catalog, program, parent, function, NONE);
+}
+
+static uint32_t frame_of(struct account *account, const struct stack *stack,
+                         const struct sample *sample)
+{
+    if (stack->leaf.module == NONE && stack->leaf.offset == SFP_MARK_UNSAMPLED)
+        return unsampled_frame(account, stack->frame);
+    /* Memory is recorded from inside the profiler's own wrappers. */
+    bool in_wrapper =
+        metrics[sample->metric].unit == UNIT_BYTES || sample->metric == METRIC_ALLOCATIONS;
+    return in_wrapper && stack->frame != NONE ? stack->frame : stack->own;
 }
 
 static void add_instruction(struct assembly *assembly, const struct stack *stack,
-                            const struct node *node)
+                            const struct sample *sample)
 {
     struct catalog *catalog = &assembly->catalog;
     struct profile *profile = assembly->profile;
@@ -70,126 +75,85 @@ static void add_instruction(struct assembly *assembly, const struct stack *stack
         *VEC_PUSH(profile->instructions) = instruction;
     }
     struct instruction *instruction = &profile->instructions.items[*slot];
-    instruction->samples += node->samples;
-    instruction->seconds += seconds(node->ns);
-    instruction->denormal_seconds += stack->denormal ? seconds(node->ns) : 0;
+    instruction->seconds += sample->value;
+    instruction->denormal_seconds += stack->denormal ? sample->value : 0;
 }
 
-static void add_mpi(struct account *account, const struct stack *stack, double time)
-{
-    account->process->mpi_seconds += time;
-    if (account->rank && stack->waiting)
-        account->rank->mpi_wait_seconds += time;
-}
-
-static void add_parallelism(struct account *account, const struct stack *stack,
-                            const struct node *node)
+static void add_cpu(struct account *account, const struct stack *stack, uint32_t thread,
+                    uint32_t frame, const struct sample *sample)
 {
     struct profile *profile = account->assembly->profile;
-    struct program *program = &profile->programs.items[account->process->program];
-    double time = seconds(node->ns);
-    bool spinning = stack->zone == ZONE_OPENMP && stack->waiting;
-    if (spinning) {
-        program->openmp_wait_seconds += time;
-        account->process->threads.items[node->thread].openmp_wait_seconds += time;
-    } else if (stack->region != NONE) {
-        tally_add(&account->regions, node->thread, stack->region, time);
-        profile->regions.items[stack->region].samples += node->samples;
-    }
-    if (node->thread != 0 || stack->leaf.module == NONE)
-        return;
-    if (spinning || stack->region != NONE) {
-        program->parallel_seconds += time;
-        return;
-    }
-    program->serial_seconds += time;
-    if (stack->user != NONE)
-        profile->frames.items[stack->user].serial_seconds += time;
-}
-
-static void add_cpu(struct account *account, const struct stack *stack, const struct node *node)
-{
-    struct assembly *assembly = account->assembly;
-    struct profile *profile = assembly->profile;
-    double time = seconds(node->ns);
-    charge(assembly, account->process, stack->own, time);
-    profile->frames.items[stack->own].samples += node->samples;
-    profile->samples += node->samples;
-    account->process->cpu_seconds += time;
-    account->process->threads.items[node->thread].cpu_seconds += time;
-    account->notes[node->thread].samples += node->samples;
-    tally_add(&account->functions, node->thread, profile->frames.items[stack->own].function, time);
-    add_parallelism(account, stack, node);
-    if (stack->zone == ZONE_MPI)
-        add_mpi(account, stack, time);
-    else if (account->rank)
-        account->rank->work_seconds += time;
+    profile->frames.items[frame].samples += sample->count;
+    profile->samples += sample->count;
+    account->process->cpu_seconds += sample->value;
+    account->process->threads.items[thread].cpu_seconds += sample->value;
+    account->notes[thread].samples += sample->count;
+    tally_add(&account->functions, thread, profile->frames.items[frame].function, sample->value);
+    add_parallelism(account, stack, thread, sample);
+    if (account->rank && stack->zone != ZONE_MPI)
+        account->rank->work_seconds += sample->value;
     if (stack->leaf.module != NONE && stack->zone == ZONE_PLAIN)
-        add_instruction(assembly, stack, node);
+        add_instruction(account->assembly, stack, sample);
 }
 
-static bool is_launcher(const char *name)
+/* What CPU time and waiting have in common. */
+static void add_time(struct account *account, const struct stack *stack, uint32_t thread,
+                     uint32_t frame, const struct sample *sample)
 {
-    static const char *const names[] = {
-        "sh",    "dash",   "bash",   "ksh",     "zsh",   "csh",     "tcsh", "ssh",   "make",
-        "xargs", "sfprof", "mpirun", "orterun", "orted", "prterun", "prte", "prted", "srun",
-    };
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return starts_with(name, "mpiexec") || starts_with(name, "hydra_");
+    struct assembly *assembly = account->assembly;
+    if (stack->zone == ZONE_MPI)
+        account->process->mpi_seconds += sample->value;
+    if (stack->zone == ZONE_MPI && account->rank && stack->waiting)
+        account->rank->mpi_wait_seconds += sample->value;
+    if (!assembly->selection->with_activities || sample->end < 0)
+        return;
+    double origin = lineage_span(assembly->lineage, account->image->header.start_ns, 0).start;
+    struct span span =
+        selected_part(assembly->selection,
+                      (struct span){origin + sample->start, (double)sample->end - sample->start});
+    *VEC_PUSH(assembly->profile->activities) =
+        (struct activity){VEC_INDEX(assembly->profile->processes, account->process),
+                          thread,
+                          frame,
+                          sample->metric,
+                          span.start,
+                          span.start + span.length,
+                          sample->value};
 }
 
-/* Whether a wait holds nobody up: a parent's for children whose own time is recorded, or that of a
- * helper thread with nothing to do. */
-static bool is_idle(const struct account *account, const struct stack *stack,
-                    const struct node *node, enum wait_kind kind)
-{
-    static const char *const parked[] = {"pthread_cond_", "sem_",   "pause",  "sig",
-                                         "poll",          "epoll_", "select", NULL};
-    const struct profile *profile = account->assembly->profile;
-    const struct kin *kin =
-        &account->assembly->lineage->kin[VEC_INDEX(profile->processes, account->process)];
-    if (kind == WAIT_CHILD ||
-        (kin->has_children && is_launcher(base_name(account->image->program))))
-        return true;
-    if (node->thread == 0)
-        return false;
-    return stack->user == NONE ||
-           (account->notes[node->thread].samples == 0 && stack->outer_call != NONE &&
-            seconds(node->ns) >= PARKED_SHARE * account->process->wall_seconds &&
-            starts_with_any(profile->functions.items[stack->outer_call].name, parked));
-}
-
-static void add_wait(struct account *account, const struct stack *stack, const struct node *node)
+static void add_sample(struct account *account, const struct stack *stack, struct sample sample)
 {
     struct assembly *assembly = account->assembly;
     struct profile *profile = assembly->profile;
-    enum wait_kind kind = (enum wait_kind)(node->address.offset - SFP_MARK_WAIT_SLEEP);
-    double time = seconds(node->ns);
-    if (is_idle(account, stack, node, kind)) {
-        profile->idle_seconds += time;
+    const struct node *node = &account->image->nodes.items[sample.node];
+    if (sample.metric >= METRICS) {
+        tally_add(&account->teams, sample.metric, stack->region, sample.value);
         return;
     }
-    profile->frames.items[stack->own].wait_seconds += time;
-    profile->wait_seconds += time;
-    account->process->wait_seconds += time;
-    account->process->waits[kind] += time;
-    account->process->threads.items[node->thread].wait_seconds += time;
-    if (stack->zone == ZONE_MPI)
-        add_mpi(account, stack, time);
-
-    const struct frame *own = &profile->frames.items[stack->own];
-    const struct frame *place = stack->user == NONE ? own : &profile->frames.items[stack->user];
-    uint32_t call = stack->outer_call == NONE ? own->function : stack->outer_call;
-    call = call == place->function ? NONE : call;
-    uint32_t *slot =
-        map_slot(&assembly->waits, pair(place->function, place->line), pair(call, kind));
-    if (*slot == NONE) {
-        *slot = profile->waits.count;
-        *VEC_PUSH(profile->waits) = (struct wait_site){place->function, place->line, call, kind, 0};
+    if (metrics[sample.metric].of_largest_process) {
+        if (VEC_INDEX(profile->processes, account->process) != profile->largest_process)
+            return;
+        profile->peak_seconds =
+            lineage_span(assembly->lineage, account->image->header.start_ns, 0).start +
+            sample.start;
     }
-    profile->waits.items[*slot].seconds += time;
+    if (sample.metric == METRIC_WAIT &&
+        (sample.value = add_wait(account, stack, node, sample.value)) == 0)
+        return;
+    uint32_t frame = frame_of(account, stack, &sample);
+    charge(assembly, account->process, frame, sample.metric, sample.value);
+    if (sample.metric == METRIC_CPU)
+        add_cpu(account, stack, node->thread, frame, &sample);
+    if (sample.metric == METRIC_CPU || sample.metric == METRIC_WAIT)
+        add_time(account, stack, node->thread, frame, &sample);
+}
+
+static void add_remainder(struct account *account, double time)
+{
+    charge(account->assembly, account->process, unsampled_frame(account, NONE), METRIC_CPU, time);
+    account->process->cpu_seconds += time;
+    if (account->rank)
+        account->rank->work_seconds += time;
 }
 
 static void sum_threads(struct account *account)
@@ -211,32 +175,6 @@ static void sum_threads(struct account *account)
     program->threads = working > program->threads ? working : program->threads;
 }
 
-static int by_item(const void *left, const void *right)
-{
-    return COMPARE(((const struct sum *)left)->item, ((const struct sum *)right)->item);
-}
-
-/* A thread of the team that did none of a region's work counts with 0. */
-static void sum_regions(struct account *account)
-{
-    uint32_t team = 0;
-    for (uint32_t i = 0; i < account->process->threads.count; i++)
-        team += i == 0 || account->notes[i].in_team;
-    VEC_SORT(account->regions.sums, by_item);
-    const struct sum *previous = NULL;
-    double longest = 0;
-    VEC_EACH (sum, account->regions.sums) {
-        struct region *region = &account->assembly->profile->regions.items[sum->item];
-        longest = previous && previous->item == sum->item ? longest : 0;
-        region->longest_seconds += fmax(sum->seconds - longest, 0);
-        longest = fmax(longest, sum->seconds);
-        region->seconds += sum->seconds;
-        region->mean_seconds += sum->seconds / team;
-        region->threads = team > region->threads ? team : region->threads;
-        previous = sum;
-    }
-}
-
 void add_samples(struct assembly *assembly, const struct image *image, struct process *process,
                  struct rank *rank)
 {
@@ -252,15 +190,20 @@ void add_samples(struct assembly *assembly, const struct image *image, struct pr
                                     node->address);
         const struct stack *stack = &stacks->all.items[stack_of[i]];
         notes[node->thread].in_team |= stack->zone == ZONE_OPENMP || stack->region != NONE;
-        if (node->ns > 0 && !is_wait_mark(node->address))
-            add_cpu(&account, stack, node);
     }
-    /* Whether a wait is idle depends on the CPU time of its thread. */
-    for (uint32_t i = 0; i < image->nodes.count; i++)
-        if (image->nodes.items[i].ns > 0 && is_wait_mark(image->nodes.items[i].address))
-            add_wait(&account, &stacks->all.items[stack_of[i]], &image->nodes.items[i]);
+    survey_waits(&account);
+    for (int waits = 0; waits < 2; waits++)
+        VEC_EACH (sample, image->samples) {
+            if (sample->value <= 0 || (sample->metric == METRIC_WAIT) != waits)
+                continue;
+            if (sample->node == NONE)
+                add_remainder(&account, sample->value);
+            else
+                add_sample(&account, &stacks->all.items[stack_of[sample->node]], *sample);
+        }
     sum_threads(&account);
     sum_regions(&account);
     tally_deinit(&account.functions);
     tally_deinit(&account.regions);
+    tally_deinit(&account.teams);
 }

@@ -1,5 +1,5 @@
-/* The time of functions, arcs and lines, from the tree of frames. Under recursion each counts a
- * frame's time only at its outermost appearance on the stack. */
+/* The figures of functions, arcs and lines, from the tree of frames. Under recursion each counts
+ * a frame's only at its outermost appearance on the stack. */
 #include "assemble/assembly.h"
 
 #include <string.h>
@@ -9,8 +9,7 @@ struct branch {
     uint32_t next_sibling;
     uint32_t arc;       /* from its parent */
     uint32_t user_line; /* of the innermost frame of the user's */
-    double seconds;     /* with all below it */
-    double wait_seconds;
+    figures total;      /* with all below it */
 };
 
 /* How often each is on the stack. */
@@ -24,17 +23,15 @@ static void grow_branches(struct catalog *catalog, struct branch *branches)
 {
     const struct profile *profile = catalog->profile;
     for (uint32_t i = 0; i < profile->frames.count; i++)
-        branches[i] = (struct branch){NONE, NONE, NONE, NONE, 0, 0};
+        branches[i] = (struct branch){NONE, NONE, NONE, NONE, {0}};
     for (uint32_t i = profile->frames.count; i-- > 0;) {
         const struct frame *frame = &profile->frames.items[i];
         struct branch *branch = &branches[i];
-        branch->seconds += frame->seconds;
-        branch->wait_seconds += frame->wait_seconds;
-        if (frame->parent == NONE || branch->seconds + branch->wait_seconds == 0)
+        figures_add(branch->total, frame->self);
+        if (frame->parent == NONE || !figures_any(branch->total))
             continue;
         struct branch *parent = &branches[frame->parent];
-        parent->seconds += branch->seconds;
-        parent->wait_seconds += branch->wait_seconds;
+        figures_add(parent->total, branch->total);
         branch->next_sibling = parent->first_child;
         parent->first_child = i;
         branch->arc =
@@ -42,16 +39,15 @@ static void grow_branches(struct catalog *catalog, struct branch *branches)
     }
 }
 
-static void add_own_time(struct profile *profile, struct branch *branches, uint32_t index)
+static void add_own(struct profile *profile, struct branch *branches, uint32_t index)
 {
     const struct frame *frame = &profile->frames.items[index];
     struct branch *branch = &branches[index];
     struct function *function = &profile->functions.items[frame->function];
     function->samples += frame->samples;
-    function->self_seconds += frame->seconds;
-    function->self_wait_seconds += frame->wait_seconds;
+    figures_add(function->self, frame->self);
     if (branch->arc != NONE)
-        profile->arcs.items[branch->arc].self_seconds += frame->seconds;
+        profile->arcs.items[branch->arc].self_seconds += frame->self[METRIC_CPU];
 
     if (function->role == ROLE_USER)
         branch->user_line = frame->line;
@@ -60,26 +56,21 @@ static void add_own_time(struct profile *profile, struct branch *branches, uint3
     if (branch->user_line == NONE)
         return;
     struct line *line = &profile->lines.items[branch->user_line];
-    line->wait_seconds += frame->wait_seconds;
-    if (function->role == ROLE_USER)
-        line->seconds += frame->seconds;
-    else if (function->role == ROLE_LIBRARY)
-        line->library_seconds += frame->seconds;
+    if (function->role == ROLE_MARK) /* blocked in MPI or OpenMP; spinning there has its own row */
+        line->library[METRIC_WAIT] += frame->self[METRIC_WAIT];
+    else
+        figures_add(function->role == ROLE_USER ? line->self : line->library, frame->self);
 }
 
 static void enter(struct profile *profile, const struct frame *frame, const struct branch *branch,
                   struct depths *depths)
 {
-    if (depths->functions[frame->function]++ == 0) {
-        profile->functions.items[frame->function].total_seconds += branch->seconds;
-        profile->functions.items[frame->function].total_wait_seconds += branch->wait_seconds;
-    }
-    if (branch->arc != NONE && depths->arcs[branch->arc]++ == 0) {
-        profile->arcs.items[branch->arc].seconds += branch->seconds;
-        profile->arcs.items[branch->arc].wait_seconds += branch->wait_seconds;
-    }
+    if (depths->functions[frame->function]++ == 0)
+        figures_add(profile->functions.items[frame->function].total, branch->total);
+    if (branch->arc != NONE && depths->arcs[branch->arc]++ == 0)
+        figures_add(profile->arcs.items[branch->arc].total, branch->total);
     if (frame->line != NONE && depths->lines[frame->line]++ == 0)
-        profile->lines.items[frame->line].total_seconds += branch->seconds;
+        figures_add(profile->lines.items[frame->line].total, branch->total);
 }
 
 static void leave(const struct frame *frame, const struct branch *branch, struct depths *depths)
@@ -97,7 +88,7 @@ static void walk(struct profile *profile, struct branch *branches, uint32_t root
 {
     const struct frame *frames = profile->frames.items;
     for (uint32_t at = root; at != NONE;) {
-        add_own_time(profile, branches, at);
+        add_own(profile, branches, at);
         enter(profile, &frames[at], &branches[at], depths);
         uint32_t next = branches[at].first_child;
         for (; next == NONE && at != NONE; at = frames[at].parent) {
@@ -106,6 +97,22 @@ static void walk(struct profile *profile, struct branch *branches, uint32_t root
         }
         at = next;
     }
+}
+
+static void add_modules(struct profile *profile)
+{
+    struct map index = {0};
+    VEC_EACH (function, profile->functions) {
+        if (*function->module == '\0' || function->self[METRIC_CPU] == 0)
+            continue;
+        uint32_t *slot = map_slot(&index, (uintptr_t)function->module, 0);
+        if (*slot == NONE) {
+            *slot = profile->modules.count;
+            VEC_PUSH(profile->modules)->name = function->module;
+        }
+        profile->modules.items[*slot].self_seconds += function->self[METRIC_CPU];
+    }
+    map_deinit(&index);
 }
 
 void add_totals(struct catalog *catalog)
@@ -123,6 +130,7 @@ void add_totals(struct catalog *catalog)
             continue;
         walk(profile, branches, i, &depths);
         if (strcmp(profile->functions.items[frame->function].name, MARK_CUT) == 0)
-            profile->cut_seconds += branches[i].seconds;
+            profile->cut_seconds += branches[i].total[METRIC_CPU];
     }
+    add_modules(profile);
 }

@@ -73,3 +73,12 @@ const char *base_name(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+size_t cut_length(const char *text, size_t width)
+{
+    size_t length = strlen(text);
+    if (width > 3 && length > width)
+        for (length = width - 3; length > 0 && (text[length] & 0xc0) == 0x80;)
+            length--; /* not inside a UTF-8 character */
+    return length;
+}

@@ -27,6 +27,8 @@ bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 /* Whether the text starts with any of a NULL-terminated list. */
 bool starts_with_any(const char *text, const char *const *prefixes);
+/* The length of a text that fits in `width` bytes, or else of the part that fits beside "...". */
+size_t cut_length(const char *text, size_t width);
 /* The part of a path after its last slash. */
 const char *base_name(const char *path);
 

@@ -26,6 +26,12 @@ static inline void tally_add(struct tally *tally, uint32_t group, uint32_t item,
     tally->sums.items[*slot].seconds += seconds;
 }
 
+static inline double tally_get(const struct tally *tally, uint32_t group, uint32_t item)
+{
+    uint32_t index = map_get(&tally->index, group, item);
+    return index < tally->sums.count ? tally->sums.items[index].seconds : 0;
+}
+
 static inline double tally_total(const struct tally *tally)
 {
     double total = 0;

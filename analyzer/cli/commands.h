@@ -19,6 +19,7 @@ command command_gprof;
 command command_flags;
 command command_setup;
 command command_guard;
+command command_rounds;
 
 /* Sets the error for what getopt_long gave as '?' or ':', and gives EXIT_USAGE. */
 int refuse_option(int found, char **argv, struct error *error);

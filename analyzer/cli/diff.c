@@ -1,8 +1,8 @@
 /* sfprof diff: what changed between two recordings. */
 #include "diff/diff.h"
-#include "assemble/load.h"
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/open.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -73,7 +73,7 @@ static bool load_side(const char *folder, struct profile *profile, struct diff_s
                       struct error *error)
 {
     *side = (struct diff_side){.folder = folder, .profile = profile};
-    if (!profile_load(&folder, 1, &(struct selection){0}, profile, error))
+    if (!profile_open(&folder, 1, &(struct selection){0}, profile, error))
         return false;
     print_warnings(profile);
     return true;

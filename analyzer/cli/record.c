@@ -25,6 +25,7 @@ struct request {
     const char *folder; /* NULL for the default */
     const char *flow;
     const char *shown_command;
+    const char *skipped; /* for the SCons tool: note this reason, and run nothing */
     bool no_waits;
     bool no_names;
     bool help;
@@ -40,6 +41,7 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
         {"no-names", no_argument, NULL, 'n'},
         {"flow", required_argument, NULL, 'f'},
         {"flow-command", required_argument, NULL, 'c'},
+        {"skipped", required_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -60,6 +62,9 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
         case 'c':
             request->shown_command = optarg;
             break;
+        case 's':
+            request->skipped = optarg;
+            break;
         case 'h':
             request->help = true;
             return EXIT_SUCCESS;
@@ -76,18 +81,20 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
     return error->message[0] ? EXIT_USAGE : EXIT_SUCCESS;
 }
 
-static void append_to_list(const char *variable, const char *item)
+static void add_to_list(const char *variable, const char *item, bool first)
 {
     const char *list = getenv(variable);
     size_t length = strlen(item);
     for (const char *at = list; at && (at = strstr(at, item)); at += length)
         if ((at == list || at[-1] == ':') && (at[length] == ':' || at[length] == '\0'))
             return;
-    AUTO_FREE char *longer = list && *list ? format_text("%s:%s", list, item) : NULL;
+    AUTO_FREE char *longer =
+        list && *list ? format_text("%s:%s", first ? item : list, first ? list : item) : NULL;
     setenv(variable, longer ? longer : item, 1);
 }
 
-/* The runtime goes last, since sanitizers insist on being first. */
+/* The runtime goes before another allocator, so as to see its calls; but after a sanitizer, which
+ * insists on being first. */
 static bool preload_runtime(struct error *error)
 {
     AUTO_FREE char *folder = find_runtime_folder(error);
@@ -99,9 +106,10 @@ static bool preload_runtime(struct error *error)
     /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
     bool spaced = strchr(folder, ' ') != NULL;
     if (spaced)
-        append_to_list("LD_LIBRARY_PATH", folder);
+        add_to_list("LD_LIBRARY_PATH", folder, false);
     AUTO_FREE char *path = format_text("%s/" RUNTIME_NAME, folder);
-    append_to_list("LD_PRELOAD", spaced ? RUNTIME_NAME : path);
+    const char *others = getenv("LD_PRELOAD");
+    add_to_list("LD_PRELOAD", spaced ? RUNTIME_NAME : path, !(others && strstr(others, "san.so")));
     return true;
 }
 
@@ -152,6 +160,10 @@ static void finish(const struct request *request, struct seal *seal, const struc
 static void finish_apart(const struct request *request, struct seal *seal,
                          const struct record *record, const char *outer_folder)
 {
+    if (request->no_names && !record->outer) {
+        finish(request, seal, record, outer_folder); /* which then writes one small file */
+        return;
+    }
     pid_t child = fork();
     if (child == 0) {
         finish(request, seal, record, outer_folder);
@@ -212,19 +224,23 @@ int command_record(int argc, char **argv, struct error *error)
         .command = request.shown_command ? request.shown_command : joined,
         .flow = request.flow,
         .start_ns = clock_ns(CLOCK_REALTIME),
-        .status = -1,
+        .skipped = request.skipped,
+        .status = request.skipped ? 0 : -1,
     };
     const char *named = request.folder ? request.folder : SFP_DEFAULT_FOLDER;
+    if (request.skipped)
+        return record_write(named, &record, error) ? EXIT_SUCCESS : EXIT_FAILURE;
     struct error cause;
     if (record_write(named, &record, &cause)) {
         AUTO_FREE char *folder = allocated(realpath(named, NULL));
         return run_recorded(&request, &record, folder, error);
     }
-    if (request.folder) {
+    if (request.folder && !request.flow) {
         error_set(error, "%s; name another folder with -o", cause.message);
         return EXIT_FAILURE;
     }
-    /* No folder was asked for, so this is not worth losing a queued job over. */
+    /* Where no folder was asked for, this is not worth losing a queued job over. And SCons has
+     * already removed the targets of a Flow. */
     fprintf(stderr, "sfprof: warning: %s; running %s unrecorded\n", cause.message,
             request.words[0]);
     struct ending ending;

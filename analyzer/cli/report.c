@@ -1,16 +1,18 @@
 /* sfprof report: reads recordings once, and writes any number of reports. */
 #include "report/report.h"
-#include "assemble/load.h"
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/open.h"
 #include "findings/findings.h"
 #include "format.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
-#define FLAT_PARTS report_summary, report_flat, report_waits, report_regions, report_ranks
+#define FLAT_PARTS                                                                                 \
+    report_summary, report_flat, report_modules, report_waits, report_regions, report_ranks
 
 static bool blank_line(const struct profile *profile, FILE *out, struct error *error)
 {
@@ -41,6 +43,10 @@ static const struct format formats[] = {
      false,
      {report_summary, report_source}},
     {"threads", "each process and thread", false, {report_summary, report_threads}},
+    {"memory",
+     "what holds the memory at the peak; page faults",
+     false,
+     {report_summary, report_memory, report_other_metrics}},
     {"workflow", "Flows and their stages", false, {report_summary, report_workflow}},
     {"html", "a page with all of it", false, {report_html}},
     {"json", "all of it, for scripts", false, {report_json}},
@@ -48,6 +54,7 @@ static const struct format formats[] = {
     {"rsf", "the flat profile, for Madagascar", true, {report_rsf}},
     {"folded", "stacks, for flame graph tools", false, {report_folded}},
     {"pprof", "stacks, for pprof", true, {report_pprof}},
+    {"trace", "Flows, processes and threads over time, for Perfetto", false, {report_trace}},
     {"dot", "the call graph, for Graphviz", false, {report_dot}},
     {"gmon", "a gmon.out, for GNU gprof", true, {report_gmon}},
 };
@@ -72,7 +79,9 @@ static void print_usage(void)
          "  -o, --output=FILE   where to write it; repeat -f and -o for several reports\n"
          "  --rank=N            only this MPI rank\n"
          "  --program=NAME      only this program's processes\n"
-         "  --flow=TARGET       only this Flow\n");
+         "  --flow=TARGET       only this Flow\n"
+         "  --thread=TID        only this thread\n"
+         "  --from=S, --to=S    only this stretch, in seconds since the recording's start\n");
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         printf("  %-9s %s\n", formats[i].name, formats[i].purpose);
 }
@@ -85,29 +94,56 @@ static const struct format *find_format(const char *name)
     return NULL;
 }
 
-static bool parse_rank(const char *text, struct selection *selection, struct error *error)
+static bool parse_whole(const char *option, long least, int32_t *number, struct error *error)
 {
     char *end = NULL;
     /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt_long gave a value */
-    long rank = strtol(text, &end, 10);
-    if (end == text || *end != '\0' || rank < 0 || rank > INT32_MAX)
-        return fail(error, "--rank takes a whole number from 0, not '%s'", text);
-    selection->by_rank = true;
-    selection->rank = (int32_t)rank;
+    long value = strtol(optarg, &end, 10);
+    if (end == optarg || *end != '\0' || value < least || value > INT32_MAX)
+        return fail(error, "%s takes a whole number from %ld, not '%s'", option, least, optarg);
+    *number = (int32_t)value;
     return true;
+}
+
+static bool parse_seconds(const char *option, double *time, struct error *error)
+{
+    char *end = NULL;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt_long gave a value */
+    *time = strtod(optarg, &end);
+    return (end != optarg && (*end == '\0' || strcmp(end, "s") == 0) && *time >= 0) ||
+           fail(error, "%s takes seconds, from 0, as in %s=1.5; not '%s'", option, option, optarg);
+}
+
+static bool parse_filter(int found, struct selection *selection, struct error *error)
+{
+    switch (found) {
+    case 'r':
+        selection->by_rank = true;
+        return parse_whole("--rank", 0, &selection->rank, error);
+    case 't':
+        return parse_whole("--thread", 1, (int32_t *)&selection->thread, error);
+    case 'p':
+        selection->program = optarg;
+        return true;
+    case 'w':
+        selection->flow = optarg;
+        return true;
+    default:
+        selection->by_time = true;
+        return found == '<' ? parse_seconds("--from", &selection->from, error)
+                            : parse_seconds("--to", &selection->to, error);
+    }
 }
 
 /* A format and an output pair up in either order; a second of either starts the next report. */
 static int parse_options(int argc, char **argv, struct request *request, struct error *error)
 {
     static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"rank", required_argument, NULL, 'r'},
-        {"program", required_argument, NULL, 'p'},
-        {"flow", required_argument, NULL, 'w'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"format", required_argument, NULL, 'f'}, {"output", required_argument, NULL, 'o'},
+        {"rank", required_argument, NULL, 'r'},   {"program", required_argument, NULL, 'p'},
+        {"flow", required_argument, NULL, 'w'},   {"thread", required_argument, NULL, 't'},
+        {"from", required_argument, NULL, '<'},   {"to", required_argument, NULL, '>'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     struct job *job = VEC_PUSH(request->jobs);
     for (int found; (found = getopt_long(argc, argv, ":f:o:h", options, NULL)) != -1;) {
@@ -123,24 +159,25 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
             job = job->path ? VEC_PUSH(request->jobs) : job;
             job->path = optarg;
             break;
-        case 'r':
-            if (!parse_rank(optarg, &request->selection, error))
-                return EXIT_USAGE;
-            break;
-        case 'p':
-            request->selection.program = optarg;
-            break;
-        case 'w':
-            request->selection.flow = optarg;
-            break;
         case 'h':
             request->help = true;
             return EXIT_SUCCESS;
-        default:
+        case '?':
+        case ':':
             return refuse_option(found, argv, error);
+        default:
+            if (!parse_filter(found, &request->selection, error))
+                return EXIT_USAGE;
         }
     }
-    return EXIT_SUCCESS;
+    VEC_EACH (each, request->jobs)
+        request->selection.with_activities |=
+            each->format && each->format->parts[0] == report_trace;
+    if (request->selection.from < request->selection.to)
+        return EXIT_SUCCESS;
+    error_set(error, "--from=%g is not before --to=%g", request->selection.from,
+              request->selection.to);
+    return EXIT_USAGE;
 }
 
 static bool write_report(const struct profile *profile, const struct job *job, struct error *error)
@@ -171,7 +208,7 @@ static bool run(const struct request *request, const char *const *folders, size_
 {
     static const char *const default_folder[] = {SFP_DEFAULT_FOLDER};
     struct profile profile = {0};
-    bool ok = profile_load(count ? folders : default_folder, count ? count : 1, &request->selection,
+    bool ok = profile_open(count ? folders : default_folder, count ? count : 1, &request->selection,
                            &profile, error);
     if (ok && !summary_on_terminal(request))
         print_warnings(&profile);
@@ -185,7 +222,7 @@ static bool run(const struct request *request, const char *const *folders, size_
 
 int command_report(int argc, char **argv, struct error *error)
 {
-    struct request request = {0};
+    struct request request = {.selection.to = INFINITY};
     int status = parse_options(argc, argv, &request, error);
     if (request.help)
         print_usage();

@@ -82,3 +82,27 @@ struct change change_between(struct measure before, struct measure after, double
     change.significant = fabs(change.after - change.before) > change.margin;
     return change;
 }
+
+static int ascending(const void *left, const void *right)
+{
+    return COMPARE(*(const double *)left, *(const double *)right);
+}
+
+struct speedup speedup_over_rounds(const double *before, const double *after, uint32_t rounds,
+                                   double risk)
+{
+    AUTO_FREE double *ratios = allocate(rounds, sizeof *ratios);
+    struct spread logs = {0};
+    for (uint32_t i = 0; i < rounds; i++) {
+        ratios[i] = before[i] / after[i];
+        spread_add(&logs, log(ratios[i]));
+    }
+    vec_sort(ratios, rounds, sizeof *ratios, ascending);
+    struct speedup speedup = {(ratios[(rounds - 1) / 2] + ratios[rounds / 2]) / 2, ratios[0],
+                              ratios[rounds - 1], false};
+    if (rounds > 1 && (speedup.least > 1 || speedup.most < 1))
+        speedup.significant =
+            fabs(logs.mean) > student_limit(risk, (unsigned)fmin(rounds - 1, MOST_DEGREES)) *
+                                  sqrt(square(logs.deviation) / rounds + square(DRIFT));
+    return speedup;
+}

@@ -25,6 +25,19 @@ struct change {
 /* `risk` is the chance allowed that equal times are called different. */
 struct change change_between(struct measure before, struct measure after, double risk);
 
+/* Two commands that were timed in turn. */
+struct speedup {
+    double median; /* of the rounds' ratios of before to after */
+    double least;
+    double most;
+    bool significant;
+};
+
+/* Both were slowed alike in each round by whatever else the machine did, so it is the ratios that
+ * are tested. One round shows nothing of their noise. All times are above 0. */
+struct speedup speedup_over_rounds(const double *before, const double *after, uint32_t rounds,
+                                   double risk);
+
 /* The difference in percent of the time before, which must not be 0. */
 static inline double change_percent(const struct change *change)
 {

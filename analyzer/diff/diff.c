@@ -54,14 +54,14 @@ static struct measure measure_function(const struct diff_side *side,
     if (function == NULL)
         return measure(side, (struct spread){.count = side->runs}, interval);
     if (function->samples > 0)
-        interval = fmax(interval, function->self_seconds / (double)function->samples);
+        interval = fmax(interval, function->self[METRIC_CPU] / function->samples);
     return measure(side, function->over_runs, interval);
 }
 
 static bool took_time(const struct match *match)
 {
-    return (match->before && match->before->self_seconds > 0) ||
-           (match->after && match->after->self_seconds > 0);
+    return (match->before && match->before->self[METRIC_CPU] > 0) ||
+           (match->after && match->after->self[METRIC_CPU] > 0);
 }
 
 static int by_importance(const void *left, const void *right)

@@ -22,13 +22,13 @@ void add_finding(struct profile *profile, const char *kind, uint32_t function, d
 
 bool stands_out(const struct profile *profile, double time, double share)
 {
-    return time > 0 && time >= share * profile->cpu_seconds &&
+    return time > 0 && time >= share * profile->sum[METRIC_CPU] &&
            time >= LEAST_SAMPLES * profile->sample_seconds;
 }
 
 double cpu_percent(const struct profile *profile, double time)
 {
-    return 100 * time / profile->cpu_seconds;
+    return 100 * time / profile->sum[METRIC_CPU];
 }
 
 const char *brief_name(struct profile *profile, uint32_t function)

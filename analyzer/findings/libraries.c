@@ -54,9 +54,9 @@ static void add_libm_line(struct profile *profile, const uint32_t *entry, struct
         if (!is_libm(callee->module) || caller->function != place.group ||
             caller->line != place.item)
             continue;
-        tally_add(&called, 0, function, profile->frames.items[i].seconds);
+        tally_add(&called, 0, function, profile->frames.items[i].self[METRIC_CPU]);
         if (caller->widens_float && takes_double(callee->name))
-            tally_add(&widened, 0, function, profile->frames.items[i].seconds);
+            tally_add(&widened, 0, function, profile->frames.items[i].self[METRIC_CPU]);
     }
     const char *name = profile->functions.items[tally_greatest(&called, 0).item].name;
     const char *advice = "Move calls whose arguments do not change out of the loop, or keep their "
@@ -88,7 +88,8 @@ void find_libm(struct profile *profile)
             !is_libm(profile->functions.items[profile->frames.items[entry[i]].function].module))
             continue;
         const struct frame *caller = caller_of(profile, entry[i]);
-        tally_add(&places, caller->function, caller->line, profile->frames.items[i].seconds);
+        tally_add(&places, caller->function, caller->line,
+                  profile->frames.items[i].self[METRIC_CPU]);
     }
     double time = tally_total(&places);
     if (stands_out(profile, time, LIBM_SHARE))
@@ -112,7 +113,8 @@ double *io_seconds_by_frame(const struct profile *profile)
     for (uint32_t i = 0; i < profile->frames.count; i++) {
         const struct frame *frame = &profile->frames.items[i];
         if (entry[i] != NONE && is_io_call(&profile->functions.items[frame->function]))
-            seconds[VEC_INDEX(profile->frames, caller_of(profile, entry[i]))] += frame->seconds;
+            seconds[VEC_INDEX(profile->frames, caller_of(profile, entry[i]))] +=
+                frame->self[METRIC_CPU];
     }
     return seconds;
 }
@@ -128,7 +130,7 @@ static bool waits_for_io(const struct profile *profile, enum wait_kind kind)
 void find_io_bound(struct profile *profile)
 {
     struct tally places = {0};
-    double whole = profile->cpu_seconds;
+    double whole = profile->sum[METRIC_CPU];
     VEC_EACH (wait, profile->waits) {
         bool io = waits_for_io(profile, wait->kind);
         if (io)

@@ -19,8 +19,8 @@ void find_tiny_calls(struct profile *profile)
             strcmp(profile->functions.items[arc->callee].name, MARK_PROFILER) != 0)
             continue;
         const struct function *counted = &profile->functions.items[arc->caller];
-        if (counted->self_seconds < TINY_CALL_SECONDS * (double)counted->calls)
-            tally_add(&hooks, 0, arc->caller, arc->seconds);
+        if (counted->self[METRIC_CPU] < TINY_CALL_SECONDS * (double)counted->calls)
+            tally_add(&hooks, 0, arc->caller, arc->total[METRIC_CPU]);
     }
     double time = tally_total(&hooks);
     struct sum most = tally_greatest(&hooks, 0);
@@ -35,7 +35,7 @@ void find_tiny_calls(struct profile *profile)
                 "a build without -pg, which could save up to %.2f s.",
                 cpu_percent(profile, time), brief_name(profile, most.item),
                 function->counted ? "" : "at least ", function->calls,
-                1e9 * (function->self_seconds + most.seconds) / (double)function->calls, time);
+                1e9 * (function->self[METRIC_CPU] + most.seconds) / (double)function->calls, time);
 }
 
 void find_few_samples(struct profile *profile)
@@ -43,10 +43,10 @@ void find_few_samples(struct profile *profile)
     if (profile->samples >= ENOUGH_SAMPLES || profile->processes.count == 0)
         return;
     /* The 95% interval of a share near one half. */
-    double points = profile->samples ? fmin(98 / sqrt((double)profile->samples), 100) : 100;
+    double points = profile->samples > 0 ? fmin(98 / sqrt(profile->samples), 100) : 100;
     add_finding(
         profile, "few-samples", NONE, 0,
-        "Too few samples (%" PRIu64 "): shares of CPU time may be out by %.0f points, though "
+        "Too few samples (%.0f): shares of CPU time may be out by %.0f points, though "
         "calls and totals hold. Use a larger input, or record several runs into one folder.",
         profile->samples, points);
 }

@@ -1,15 +1,30 @@
 #include "model/profile.h"
 
 #include <math.h>
+#include <string.h>
+
+/* A shell that takes less than this share beside its program is not worth a mention. */
+#define NOTABLE_SHARE 0.005
+enum { LONGEST_TITLE = 70 };
+
+static void flow_deinit(struct flow *flow)
+{
+    VEC_EACH (stage, flow->stages)
+        VEC_FREE(stage->started);
+    VEC_FREE(flow->stages);
+}
 
 void profile_deinit(struct profile *profile)
 {
     VEC_EACH (process, profile->processes)
         VEC_FREE(process->threads);
     VEC_EACH (flow, profile->flows)
-        VEC_FREE(flow->stages);
+        flow_deinit(flow);
     VEC_EACH (flow, profile->pipelines)
-        VEC_FREE(flow->stages);
+        flow_deinit(flow);
+    VEC_FREE(profile->activities);
+    VEC_FREE(profile->allocations);
+    VEC_FREE(profile->modules);
     VEC_FREE(profile->pipelines);
     VEC_FREE(profile->functions);
     VEC_FREE(profile->arcs);
@@ -66,6 +81,31 @@ void spread_pad(struct spread *spread, uint32_t count)
 {
     if (count > spread->count)
         spread_merge(spread, 0, count - spread->count);
+}
+
+char *profile_title(const struct profile *profile)
+{
+    struct map targets = {0}; /* a Flow that was repeated counts once */
+    VEC_EACH (flow, profile->flows)
+        map_slot(&targets, (uintptr_t)flow->target, 0);
+    size_t count = targets.count;
+    map_deinit(&targets);
+    if (count > 1 || profile->processes.count == 0)
+        return format_text("%zu Flows", count);
+    const struct process *busiest = profile->processes.items;
+    VEC_EACH (process, profile->processes)
+        if (process->cpu_seconds > busiest->cpu_seconds)
+            busiest = process;
+    double others = 0;
+    VEC_EACH (process, profile->processes)
+        others += process->command == busiest->command ? 0 : process->cpu_seconds;
+    const char *command = busiest->command;
+    if (*command == '/')
+        for (const char *at = command; *at && *at != ' '; at++)
+            command = *at == '/' ? at + 1 : command;
+    size_t length = cut_length(command, LONGEST_TITLE);
+    return format_text("%.*s%s%s", (int)length, command, command[length] ? "..." : "",
+                       others > NOTABLE_SHARE * profile->sum[METRIC_CPU] ? " and others" : "");
 }
 
 double region_imbalance(const struct region *region)

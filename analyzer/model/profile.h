@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/strings.h"
 #include "model/code.h"
+#include "model/metric.h"
 
 /* One figure over several runs, ranks, threads or Flows. */
 struct spread {
@@ -27,19 +28,17 @@ enum role {
 
 struct function {
     const char *name;   /* as the source names it; not unique */
-    const char *module; /* base name of its executable or library; "" for a mark */
+    const char *module; /* base name of its executable or library; "" for most marks */
     const char *file;   /* or NULL */
     uint32_t line;      /* or 0 */
     enum role role;
-    bool counted;   /* whether `calls` is exact; otherwise it is a lower bound */
-    uint64_t calls; /* self-recursion included */
-    uint64_t samples;
-    double self_seconds;
-    double total_seconds;
-    double self_wait_seconds;
-    double total_wait_seconds;
-    struct spread over_runs;  /* of self_seconds */
-    struct spread over_ranks; /* of self_seconds; count is 0 without MPI */
+    bool counted;             /* whether `calls` is exact; otherwise it is a lower bound */
+    uint64_t calls;           /* self-recursion included */
+    double samples;           /* a stretch of time may hold part of one */
+    figures self;             /* of stacks that end in it */
+    figures total;            /* of stacks that have it anywhere */
+    struct spread over_runs;  /* of its own CPU time */
+    struct spread over_ranks; /* likewise; count is 0 without MPI */
     uint32_t cycle;           /* from 1, or 0: only where time is shared out by call counts */
 };
 
@@ -50,9 +49,8 @@ struct arc {
     uint32_t callee;
     bool counted; /* whether `calls` is exact */
     uint64_t calls;
-    double seconds;      /* in the callee and below, when called from here */
-    double self_seconds; /* the part of that in the callee itself */
-    double wait_seconds;
+    figures total;       /* in the callee and below, when called from here */
+    double self_seconds; /* the part of that CPU time in the callee itself */
 };
 
 /* A source line of one function. */
@@ -60,11 +58,10 @@ struct line {
     const char *file;
     uint32_t line;
     uint32_t function;
-    double seconds;         /* in its own instructions */
-    double library_seconds; /* in system libraries that it called */
-    double total_seconds;   /* in itself and in all that it called */
-    double wait_seconds;    /* blocked in system libraries that it called */
-    uint64_t calls;         /* counted calls made from it */
+    figures self;    /* of its own instructions */
+    figures library; /* of the system libraries that it called */
+    figures total;   /* of itself and of all that it called */
+    uint64_t calls;  /* counted calls made from it */
 };
 
 /* A node of the tree of all stacks, merged over threads and processes. A parent
@@ -72,13 +69,36 @@ struct line {
 struct frame {
     uint32_t parent;
     uint32_t function;
-    uint32_t line;    /* index of the line that was running or calling */
-    uint32_t program; /* index into `programs` */
-    uint64_t samples;
-    double seconds;        /* of stacks that end here */
-    double wait_seconds;   /* likewise */
+    uint32_t line;         /* index of the line that was running or calling */
+    uint32_t program;      /* index into `programs` */
+    double samples;        /* a stretch of time may hold part of one */
+    figures self;          /* of stacks that end here */
     double serial_seconds; /* here and in libraries, on a main thread outside parallel regions */
     bool widens_float;     /* it calls a library with a float made double */
+};
+
+/* What one thread did in one bin of time. Only a profile that was asked for them has these. */
+struct activity {
+    uint32_t process;
+    uint32_t thread;
+    uint32_t frame;
+    enum metric metric; /* CPU or waiting */
+    double start_seconds;
+    double end_seconds;
+    double seconds;
+};
+
+/* The user's line that asked for memory, above any wrappers. */
+struct allocation {
+    uint32_t function;
+    uint32_t line; /* or NONE */
+    figures sum;
+};
+
+/* A program or library, over all its functions. */
+struct module_total {
+    const char *name;
+    double self_seconds;
 };
 
 /* An executable that ran. */
@@ -100,7 +120,6 @@ struct instruction {
     uint32_t function;  /* the innermost, where it is inlined */
     uint32_t line;
     struct code code;
-    uint64_t samples;
     double seconds;
     double denormal_seconds; /* the part of `seconds` that met subnormal numbers */
 };
@@ -193,7 +212,13 @@ struct region {
     double seconds;         /* of work, summed over threads */
     double longest_seconds; /* of the busiest thread, summed over processes */
     double mean_seconds;    /* of the mean thread, likewise */
-    uint64_t samples;
+};
+
+/* Another program that a stage ran, as a solver does its operator. */
+struct started {
+    const char *name;
+    uint32_t runs;
+    double cpu_seconds;
 };
 
 /* A program in a Flow's command, with all that it started. */
@@ -209,6 +234,7 @@ struct stage {
     uint64_t peak_bytes;
     uint64_t read_bytes;
     uint64_t written_bytes;
+    VEC(struct started) started;
 };
 
 struct flow {
@@ -253,23 +279,27 @@ struct profile {
     struct strings strings;
 
     uint32_t runs;
-    double wall_seconds; /* summed over runs */
-    double cpu_seconds;  /* the sum of all self_seconds */
-    double wait_seconds;
-    bool waits_missing;    /* some were not measured, so wait_seconds is a lower bound */
+    double wall_seconds;   /* summed over runs */
+    figures sum;           /* of all frames */
+    bool waits_missing;    /* some were not measured, so waiting is a lower bound */
     double idle_seconds;   /* blocked time left out: idle helper threads, parents of children */
     double paused_seconds; /* CPU time left out by moncontrol(0) */
     double cut_seconds;    /* CPU time whose stacks lack their outer frames */
     double sample_seconds; /* CPU time between samples */
-    uint64_t samples;
+    double samples;        /* a stretch of time may hold part of one */
     uint64_t lost_samples;
+    uint32_t largest_process; /* the one that held most at its peak, or NONE */
+    double peak_seconds;      /* when that was */
     struct spread cpu_over_runs;
     struct spread wall_over_runs;
 
     VEC(struct function) functions; /* hottest first, in a recording's profile */
     VEC(struct arc) arcs;
-    VEC(struct line) lines; /* hottest first, by seconds and library_seconds */
+    VEC(struct line) lines; /* hottest first, by line_seconds() */
     VEC(struct frame) frames;
+    VEC(struct activity) activities;
+    VEC(struct allocation) allocations; /* largest peak first */
+    VEC(struct module_total) modules;   /* hottest first */
     VEC(struct program) programs;
     VEC(struct instruction) instructions;
     VEC(struct call) calls;
@@ -308,6 +338,20 @@ static inline double spread_sum(const struct spread *spread)
 {
     return spread->mean * spread->count;
 }
+
+/* The CPU time of a line and of the system libraries that it called. */
+static inline double line_seconds(const struct line *line)
+{
+    return line->self[METRIC_CPU] + line->library[METRIC_CPU];
+}
+
+static inline double line_wait_seconds(const struct line *line)
+{
+    return line->self[METRIC_WAIT] + line->library[METRIC_WAIT];
+}
+
+/* What ran, on one line. The caller frees it. */
+char *profile_title(const struct profile *profile);
 
 /* The share of a region's time that an even spread of its work would save. */
 double region_imbalance(const struct region *region);

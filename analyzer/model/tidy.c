@@ -9,9 +9,9 @@ static int by_heat(const void *left, const void *right)
 {
     const struct function *one = left;
     const struct function *other = right;
-    int order = COMPARE(other->self_seconds, one->self_seconds);
-    order = order ? order : COMPARE(other->total_seconds, one->total_seconds);
-    order = order ? order : COMPARE(other->total_wait_seconds, one->total_wait_seconds);
+    int order = COMPARE(other->self[METRIC_CPU], one->self[METRIC_CPU]);
+    order = order ? order : COMPARE(other->total[METRIC_CPU], one->total[METRIC_CPU]);
+    order = order ? order : COMPARE(other->total[METRIC_WAIT], one->total[METRIC_WAIT]);
     order = order ? order : COMPARE(other->calls, one->calls);
     order = order ? order : strcmp(one->name, other->name);
     return order ? order : strcmp(one->module, other->module);
@@ -21,9 +21,8 @@ static int by_line_heat(const void *left, const void *right)
 {
     const struct line *one = left;
     const struct line *other = right;
-    int order =
-        COMPARE(other->seconds + other->library_seconds, one->seconds + one->library_seconds);
-    order = order ? order : COMPARE(other->total_seconds, one->total_seconds);
+    int order = COMPARE(line_seconds(other), line_seconds(one));
+    order = order ? order : COMPARE(other->total[METRIC_CPU], one->total[METRIC_CPU]);
     order = order ? order : strcmp(one->file, other->file);
     return order ? order : COMPARE(one->line, other->line);
 }
@@ -49,6 +48,24 @@ static int by_number(const void *left, const void *right)
 static int by_work(const void *left, const void *right)
 {
     return COMPARE(((const struct region *)right)->seconds, ((const struct region *)left)->seconds);
+}
+
+static int by_peak(const void *left, const void *right)
+{
+    const struct allocation *one = left;
+    const struct allocation *other = right;
+    int order = COMPARE(other->sum[METRIC_HELD], one->sum[METRIC_HELD]);
+    order = order ? order : COMPARE(other->sum[METRIC_ALLOCATED], one->sum[METRIC_ALLOCATED]);
+    return order ? order
+                 : COMPARE(pair(one->function, one->line), pair(other->function, other->line));
+}
+
+static int by_module_heat(const void *left, const void *right)
+{
+    const struct module_total *one = left;
+    const struct module_total *other = right;
+    int order = COMPARE(other->self_seconds, one->self_seconds);
+    return order ? order : strcmp(one->name, other->name);
 }
 
 struct ordering {
@@ -101,13 +118,15 @@ static void tidy_frames(struct profile *profile)
     AUTO_FREE bool *wanted = allocate(profile->frames.count, sizeof *wanted);
     for (uint32_t i = profile->frames.count; i-- > 0;) {
         const struct frame *frame = &profile->frames.items[i];
-        wanted[i] = wanted[i] || frame->seconds > 0 || frame->wait_seconds > 0;
+        wanted[i] = wanted[i] || figures_any(frame->self);
         if (wanted[i] && frame->parent != NONE)
             wanted[frame->parent] = true;
     }
     AUTO_FREE uint32_t *moved_to = REARRANGE(profile->frames, wanted, NULL);
     VEC_EACH (frame, profile->frames)
         frame->parent = frame->parent == NONE ? NONE : moved_to[frame->parent];
+    VEC_EACH (activity, profile->activities)
+        activity->frame = moved_to[activity->frame];
 }
 
 typedef void visitor(uint32_t *reference, void *context);
@@ -132,6 +151,8 @@ static void each_line_reference(struct profile *profile, visitor *visit, void *c
         visit(&instruction->line, context);
     VEC_EACH (wait, profile->waits)
         visit(&wait->line, context);
+    VEC_EACH (allocation, profile->allocations)
+        visit(&allocation->line, context);
 }
 
 static void each_function_reference(struct profile *profile, visitor *visit, void *context)
@@ -153,6 +174,8 @@ static void each_function_reference(struct profile *profile, visitor *visit, voi
     VEC_EACH (process, profile->processes)
         VEC_EACH (thread, process->threads)
             visit(&thread->hottest, context);
+    VEC_EACH (allocation, profile->allocations)
+        visit(&allocation->function, context);
     VEC_EACH (region, profile->regions)
         visit(&region->function, context);
 }
@@ -187,4 +210,6 @@ void profile_tidy(struct profile *profile)
     VEC_SORT(profile->arcs, by_ends);
     VEC_SORT(profile->waits, by_wait);
     VEC_SORT(profile->ranks, by_number);
+    VEC_SORT(profile->allocations, by_peak);
+    VEC_SORT(profile->modules, by_module_heat);
 }

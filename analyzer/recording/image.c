@@ -1,28 +1,12 @@
 /* Reading one process file, which may be damaged or still being written. */
-#include "recording/recording.h"
+#include "base/clock.h"
+#include "recording/parser.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* A file with more is damaged: the runtime reuses its records long before. */
 enum { MAX_THREADS = 1 << 16 };
-
-struct parser {
-    struct recording *recording;
-    struct image *image;
-    const uint8_t *data;
-    struct error *error;
-    bool live;            /* what refers forward may be newer than this copy */
-    struct map by_number; /* a module's number gives its place in `modules` and `biases` */
-    VEC(uint64_t) biases;
-    uint32_t *node_at; /* by offset / 8: the node's index + 1 */
-};
-
-struct piece {
-    struct sfp_chunk chunk;
-    uint64_t start; /* of the contents */
-    uint64_t size;
-};
 
 static bool damaged(struct parser *parser, uint64_t offset, const char *what)
 {
@@ -51,6 +35,10 @@ static bool parse_facts(struct parser *parser, const struct piece *piece)
             image->record = value;
         else if (starts_with(fact, "job=") && value && *value)
             image->job = value;
+        else if (starts_with(fact, "forked="))
+            image->forked = true;
+        else if (starts_with(fact, "timed="))
+            image->timed = true;
         else if (starts_with(fact, "ranks=") && value)
             image->ranks = (uint32_t)strtoul(value, NULL, 10);
     }
@@ -176,8 +164,6 @@ static bool parse_nodes(struct parser *parser, const struct piece *piece)
             .address = {NONE, stored.address},
             .parent = stored.parent < at / 8 ? parser->node_at[stored.parent] - 1 : NONE,
             .thread = piece->chunk.owner,
-            .ns = stored.ns,
-            .samples = stored.samples,
         };
         if (stored.parent != 0 && node.parent == NONE) {
             if (parser->live && stored.parent < at / 8)
@@ -187,15 +173,21 @@ static bool parse_nodes(struct parser *parser, const struct piece *piece)
         uint32_t number = SFP_MODULE_OF(stored.address);
         if (number && !locate(parser, number, stored.address, false, &node.address))
             return damaged(parser, at, "a stack names a module that is not there");
+        if (stored.ns > 0)
+            *VEC_PUSH(image->samples) =
+                (struct sample){image->nodes.count,
+                                is_wait_mark(node.address) ? METRIC_WAIT : METRIC_CPU,
+                                seconds(stored.ns),
+                                0,
+                                -1,
+                                stored.samples};
         *VEC_PUSH(image->nodes) = node;
         parser->node_at[at / 8] = image->nodes.count;
     }
     return true;
 }
 
-typedef bool chunk_parser(struct parser *parser, const struct piece *piece);
-
-static bool parse_chunks(struct parser *parser, chunk_parser *const by_kind[SFP_CHUNK_PADDING])
+static bool parse_chunks(struct parser *parser, chunk_parser *const by_kind[SFP_CHUNK_KINDS])
 {
     const struct sfp_header *header = &parser->image->header;
     struct piece piece;
@@ -208,8 +200,7 @@ static bool parse_chunks(struct parser *parser, chunk_parser *const by_kind[SFP_
             return damaged(parser, at, "a chunk has an impossible size");
         piece.start = at + sizeof piece.chunk;
         piece.size = piece.chunk.size - sizeof piece.chunk;
-        chunk_parser *parse =
-            piece.chunk.kind < SFP_CHUNK_PADDING ? by_kind[piece.chunk.kind] : NULL;
+        chunk_parser *parse = piece.chunk.kind < SFP_CHUNK_KINDS ? by_kind[piece.chunk.kind] : NULL;
         if (parse && !parse(parser, &piece))
             return false;
     }
@@ -241,21 +232,32 @@ static bool parse_header(struct parser *parser, size_t size)
 static bool parse(struct parser *parser, size_t size)
 {
     /* Tables fill after they are laid out, and so name modules that lie later. */
-    static chunk_parser *const first[SFP_CHUNK_PADDING] = {
+    static chunk_parser *const first[SFP_CHUNK_KINDS] = {
         [SFP_CHUNK_FACTS] = parse_facts,
         [SFP_CHUNK_MODULE] = parse_module,
         [SFP_CHUNK_THREAD] = parse_thread,
+        [SFP_CHUNK_HEAP] = parse_heap,
     };
-    static chunk_parser *const second[SFP_CHUNK_PADDING] = {
+    static chunk_parser *const second[SFP_CHUNK_KINDS] = {
         [SFP_CHUNK_ARCS] = parse_arcs,
         [SFP_CHUNK_NODES] = parse_nodes,
+    };
+    static chunk_parser *const third[SFP_CHUNK_KINDS] = {
+        [SFP_CHUNK_VALUES] = parse_values,
+        [SFP_CHUNK_HOLDERS] = parse_holders,
     };
     if (!parse_header(parser, size) || !parse_chunks(parser, first))
         return false;
     if (parser->image->host == NULL || parser->image->program == NULL)
         return damaged(parser, 0, "it names no host and program");
     parser->node_at = allocate(parser->image->header.used / 8 + 1, sizeof *parser->node_at);
-    return parse_chunks(parser, second);
+    if (!parse_chunks(parser, second))
+        return false;
+    uint32_t wholes = parser->image->samples.count;
+    parse_chunks(parser, third);
+    if (parser->recording->with_times)
+        spread_over_time(parser->image, wholes);
+    return true;
 }
 
 bool image_parse(struct recording *recording, const char *path, const struct bytes *bytes,
@@ -281,6 +283,7 @@ void image_deinit(struct image *image)
     VEC_FREE(image->modules);
     VEC_FREE(image->threads);
     VEC_FREE(image->nodes);
+    VEC_FREE(image->samples);
     VEC_FREE(image->counts);
 }
 

@@ -63,12 +63,13 @@ bool record_write(const char *folder, const struct record *record, struct error 
     struct output output;
     if (!folder_make(runs, error) || !output_open(&output, path, error))
         return false;
-    json_t *document = allocated(
-        json_pack("{s:i, s:s, s:o*, s:o, s:o*, s:I, s:I, s:I, s:i}", "format", SFP_VERSION, "id",
-                  record->id, "outer", record->outer ? json_text(record->outer) : NULL, "command",
-                  json_text(record->command), "flow", record->flow ? json_text(record->flow) : NULL,
-                  "start_ns", (json_int_t)record->start_ns, "wall_ns", (json_int_t)record->wall_ns,
-                  "cpu_ns", (json_int_t)record->cpu_ns, "status", record->status));
+    json_t *document = allocated(json_pack(
+        "{s:i, s:s, s:o*, s:o, s:o*, s:o*, s:I, s:I, s:I, s:i}", "format", SFP_VERSION, "id",
+        record->id, "outer", record->outer ? json_text(record->outer) : NULL, "command",
+        json_text(record->command), "flow", record->flow ? json_text(record->flow) : NULL,
+        "skipped", record->skipped ? json_text(record->skipped) : NULL, "start_ns",
+        (json_int_t)record->start_ns, "wall_ns", (json_int_t)record->wall_ns, "cpu_ns",
+        (json_int_t)record->cpu_ns, "status", record->status));
     json_dumpf(document, output.stream, JSON_INDENT(1));
     json_decref(document);
     return output_close(&output, true, error);

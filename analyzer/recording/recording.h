@@ -1,10 +1,11 @@
 /* A recording as its files hold it: addresses, not yet names. docs/formats.md
- * specifies the files. A recording starts zeroed but for `pool`. */
+ * specifies the files. A recording starts zeroed but for `pool` and `with_times`. */
 #ifndef SFPROF_RECORDING_RECORDING_H
 #define SFPROF_RECORDING_RECORDING_H
 
 #include "base/file.h"
 #include "format.h"
+#include "model/metric.h"
 
 #define RUNS_FOLDER "runs"
 #define NAMES_FOLDER "names"
@@ -37,8 +38,16 @@ struct node {
     struct address address;
     uint32_t parent;
     uint32_t thread;
-    uint64_t ns;
-    uint32_t samples;
+};
+
+/* So much of a metric under one stack, in one thread and one stretch of time. */
+struct sample {
+    uint32_t node; /* NONE for CPU time that the kernel charged and no stack has */
+    enum metric metric;
+    double value;
+    float start;  /* in seconds from the start of its process */
+    float end;    /* negative if its time is not known, or was not asked for */
+    double count; /* how often the stack was seen */
 };
 
 /* Both addresses lie inside call instructions: the caller's, and the hook's. */
@@ -57,10 +66,13 @@ struct image {
     const char *record; /* or NULL */
     const char *job;    /* or NULL */
     uint32_t ranks;     /* of the job, or 0 if that is not known */
+    bool forked;        /* and did not exec */
+    bool timed;         /* it has a time axis, which the first release did not record */
     VEC(const char *) arguments;
     VEC(struct loaded) modules;
     VEC(struct sfp_thread) threads;
     VEC(struct node) nodes;
+    VEC(struct sample) samples;
     VEC(struct count) counts;
 };
 
@@ -79,6 +91,7 @@ struct record {
 
 struct recording {
     struct strings *pool;
+    bool with_times; /* samples are to be read with their times, which makes many more of them */
     VEC(struct image) images;
     VEC(struct record) records;
     VEC(struct module) modules;

@@ -33,9 +33,9 @@ bool report_csv(const struct profile *profile, FILE *out, struct error *error)
         fprintf(out, "%s,", count_or_blank(function->line).text);
         if (function->counted)
             fprintf(out, "%" PRIu64, function->calls);
-        fprintf(out, ",%" PRIu64 ",%.6f,%.6f,%.6f,%.6f,%" PRIu64 "\r\n", function->calls,
-                function->self_seconds, function->total_seconds, function->self_wait_seconds,
-                function->total_wait_seconds, function->samples);
+        fprintf(out, ",%" PRIu64 ",%.6f,%.6f,%.6f,%.6f,%.0f\r\n", function->calls,
+                function->self[METRIC_CPU], function->total[METRIC_CPU],
+                function->self[METRIC_WAIT], function->total[METRIC_WAIT], function->samples);
     }
     return true;
 }

@@ -17,9 +17,9 @@ enum { LONGEST_NAME = 80 };
 
 static double weight(const struct profile *profile, double cpu_seconds, double wait_seconds)
 {
-    return fmax(percent(cpu_seconds, profile->cpu_seconds),
-                wait_seconds < LEAST_WAIT_SECONDS ? 0
-                                                  : percent(wait_seconds, profile->wait_seconds));
+    return fmax(
+        percent(cpu_seconds, profile->sum[METRIC_CPU]),
+        wait_seconds < LEAST_WAIT_SECONDS ? 0 : percent(wait_seconds, profile->sum[METRIC_WAIT]));
 }
 
 static bool is_drawn(const struct profile *profile, uint32_t index)
@@ -27,7 +27,7 @@ static bool is_drawn(const struct profile *profile, uint32_t index)
     if (index == NONE)
         return false;
     const struct function *function = &profile->functions.items[index];
-    return weight(profile, function->total_seconds, function->total_wait_seconds) >= LEAST_NODE;
+    return weight(profile, function->total[METRIC_CPU], function->total[METRIC_WAIT]) >= LEAST_NODE;
 }
 
 /* One line of a label, in which Graphviz would expand \N and &amp; alike. */
@@ -53,15 +53,16 @@ static void put_line(FILE *out, const char *name)
 
 static void put_node(FILE *out, const struct profile *profile, const struct function *function)
 {
-    double self = percent(function->self_seconds, profile->cpu_seconds);
+    double self = percent(function->self[METRIC_CPU], profile->sum[METRIC_CPU]);
     fprintf(out, "  f%u [label=\"", VEC_INDEX(profile->functions, function));
     put_line(out, function->name);
     if (*function->module)
         put_line(out, function->module);
-    fprintf(out, "self %.2f s (%.1f%%)\\ntotal %.2f s (%.1f%%)", function->self_seconds, self,
-            function->total_seconds, percent(function->total_seconds, profile->cpu_seconds));
-    if (function->total_wait_seconds >= LEAST_WAIT_SECONDS)
-        fprintf(out, "\\nwaiting %.2f s", function->total_wait_seconds);
+    fprintf(out, "self %.2f s (%.1f%%)\\ntotal %.2f s (%.1f%%)", function->self[METRIC_CPU], self,
+            function->total[METRIC_CPU],
+            percent(function->total[METRIC_CPU], profile->sum[METRIC_CPU]));
+    if (function->total[METRIC_WAIT] >= LEAST_WAIT_SECONDS)
+        fprintf(out, "\\nwaiting %.2f s", function->total[METRIC_WAIT]);
     if (function->counted)
         fprintf(out, "\\n%" PRIu64 " call%s", function->calls, plural(function->calls));
     /* From white to orange as self time grows: hue, saturation, value. */
@@ -72,10 +73,11 @@ static void put_arc(FILE *out, const struct profile *profile, const struct arc *
 {
     fprintf(out, "  f%u -> f%u [label=\"", arc->caller, arc->callee);
     if (arc->caller != arc->callee)
-        fprintf(out, " %.2f s\\n", arc->seconds);
+        fprintf(out, " %.2f s\\n", arc->total[METRIC_CPU]);
     if (arc->counted)
         fprintf(out, " %" PRIu64 " call%s", arc->calls, plural(arc->calls));
-    fprintf(out, "\", penwidth=%.2f];\n", 1 + percent(arc->seconds, profile->cpu_seconds) / 25);
+    fprintf(out, "\", penwidth=%.2f];\n",
+            1 + percent(arc->total[METRIC_CPU], profile->sum[METRIC_CPU]) / 25);
 }
 
 bool report_dot(const struct profile *profile, FILE *out, struct error *error)
@@ -91,7 +93,7 @@ bool report_dot(const struct profile *profile, FILE *out, struct error *error)
     VEC_EACH (arc, profile->arcs)
         if (is_drawn(profile, arc->caller) && is_drawn(profile, arc->callee) &&
             (arc->caller == arc->callee ||
-             weight(profile, arc->seconds, arc->wait_seconds) >= LEAST_ARC))
+             weight(profile, arc->total[METRIC_CPU], arc->total[METRIC_WAIT]) >= LEAST_ARC))
             put_arc(out, profile, arc);
     fputs("}\n", out);
     return true;

@@ -26,7 +26,7 @@ static char *fold_name(const char *name)
 bool report_folded(const struct profile *profile, FILE *out, struct error *error)
 {
     (void)error;
-    stack_tree tree = stack_tree_of(profile);
+    stack_tree tree = stack_tree_of(profile, NULL);
     AUTO_FREE char **names = allocate(tree.count, sizeof *names);
     AUTO_FREE uint32_t *stack = allocate(tree.count, sizeof *stack);
     VEC_EACH (node, tree) {
@@ -34,7 +34,7 @@ bool report_folded(const struct profile *profile, FILE *out, struct error *error
         names[index] =
             fold_name(node->function == NONE ? profile->programs.items[node->program].name
                                              : profile->functions.items[node->function].name);
-        long long microseconds = llround(node->seconds * 1e6);
+        long long microseconds = llround(node->self[METRIC_CPU] * 1e6);
         if (microseconds == 0)
             continue;
         uint32_t depth = 0;

@@ -71,7 +71,7 @@ static int lightest_first(uint32_t left, uint32_t right, const void *context)
     if (order == 0)
         order = COMPARE(share_total(shares[left]), share_total(shares[right]));
     if (order == 0)
-        order = COMPARE(a->wait_seconds, b->wait_seconds);
+        order = COMPARE(a->total[METRIC_WAIT], b->total[METRIC_WAIT]);
     return order ? order : COMPARE(a->calls, b->calls);
 }
 
@@ -158,7 +158,7 @@ static void print_arc(const struct graph *graph, uint32_t index, uint32_t other)
     else
         fprintf(graph->out, " %7" PRIu64 " or more", arc->calls ? arc->calls : 1);
     fputs("     ", graph->out);
-    table_print_name(&graph->rows[other], arc->wait_seconds, graph->out);
+    table_print_name(&graph->rows[other], arc->total[METRIC_WAIT], graph->out);
 }
 
 static void print_own_line(const struct graph *graph, uint32_t index)
@@ -193,9 +193,9 @@ static void print_function(const struct graph *graph, uint32_t index)
 
     print_own_line(graph, index);
     const struct function *function = &graph->table->profile->functions.items[index];
-    if (function->total_wait_seconds >= LEAST_WAIT_SECONDS)
+    if (function->total[METRIC_WAIT] >= LEAST_WAIT_SECONDS)
         fprintf(graph->out, "%*swaiting %.2f s in all (%u)\n", indent - 2, "",
-                function->total_wait_seconds, graph->rows[index].number);
+                function->total[METRIC_WAIT], graph->rows[index].number);
 
     const struct groups *callees = &graph->callees;
     for (uint32_t i = callees->starts[index]; i < callees->starts[index + 1]; i++)

@@ -21,12 +21,12 @@ static json_t *index_json(uint32_t index)
 
 static json_t *stacks_json(const struct profile *profile)
 {
-    stack_tree tree = stack_tree_of(profile);
+    stack_tree tree = stack_tree_of(profile, NULL);
     json_t *list = json_array();
     VEC_EACH (node, tree)
         json_array_append_new(list, json_pack("[o, o, i, f, f]", index_json(node->parent),
                                               index_json(node->function), node->program,
-                                              node->seconds, node->wait_seconds));
+                                              node->self[METRIC_CPU], node->self[METRIC_WAIT]));
     VEC_FREE(tree);
     return list;
 }

@@ -3,6 +3,8 @@
 #include "base/json.h"
 #include "report/report.h"
 
+#include <math.h>
+
 enum { JSON_FORMAT = 1 };
 
 static json_t *reference(uint32_t index)
@@ -13,6 +15,16 @@ static json_t *reference(uint32_t index)
 static json_t *count_if(bool known, uint64_t count)
 {
     return known ? json_integer((json_int_t)count) : json_null();
+}
+
+static json_t *whole(double value)
+{
+    return json_integer(llround(value));
+}
+
+static json_t *figure(const figures some, enum metric metric)
+{
+    return metrics[metric].unit == UNIT_SECONDS ? json_real(some[metric]) : whole(some[metric]);
 }
 
 static json_t *spread_json(const struct spread *spread)
@@ -74,16 +86,21 @@ static json_t *function_json(const struct function *function)
 {
     static const char *const roles[] = {
         [ROLE_USER] = "user", [ROLE_LIBRARY] = "library", [ROLE_MARK] = "mark"};
-    return json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:I, s:f, s:f, s:f, s:f, s:s, s:I, s:o, s:o}", "name",
-        json_text(function->name), "module", json_text(function->module), "file",
-        json_text(function->file), "line", count_if(function->line > 0, function->line), "calls",
+    json_t *object = json_pack(
+        "{s:o, s:o, s:o, s:o, s:o, s:I, s:s, s:o, s:o, s:o}", "name", json_text(function->name),
+        "module", json_text(function->module), "file", json_text(function->file), "line",
+        count_if(function->line > 0, function->line), "calls",
         count_if(function->counted, function->calls), "calls_at_least", (json_int_t)function->calls,
-        "self_seconds", function->self_seconds, "total_seconds", function->total_seconds,
-        "self_wait_seconds", function->self_wait_seconds, "total_wait_seconds",
-        function->total_wait_seconds, "role", roles[function->role], "samples",
-        (json_int_t)function->samples, "over_runs", spread_json(&function->over_runs), "over_ranks",
-        spread_json(&function->over_ranks));
+        "role", roles[function->role], "samples", whole(function->samples), "over_runs",
+        spread_json(&function->over_runs), "over_ranks", spread_json(&function->over_ranks));
+    EACH_METRIC (metric) {
+        if (metrics[metric].self_field)
+            json_object_set_new(object, metrics[metric].self_field, figure(function->self, metric));
+        if (metrics[metric].total_field)
+            json_object_set_new(object, metrics[metric].total_field,
+                                figure(function->total, metric));
+    }
+    return object;
 }
 
 static json_t *arcs_json(const struct profile *profile)
@@ -91,21 +108,22 @@ static json_t *arcs_json(const struct profile *profile)
     json_t *list = json_array();
     VEC_EACH (arc, profile->arcs)
         if (arc->caller != NONE)
-            json_array_append_new(list, json_pack("{s:i, s:i, s:o, s:f, s:f, s:f}", "caller",
-                                                  arc->caller, "callee", arc->callee, "calls",
-                                                  count_if(arc->counted, arc->calls), "seconds",
-                                                  arc->seconds, "self_seconds", arc->self_seconds,
-                                                  "wait_seconds", arc->wait_seconds));
+            json_array_append_new(
+                list, json_pack("{s:i, s:i, s:o, s:f, s:f, s:f}", "caller", arc->caller, "callee",
+                                arc->callee, "calls", count_if(arc->counted, arc->calls), "seconds",
+                                arc->total[METRIC_CPU], "self_seconds", arc->self_seconds,
+                                "wait_seconds", arc->total[METRIC_WAIT]));
     return list;
 }
 
 static json_t *line_json(const struct line *line)
 {
     return json_pack("{s:o, s:i, s:f, s:f, s:f, s:f, s:f, s:i, s:o}", "file", json_text(line->file),
-                     "line", line->line, "seconds", line->seconds + line->library_seconds,
-                     "self_seconds", line->seconds, "library_seconds", line->library_seconds,
-                     "total_seconds", line->total_seconds, "wait_seconds", line->wait_seconds,
-                     "function", line->function, "calls", count_if(line->calls > 0, line->calls));
+                     "line", line->line, "seconds", line_seconds(line), "self_seconds",
+                     line->self[METRIC_CPU], "library_seconds", line->library[METRIC_CPU],
+                     "total_seconds", line->total[METRIC_CPU], "wait_seconds",
+                     line_wait_seconds(line), "function", line->function, "calls",
+                     count_if(line->calls > 0, line->calls));
 }
 
 static json_t *finding_json(const struct finding *finding)
@@ -122,6 +140,31 @@ static json_t *wait_json(const struct profile *profile, const struct wait_site *
                      json_text(line ? line->file : NULL), "line",
                      count_if(line, line ? line->line : 0), "call", reference(wait->call), "kind",
                      wait_kind_name(wait->kind), "seconds", wait->seconds);
+}
+
+static json_t *allocation_json(const struct profile *profile, const struct allocation *allocation)
+{
+    const struct line *line =
+        allocation->line == NONE ? NULL : &profile->lines.items[allocation->line];
+    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "function", allocation->function,
+                     "file", json_text(line ? line->file : NULL), "line",
+                     count_if(line, line ? line->line : 0), "peak_bytes",
+                     figure(allocation->sum, METRIC_HELD), "touched_bytes",
+                     figure(allocation->sum, METRIC_TOUCHED), "allocated_bytes",
+                     figure(allocation->sum, METRIC_ALLOCATED), "count",
+                     figure(allocation->sum, METRIC_ALLOCATIONS));
+}
+
+static json_t *module_json(const struct module_total *module)
+{
+    return json_pack("{s:o, s:f}", "name", json_text(module->name), "self_seconds",
+                     module->self_seconds);
+}
+
+static json_t *started_json(const struct started *started)
+{
+    return json_pack("{s:o, s:i, s:f}", "name", json_text(started->name), "runs", started->runs,
+                     "cpu_seconds", started->cpu_seconds);
 }
 
 static json_t *program_json(const struct program *program)
@@ -154,11 +197,12 @@ static json_t *rank_json(const struct rank *rank)
 static json_t *stage_json(const struct stage *stage)
 {
     return json_pack(
-        "{s:o, s:i, s:b, s:f, s:f, s:f, s:o, s:I, s:I, s:I}", "name", json_text(stage->name),
+        "{s:o, s:i, s:b, s:f, s:f, s:f, s:o, s:I, s:I, s:I, s:o}", "name", json_text(stage->name),
         "process", stage->process, "piped", stage->piped, "wall_seconds", stage->wall_seconds,
         "cpu_seconds", stage->cpu_seconds, "wait_seconds", stage->wait_seconds, "waits",
         waits_by_kind(stage->waits), "peak_bytes", (json_int_t)stage->peak_bytes, "read_bytes",
-        (json_int_t)stage->read_bytes, "written_bytes", (json_int_t)stage->written_bytes);
+        (json_int_t)stage->read_bytes, "written_bytes", (json_int_t)stage->written_bytes, "started",
+        LIST(stage->started, started_json(item)));
 }
 
 static json_t *flow_json(const struct flow *flow)
@@ -196,12 +240,14 @@ json_t *profile_json(const struct profile *profile)
     json_t *document = allocated(json_pack(
         "{s:i, s:i, s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:I, s:I, s:o, s:o}", "format", JSON_FORMAT,
         "runs", profile->runs, "wall_seconds", profile->wall_seconds, "cpu_seconds",
-        profile->cpu_seconds, "wait_seconds", profile->wait_seconds, "idle_seconds",
+        profile->sum[METRIC_CPU], "wait_seconds", profile->sum[METRIC_WAIT], "idle_seconds",
         profile->idle_seconds, "paused_seconds", profile->paused_seconds, "cut_seconds",
         profile->cut_seconds, "sample_seconds", profile->sample_seconds, "samples",
-        (json_int_t)profile->samples, "lost_samples", (json_int_t)profile->lost_samples,
+        (json_int_t)llround(profile->samples), "lost_samples", (json_int_t)profile->lost_samples,
         "cpu_over_runs", spread_json(&profile->cpu_over_runs), "wall_over_runs",
         spread_json(&profile->wall_over_runs)));
+    AUTO_FREE char *title = profile_title(profile);
+    json_object_set_new(document, "title", json_text(title));
     json_object_set_new(document, "waits_missing", json_boolean(profile->waits_missing));
     json_object_set_new(document, "warnings", LIST(profile->warnings, json_text(*item)));
     json_object_set_new(document, "findings", LIST(profile->findings, finding_json(item)));
@@ -211,6 +257,10 @@ json_t *profile_json(const struct profile *profile)
     json_object_set_new(document, "arcs", arcs_json(profile));
     json_object_set_new(document, "lines", LIST(profile->lines, line_json(item)));
     json_object_set_new(document, "waits", LIST(profile->waits, wait_json(profile, item)));
+    json_object_set_new(document, "allocations",
+                        LIST(profile->allocations, allocation_json(profile, item)));
+    json_object_set_new(document, "largest_process", reference(profile->largest_process));
+    json_object_set_new(document, "modules", LIST(profile->modules, module_json(item)));
     json_object_set_new(document, "programs", LIST(profile->programs, program_json(item)));
     json_object_set_new(document, "regions", LIST(profile->regions, region_json(item)));
     json_object_set_new(document, "ranks", LIST(profile->ranks, rank_json(item)));

@@ -168,9 +168,11 @@ static void put_sample(struct writer *writer, const struct frame *leaf)
 
     message sample = {0};
     put_message(&sample, SAMPLE_LOCATION, &stack);
-    put_number(&sample, SAMPLE_VALUE, leaf->samples);
-    put_number(&sample, SAMPLE_VALUE, in_nanoseconds(leaf->seconds));
-    put_number(&sample, SAMPLE_VALUE, in_nanoseconds(leaf->wait_seconds));
+    put_number(&sample, SAMPLE_VALUE, (uint64_t)llround(leaf->samples));
+    EACH_METRIC (metric)
+        put_number(&sample, SAMPLE_VALUE,
+                   metrics[metric].unit == UNIT_SECONDS ? in_nanoseconds(leaf->self[metric])
+                                                        : (uint64_t)llround(leaf->self[metric]));
     put_message(&sample, SAMPLE_LABEL, &label);
     put_message(&writer->whole, PROFILE_SAMPLE, &sample);
 }
@@ -180,8 +182,10 @@ static void put_profile(struct writer *writer)
     const struct profile *profile = writer->profile;
     put_bytes(&writer->whole, PROFILE_STRING, NULL, 0);
     put_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
-    put_type(writer, PROFILE_SAMPLE_TYPE, "cpu", "nanoseconds");
-    put_type(writer, PROFILE_SAMPLE_TYPE, "wait", "nanoseconds");
+    static const char *const units[] = {
+        [UNIT_SECONDS] = "nanoseconds", [UNIT_BYTES] = "bytes", [UNIT_COUNT] = "count"};
+    EACH_METRIC (metric)
+        put_type(writer, PROFILE_SAMPLE_TYPE, metrics[metric].name, units[metrics[metric].unit]);
     put_type(writer, PROFILE_PERIOD_TYPE, "cpu", "nanoseconds");
     put_number(&writer->whole, PROFILE_DEFAULT_TYPE, string_id(writer, "cpu"));
     put_number(&writer->whole, PROFILE_PERIOD, in_nanoseconds(profile->sample_seconds));
@@ -193,7 +197,7 @@ static void put_profile(struct writer *writer)
     if (busiest)
         mapping_id(writer, busiest->name);
     VEC_EACH (frame, profile->frames)
-        if (frame->seconds > 0 || frame->wait_seconds > 0)
+        if (figures_any(frame->self))
             put_sample(writer, frame);
 }
 

@@ -16,9 +16,12 @@ report_writer report_lines;
 report_writer report_source;
 report_writer report_workflow;
 report_writer report_threads;
+report_writer report_memory;
 
 /* What goes around those. The tables are left out where they would be empty. */
 report_writer report_summary;
+report_writer report_modules;
+report_writer report_other_metrics;
 report_writer report_waits;
 report_writer report_regions;
 report_writer report_ranks;
@@ -32,5 +35,6 @@ report_writer report_folded;
 report_writer report_pprof;
 report_writer report_dot;
 report_writer report_gmon;
+report_writer report_trace; /* needs the profile's activities */
 
 #endif

@@ -41,11 +41,11 @@ bool report_rsf(const struct profile *profile, FILE *out, struct error *error)
     for (size_t column = 0; column < COUNT_OF(columns); column++)
         VEC_EACH (function, profile->functions) {
             const double row[COUNT_OF(columns)] = {
-                function->self_seconds,
-                function->total_seconds,
+                function->self[METRIC_CPU],
+                function->total[METRIC_CPU],
                 function->counted ? (double)function->calls : -1,
-                function->self_wait_seconds,
-                function->total_wait_seconds,
+                function->self[METRIC_WAIT],
+                function->total[METRIC_WAIT],
             };
             float value = (float)row[column];
             fwrite(&value, sizeof value, 1, out);

@@ -26,10 +26,11 @@ static void print_row(FILE *out, const struct source_text *text, uint64_t number
 {
     static const struct line quiet;
     line = line ? line : &quiet;
-    fprintf(out, "%8s %8s %8s %8s %11s %6" PRIu64 "  ", seconds_or_blank(line->seconds).text,
-            seconds_or_blank(line->library_seconds).text,
-            seconds_or_blank(line->total_seconds).text, seconds_or_blank(line->wait_seconds).text,
-            count_or_blank(line->calls).text, number);
+    fprintf(
+        out, "%8s %8s %8s %8s %11s %6" PRIu64 "  ", seconds_or_blank(line->self[METRIC_CPU]).text,
+        seconds_or_blank(line->library[METRIC_CPU]).text,
+        seconds_or_blank(line->total[METRIC_CPU]).text,
+        seconds_or_blank(line_wait_seconds(line)).text, count_or_blank(line->calls).text, number);
     if (number <= text->lines.count)
         for (const char *rest = text->lines.items[number - 1]; *rest; rest++)
             putc((unsigned char)*rest < ' ' && *rest != '\t' ? ' ' : *rest, out);
@@ -81,9 +82,10 @@ static bool print_function_source(FILE *out, const struct profile *profile, uint
     VEC_SORT(own, by_position);
 
     print_function(out, profile, index);
-    fprintf(out, ": self %.2f s (%.1f%%), total %.2f s (%.1f%%)", function->self_seconds,
-            percent(function->self_seconds, profile->cpu_seconds), function->total_seconds,
-            percent(function->total_seconds, profile->cpu_seconds));
+    fprintf(out, ": self %.2f s (%.1f%%), total %.2f s (%.1f%%)", function->self[METRIC_CPU],
+            percent(function->self[METRIC_CPU], profile->sum[METRIC_CPU]),
+            function->total[METRIC_CPU],
+            percent(function->total[METRIC_CPU], profile->sum[METRIC_CPU]));
     if (function->counted)
         fprintf(out, ", %" PRIu64 " call%s", function->calls, plural(function->calls));
     putc('\n', out);
@@ -102,9 +104,9 @@ bool report_source(const struct profile *profile, FILE *out, struct error *error
     (void)error;
     bool shown = false;
     VEC_EACH (function, profile->functions) {
-        if (function->total_seconds > HOT_SHARE * profile->cpu_seconds ||
-            function->total_wait_seconds >
-                HOT_SHARE * (profile->wait_seconds + profile->cpu_seconds))
+        if (function->total[METRIC_CPU] > HOT_SHARE * profile->sum[METRIC_CPU] ||
+            function->total[METRIC_WAIT] >
+                HOT_SHARE * (profile->sum[METRIC_WAIT] + profile->sum[METRIC_CPU]))
             shown |= print_function_source(out, profile, VEC_INDEX(profile->functions, function));
     }
     if (!shown)

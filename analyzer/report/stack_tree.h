@@ -8,13 +8,12 @@ struct stack_node {
     uint32_t parent;   /* comes before its children; NONE for a program */
     uint32_t function; /* NONE for a program */
     uint32_t program;
-    double seconds;      /* of stacks that end here */
-    double wait_seconds; /* likewise */
+    figures self; /* of stacks that end here */
 };
 
 typedef VEC(struct stack_node) stack_tree;
 
-/* The caller frees the vector. */
-stack_tree stack_tree_of(const struct profile *profile);
+/* The caller frees the vector. `node_of` is NULL, or gets the node of each frame. */
+stack_tree stack_tree_of(const struct profile *profile, uint32_t *node_of);
 
 #endif

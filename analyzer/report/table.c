@@ -13,7 +13,7 @@ static const char *label_of(struct strings *pool, const struct function *functio
 {
     const char *name = function->name;
     const char *module = function->module;
-    if (function->role == ROLE_MARK)
+    if (*module == '\0')
         return intern(pool, name);
     if (detail == BY_EVERYTHING && function->file)
         return intern_format(pool, "%s (%s:%u, %s)", name, function->file, function->line, module);
@@ -58,14 +58,15 @@ void table_init(struct table *table, const struct profile *profile)
         .profile = profile,
         .arcs = allocate(profile->arcs.count, sizeof *table->arcs),
         .rate = NANOSECONDS,
-        .flat_ticks = profile->cpu_seconds * NANOSECONDS,
-        .graph_ticks = profile->cpu_seconds * NANOSECONDS,
+        .flat_ticks = profile->sum[METRIC_CPU] * NANOSECONDS,
+        .graph_ticks = profile->sum[METRIC_CPU] * NANOSECONDS,
         .unit = "seconds",
         .unit_letter = 's',
         .width = 80,
     };
     VEC_EACH (function, profile->functions) {
-        struct share share = measured_share(function->self_seconds, function->total_seconds);
+        struct share share =
+            measured_share(function->self[METRIC_CPU], function->total[METRIC_CPU]);
         uint64_t calls = function->counted ? function->calls : 0;
         *VEC_PUSH(table->rows) = (struct table_row){
             .key = function->name,
@@ -74,14 +75,14 @@ void table_init(struct table *table, const struct profile *profile)
             .calls = calls,
             .flat = share,
             .graph = share,
-            .waits = function->total_wait_seconds > 0,
+            .waits = function->total[METRIC_WAIT] > 0,
             .in_flat = true,
             .selected = true,
         };
     }
     VEC_EACH (arc, profile->arcs) {
         table->arcs[VEC_INDEX(profile->arcs, arc)] =
-            measured_share(arc->self_seconds, arc->seconds);
+            measured_share(arc->self_seconds, arc->total[METRIC_CPU]);
         struct table_row *callee = &table->rows.items[arc->callee];
         if (arc->caller == arc->callee && arc->counted && arc->calls <= callee->calls) {
             callee->calls -= arc->calls;
@@ -118,7 +119,7 @@ static int costliest_first(uint32_t left, uint32_t right, const void *context)
         order = COMPARE(a->graph.self, b->graph.self);
         if (order == 0)
             order =
-                COMPARE(functions[right].total_wait_seconds, functions[left].total_wait_seconds);
+                COMPARE(functions[right].total[METRIC_WAIT], functions[left].total[METRIC_WAIT]);
     }
     if (order == 0)
         order = COMPARE(b->calls, a->calls);

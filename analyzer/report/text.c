@@ -1,6 +1,7 @@
 #include "report/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum { PAGE_WIDTH = 100 };
@@ -38,6 +39,14 @@ struct figure size_text(uint64_t bytes)
     return figure;
 }
 
+struct figure metric_text(enum metric metric, double value)
+{
+    enum unit unit = metrics[metric].unit;
+    return unit == UNIT_SECONDS               ? seconds_or_blank(value)
+           : unit == UNIT_BYTES && value >= 1 ? size_text((uint64_t)llround(value))
+                                              : count_or_blank((uint64_t)llround(value));
+}
+
 const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
@@ -51,21 +60,16 @@ static void put_visible(FILE *out, const char *text, size_t length)
 
 void print_text(FILE *out, const char *text, size_t width)
 {
-    size_t length = strlen(text);
-    bool cut = width > 3 && length > width;
-    if (cut)
-        for (length = width - 3; length > 0 && (text[length] & 0xc0) == 0x80;)
-            length--; /* not inside a UTF-8 character */
+    size_t length = cut_length(text, width);
     put_visible(out, text, length);
-    fputs(cut ? "..." : "", out);
+    fputs(text[length] ? "..." : "", out);
 }
 
 void print_function(FILE *out, const struct profile *profile, uint32_t function)
 {
     const struct function *row = &profile->functions.items[function];
     print_text(out, row->name, 0);
-    bool ambiguous =
-        row->role == ROLE_LIBRARY || (row->role == ROLE_USER && profile->programs.count > 1);
+    bool ambiguous = row->role == ROLE_LIBRARY || (*row->module && profile->programs.count > 1);
     if (ambiguous && !starts_with(row->name, row->module)) {
         fputs(" (", out);
         print_text(out, row->module, 0);

@@ -18,6 +18,8 @@ struct figure seconds_or_blank(double time);
 struct figure count_or_blank(uint64_t count);
 /* "12.3 MB" */
 struct figure size_text(uint64_t bytes);
+/* In the metric's unit, or nothing for 0. */
+struct figure metric_text(enum metric metric, double value);
 const char *plural(uint64_t count);
 
 /* Prints users' text on one line, with control characters as spaces; and only so many columns of
@@ -31,7 +33,8 @@ void print_place(FILE *out, const struct profile *profile, uint32_t function, co
 /* Prints a paragraph within 100 columns; its later lines are indented. */
 void print_wrapped(FILE *out, const char *text, int indent);
 
-/* The first `limit` of the hottest lines. */
+/* The first `limit` of the hottest programs and libraries, or lines. */
+void print_modules(FILE *out, const struct profile *profile, uint32_t limit);
 void print_hot_lines(FILE *out, const struct profile *profile, uint32_t limit);
 
 #endif

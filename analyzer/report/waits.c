@@ -16,7 +16,7 @@ bool report_waits(const struct profile *profile, FILE *out, struct error *error)
     VEC_EACH (wait, profile->waits) {
         if (wait->seconds < NEGLIGIBLE_SECONDS)
             break;
-        fprintf(out, " %6.2f %9.2f  %-10s  ", percent(wait->seconds, profile->wait_seconds),
+        fprintf(out, " %6.2f %9.2f  %-10s  ", percent(wait->seconds, profile->sum[METRIC_WAIT]),
                 wait->seconds, wait_kind_name(wait->kind));
         const struct line *line = wait->line == NONE ? NULL : &profile->lines.items[wait->line];
         print_place(out, profile, wait->function, line ? line->file : NULL, line ? line->line : 0);

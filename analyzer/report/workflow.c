@@ -2,7 +2,34 @@
 #include "report/report.h"
 #include "report/text.h"
 
-enum { FAMILIES_SHOWN = 10, FUNCTIONS_SHOWN = 8, LINES_SHOWN = 5 };
+enum {
+    FAMILIES_SHOWN = 10,
+    STARTED_SHOWN = 6,
+    MODULES_SHOWN = 5,
+    FUNCTIONS_SHOWN = 8,
+    LINES_SHOWN = 5
+};
+
+/* The other programs that one stage ran in a family's Flows, the first few that the slowest ran. */
+static void print_started(FILE *out, const struct profile *profile, uint32_t family, uint32_t index)
+{
+    const struct flow *model = &profile->flows.items[profile->families.items[family].slowest];
+    const struct stage *stage = &model->stages.items[index];
+    for (uint32_t i = 0; i < stage->started.count && i < STARTED_SHOWN; i++) {
+        struct started sum = {stage->started.items[i].name, 0, 0};
+        VEC_EACH (flow, profile->flows) {
+            if (flow->family != family)
+                continue;
+            VEC_EACH (started, flow->stages.items[index].started) {
+                sum.runs += started->name == sum.name ? started->runs : 0;
+                sum.cpu_seconds += started->name == sum.name ? started->cpu_seconds : 0;
+            }
+        }
+        fprintf(out, "%8s %8.2f %38s        runs ", "", sum.cpu_seconds, "");
+        print_text(out, sum.name, 0);
+        fprintf(out, sum.runs > 1 ? ", %u times\n" : "\n", sum.runs);
+    }
+}
 
 /* Adds up the stages of a family's Flows, which all have the same ones. */
 static void print_stages(FILE *out, const struct profile *profile, uint32_t family)
@@ -30,6 +57,7 @@ static void print_stages(FILE *out, const struct profile *profile, uint32_t fami
         print_text(out, model->stages.items[i].name, 0);
         bool holds = 2 * holding > profile->families.items[family].wall_seconds.count;
         fputs(holds ? "  <- holds the pipe up\n" : "\n", out);
+        print_started(out, profile, family, i);
     }
 }
 
@@ -82,10 +110,11 @@ static void print_hot_functions(FILE *out, const struct profile *profile)
     fputs("      %   seconds       calls  function\n", out);
     for (uint32_t i = 0; i < profile->functions.count && i < FUNCTIONS_SHOWN; i++) {
         const struct function *function = &profile->functions.items[i];
-        if (function->self_seconds == 0)
+        if (function->self[METRIC_CPU] == 0)
             break;
-        fprintf(out, " %6.2f %9.2f %11s  ", percent(function->self_seconds, profile->cpu_seconds),
-                function->self_seconds,
+        fprintf(out, " %6.2f %9.2f %11s  ",
+                percent(function->self[METRIC_CPU], profile->sum[METRIC_CPU]),
+                function->self[METRIC_CPU],
                 count_or_blank(function->counted ? function->calls : 0).text);
         print_function(out, profile, i);
         putc('\n', out);
@@ -101,8 +130,10 @@ bool report_workflow(const struct profile *profile, FILE *out, struct error *err
     print_flows(out, profile);
     putc('\n', out);
     print_hot_functions(out, profile);
+    putc('\n', out);
+    print_modules(out, profile, MODULES_SHOWN);
     const struct line *hottest = profile->lines.items;
-    if (profile->lines.count > 0 && hottest->seconds + hottest->library_seconds > 0) {
+    if (profile->lines.count > 0 && line_seconds(hottest) > 0) {
         putc('\n', out);
         print_hot_lines(out, profile, LINES_SHOWN);
     }

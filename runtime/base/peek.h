@@ -3,7 +3,7 @@
 #ifndef SFPROF_PEEK_H
 #define SFPROF_PEEK_H
 
-#include "x86_64/machine.h"
+#include "base/machine.h"
 
 #define PEEKER_PAGES 6
 

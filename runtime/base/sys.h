@@ -3,7 +3,7 @@
 #ifndef SFPROF_SYS_H
 #define SFPROF_SYS_H
 
-#include "x86_64/machine.h"
+#include "base/machine.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -69,7 +69,7 @@ uint64_t signals_block(void);
 void signals_restore(uint64_t mask);
 
 /* Starts zeroed. Held only with signals blocked, so no handler finds its own
- * thread inside. The order is process, watcher, threads, modules, store. */
+ * thread inside. The order is process, watcher, threads, modules, heap, store. */
 struct lock {
     int state;
 };

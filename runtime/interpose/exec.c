@@ -74,3 +74,12 @@ static int exec_list(__typeof__(execve) *exec, const char *name, const char *fir
 EXEC_LIST(execl, execve, false)
 EXEC_LIST(execle, execve, true)
 EXEC_LIST(execlp, execvpe, false)
+
+DECLARE_NEXT(daemon)
+
+/* Its child takes over, and the parent ends by an _exit that does not pass through us. */
+EXPORT int daemon(int keep_folder, int keep_streams)
+{
+    process_set_replaced(true);
+    return carry_on(NEXT(daemon)(keep_folder, keep_streams));
+}

@@ -16,6 +16,26 @@ static inline void *find_next(const char *name)
     return next ? next : dlsym(RTLD_DEFAULT, name);
 }
 
+/* The library is never closed, so what we remember of it stays true. */
+static inline void *pinned(void *function)
+{
+    Dl_info info;
+    if (function && dladdr(function, &info))
+        dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    return function;
+}
+
+/* A function as the plug-in that holds `code` sees it. */
+static inline void *look_up_beside(void *code, const char *name)
+{
+    Dl_info info;
+    void *plugin = dladdr(code, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *function = plugin ? pinned(dlsym(plugin, name)) : NULL;
+    if (plugin)
+        dlclose(plugin);
+    return function;
+}
+
 /* NEXT(name) is the function that ours displaced, after DECLARE_NEXT(name). It is
  * looked up early, since dlsym is not safe in a signal handler or after a fork.
  * But other libraries' constructors may call earlier still. */

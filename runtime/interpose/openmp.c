@@ -3,10 +3,10 @@
  * These symbols have only their libraries' versions, and not as the default. So
  * the loader binds calls to them, but the linker, dlsym and tests of weak symbols
  * do not see them. */
+#include "gmon/bodies.h"
 #include "interpose/next.h"
 #include "process.h"
-#include "record/bodies.h"
-#include "sample/thread.h"
+#include "sample/team.h"
 
 #include <stdarg.h>
 
@@ -14,32 +14,13 @@
 
 /* A function of the OpenMP library. A process may hold several such libraries,
  * each seen only by the plug-in that brought it. */
-struct entry {
+struct binding {
     unsigned count;
     struct {
         const void *user;
         void *function;
     } known[64];
 };
-
-/* The library is never closed, so what we remember of it stays true. */
-static void *pinned(void *function)
-{
-    Dl_info info;
-    if (function && dladdr(function, &info))
-        dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    return function;
-}
-
-static void *look_up_beside(void *code, const char *name)
-{
-    Dl_info info;
-    void *plugin = dladdr(code, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    void *function = plugin ? pinned(dlsym(plugin, name)) : NULL;
-    if (plugin)
-        dlclose(plugin);
-    return function;
-}
 
 static void *look_up(const char *name, void *body)
 {
@@ -67,18 +48,18 @@ static const void *user_of(void *code)
 }
 
 /* The function that the code around `body` would have called without us. */
-static void *bind(struct entry *entry, const char *name, void *body)
+static void *bind(struct binding *binding, const char *name, void *body)
 {
     const void *user = user_of(body);
-    unsigned count = smaller(LOAD(entry->count), COUNT_OF(entry->known));
+    unsigned count = smaller(LOAD(binding->count), COUNT_OF(binding->known));
     for (unsigned i = 0; i < count; i++)
-        if (LOAD(entry->known[i].user) == user)
-            return entry->known[i].function;
+        if (LOAD(binding->known[i].user) == user)
+            return binding->known[i].function;
     void *function = look_up(name, body);
-    unsigned i = count < COUNT_OF(entry->known) ? ADD(entry->count, 1) : count;
-    if (i < COUNT_OF(entry->known)) {
-        entry->known[i].function = function;
-        STORE(entry->known[i].user, user);
+    unsigned i = count < COUNT_OF(binding->known) ? ADD(binding->count, 1) : count;
+    if (i < COUNT_OF(binding->known)) {
+        binding->known[i].function = function;
+        STORE(binding->known[i].user, user);
     }
     return function;
 }
@@ -87,6 +68,7 @@ static void *bind(struct entry *entry, const char *name, void *body)
 struct work {
     void *first_word; /* of the body's data: GOMP_parallel_reductions reads it */
     struct region region;
+    struct team team;
     const struct thread *opener;
     void *body;
     void *data;        /* libgomp */
@@ -101,12 +83,14 @@ __attribute__((always_inline)) static inline void open_region(struct work *work,
     work->region.outer = work->opener ? work->opener->membership : (struct membership){0};
     work->region.library = (uintptr_t)function;
     registers_capture(&work->region.opener);
+    team_open(&work->team, (uintptr_t)work->body);
     work->region.serial = ADD(serial, 1);
 }
 
 static void close_region(struct work *work)
 {
     STORE(work->region.serial, 0);
+    team_close(&work->team, (uintptr_t)work->body, work->region.library);
 }
 
 static void set_in_body(const struct work *work, bool in_body)
@@ -121,9 +105,11 @@ static void set_in_body(const struct work *work, bool in_body)
 
 static void run_gomp_body(void *context)
 {
-    const struct work *work = context;
+    struct work *work = context;
     set_in_body(work, true);
+    int64_t start_ns = team_enter(&work->team);
     ((void (*)(void *))work->body)(work->data);
+    team_leave(&work->team, start_ns);
     set_in_body(work, false);
 }
 
@@ -134,8 +120,8 @@ typedef long gomp_function(void (*body)(void *), void *data, long, long, long, l
     EXPORT long stand_in_##name(void *body, void *data, long a, long b, long c, long d, long e,    \
                                 long f)                                                            \
     {                                                                                              \
-        static struct entry entry;                                                                 \
-        gomp_function *function = bind(&entry, #name, body);                                       \
+        static struct binding binding;                                                             \
+        gomp_function *function = bind(&binding, #name, body);                                     \
         struct work work;                                                                          \
         work.first_word = (data_are_read) ? *(void **)data : NULL;                                 \
         work.body = body;                                                                          \
@@ -159,7 +145,7 @@ GOMP_STAND_IN(GOMP_parallel_loop_nonmonotonic_runtime, "GOMP_5.0", false);
 GOMP_STAND_IN(GOMP_parallel_loop_maybe_nonmonotonic_runtime, "GOMP_5.0", false);
 GOMP_STAND_IN(GOMP_parallel_reductions, "GOMP_5.0", true);
 
-static void run_kmp_body(void *global_id, void *team_id, const struct work *work)
+static void run_kmp_body(void *global_id, void *team_id, struct work *work)
 {
     void *words[work->word_count + 6];
     words[0] = global_id;
@@ -167,15 +153,17 @@ static void run_kmp_body(void *global_id, void *team_id, const struct work *work
     for (size_t i = 0; i < work->word_count; i++)
         words[2 + i] = ((void **)work->data)[i];
     set_in_body(work, true);
+    int64_t start_ns = team_enter(&work->team);
     machine_call(work->body, 2 + work->word_count, words);
+    team_leave(&work->team, start_ns);
     set_in_body(work, false);
 }
 
 /* LLVM's and Intel's. */
 EXPORT void stand_in___kmpc_fork_call(void *location, int count, void *body, ...)
 {
-    static struct entry entry;
-    void (*function)(void *, int, void *, ...) = bind(&entry, "__kmpc_fork_call", body);
+    static struct binding binding;
+    void (*function)(void *, int, void *, ...) = bind(&binding, "__kmpc_fork_call", body);
     void *words[count + 1];
     va_list arguments;
     va_start(arguments, body);

@@ -57,6 +57,7 @@ static size_t add_all(char *out, const char *program, bool forked)
         add(out, &size, "job", job.name);
     if (job.ranks > 0)
         add(out, &size, "ranks", ranks);
+    add(out, &size, "timed", "1");
     if (forked)
         add(out, &size, "forked", "1");
     return size;

@@ -206,8 +206,8 @@ uint64_t store_publish(void *contents, enum sfp_chunk_kind kind)
 void *store_at(uint64_t offset)
 {
     const struct segment *segment = store.segments;
-    while (offset >= segment->end)
-        segment++;
+    for (unsigned count = LOAD(store.count), half; (half = count / 2); count -= half)
+        segment += offset >= segment[half].offset ? half : 0;
     return segment->memory + (offset - segment->offset);
 }
 

@@ -21,6 +21,11 @@ void totals_start(bool paused)
     totals_set_paused(paused);
 }
 
+int64_t totals_age_ns(void)
+{
+    return clock_ns(CLOCK_MONOTONIC) - totals.start_ns;
+}
+
 static void refresh(void)
 {
     struct sfp_header *header = store_header;
@@ -31,7 +36,7 @@ static void refresh(void)
         header->paused_cpu_ns += cpu_ns - header->cpu_ns;
     header->cpu_ns = cpu_ns;
     header->system_ns = usage.ru_stime.tv_sec * SECOND + usage.ru_stime.tv_usec * 1000;
-    header->wall_ns = clock_ns(CLOCK_MONOTONIC) - totals.start_ns;
+    header->wall_ns = totals_age_ns();
 }
 
 void totals_refresh(void)
@@ -43,7 +48,7 @@ void totals_refresh(void)
 
 void totals_refresh_if_stale(void)
 {
-    if (clock_ns(CLOCK_MONOTONIC) - totals.start_ns > (int64_t)store_header->wall_ns + STALE_NS)
+    if (totals_age_ns() > (int64_t)store_header->wall_ns + STALE_NS)
         totals_refresh();
 }
 

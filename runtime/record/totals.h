@@ -3,8 +3,12 @@
 #define SFPROF_TOTALS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 void totals_start(bool paused);
+
+/* The time since the process began to record. */
+int64_t totals_age_ns(void);
 
 /* The times. It opens no file. */
 void totals_refresh(void);

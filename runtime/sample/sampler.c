@@ -24,27 +24,18 @@ static void set_timer(const struct thread *thread, int64_t first_ns)
 static void take_sample(struct thread *thread, const ucontext_t *context)
 {
     int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    struct stack *stack = &thread->stack;
     struct registers registers = {0};
     registers_from_context(&registers, context);
-    uintptr_t sp = registers.value[REGISTER_SP];
-    thread->unwinder.peeker.stack =
-        (struct span){sp, span_holds(thread->own_stack, sp) ? thread->own_stack.end : 0};
     bool subnormal = context_has_subnormals(&thread->unwinder.peeker, context);
-    stack_start(stack, subnormal ? SFP_MARK_DENORMAL : 0);
-    stack_unwind(stack, &thread->unwinder, &registers, true);
-    region_join(stack, &thread->unwinder, thread->membership);
-    if (thread->in_runtime)
-        stack_start(stack, SFP_MARK_PROFILER);
-    node_add(tree_node(&thread->cpu, stack->addresses, stack->depth), start_ns - thread->charged_ns,
-             1);
+    stack_start(&thread->stack, subnormal ? SFP_MARK_DENORMAL : 0);
+    thread_charge(thread, thread_unwind(thread, &registers), start_ns, 1);
     if (thread->samples++ % 16 == 0) {
         totals_refresh_if_stale(); /* in case there is no watcher */
         if (LOAD(arcs_diversions) & ARCS_STARVED)
             CLEAR_BITS(arcs_diversions, ARCS_STARVED);
     }
     thread->charged_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    tree_add_mark(&thread->cpu, SFP_MARK_PROFILER, thread->charged_ns - start_ns);
+    tree_add_own_time(&thread->cpu, thread->charged_ns - start_ns);
 }
 
 /* A fork that takes longer than the timer's interval would never end. Each time that it starts
@@ -65,7 +56,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
             handler(number, info, context);
     } else if (this_thread) {
         make_way_for_fork(this_thread, context);
-        if (!threads_paused())
+        if (threads_paused())
+            thread_charge(this_thread, 0, this_thread->charged_ns, 0); /* drops its faults */
+        else
             take_sample(this_thread, context);
         context_restart_call(&this_thread->unwinder.peeker, context);
     }

@@ -1,6 +1,7 @@
 #include "sample/thread.h"
 
 #include "record/store.h"
+#include "record/totals.h"
 #include "sample/sampler.h"
 
 #include <string.h>
@@ -86,6 +87,9 @@ void thread_begin(struct thread *thread)
     thread->record->tid = thread->tid = (int)SYS(gettid);
     thread->record->threads++;
     thread->charged_ns = thread->paused_ns = thread->begin_cpu_ns;
+    thread->charged_system_ns = thread->charged_faults = thread->open_regions = 0;
+    if (thread->adopted)
+        thread_charge(thread, 0, thread->charged_ns, 0);
     thread->membership = (struct membership){0};
     thread->life++;
     this_thread = thread;
@@ -118,22 +122,50 @@ struct thread *thread_adopt(void)
     return thread;
 }
 
+node_id thread_unwind(struct thread *thread, const struct registers *registers)
+{
+    struct stack *stack = &thread->stack;
+    uintptr_t sp = registers->value[REGISTER_SP];
+    thread->unwinder.peeker.stack =
+        (struct span){sp, span_holds(thread->own_stack, sp) ? thread->own_stack.end : 0};
+    stack_unwind(stack, &thread->unwinder, registers, true);
+    region_join(stack, &thread->unwinder, thread->membership);
+    if (thread->in_runtime)
+        stack_start(stack, SFP_MARK_PROFILER);
+    return tree_node(&thread->cpu, stack->addresses, stack->depth);
+}
+
+void thread_charge(struct thread *thread, node_id node, int64_t cpu_ns, uint32_t samples)
+{
+    struct rusage usage = {0};
+    SYS(getrusage, RUSAGE_THREAD, &usage);
+    int64_t system_ns = usage.ru_stime.tv_sec * SECOND + usage.ru_stime.tv_usec * 1000;
+    int64_t faults = usage.ru_minflt + usage.ru_majflt;
+    int64_t spent_ns = cpu_ns - thread->charged_ns, now_ns = totals_age_ns();
+    struct period period = {now_ns - larger(spent_ns, 0), now_ns};
+    tree_add(&thread->cpu, node, SFP_METRIC_CPU, spent_ns, samples, period);
+    tree_add(&thread->cpu, node, SFP_METRIC_SYSTEM,
+             smaller(system_ns - thread->charged_system_ns, spent_ns), 0, period);
+    tree_add(&thread->cpu, node, SFP_METRIC_FAULTS, faults - thread->charged_faults, 0, period);
+    thread->charged_ns = cpu_ns;
+    thread->charged_system_ns = system_ns;
+    thread->charged_faults = faults;
+}
+
 void thread_charge_tail(void)
 {
     struct thread *thread = this_thread;
     if (!thread)
         return;
     int64_t now = threads_paused() ? thread->paused_ns : clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    int64_t tail = now - thread->charged_ns;
-    thread->charged_ns = now;
-    if (tail > LONGEST_TAIL_NS && thread->timer >= 0)
+    if (now - thread->charged_ns > LONGEST_TAIL_NS && thread->timer >= 0)
         store_note_gap(SFP_GAP_SIGNAL);
     uint64_t addresses[2] = {SFP_MARK_UNSAMPLED};
     uintptr_t routine = (uintptr_t)thread->routine;
     const struct module *module = routine ? module_at(routine) : NULL;
     if (module)
         addresses[1] = SFP_ADDRESS(module->number, routine - module->placement.bias);
-    node_add(tree_node(&thread->cpu, addresses, module ? 2 : 1), tail, 0);
+    thread_charge(thread, tree_node(&thread->cpu, addresses, module ? 2 : 1), now, 0);
 }
 
 void thread_end(void)

@@ -19,10 +19,10 @@ struct watch {
     int64_t wall_ns;
     int64_t cpu_ns;
     int64_t queued_ns;
-    int64_t blockings;     /* as of when it was last seen to start or stop waiting */
-    int64_t owed_ns;       /* blocked time not yet charged to a stack */
-    int64_t still_ns;      /* the part of that in which it did not stir from `node` */
-    struct sfp_node *node; /* where it was blocked, or NULL */
+    int64_t blockings; /* as of when it was last seen to start or stop waiting */
+    int64_t owed_ns;   /* blocked time not yet charged to a stack */
+    int64_t still_ns;  /* the part of that in which it did not stir from `node` */
+    node_id node;      /* where it was blocked, or 0 */
 };
 
 /* Never freed: a later thread takes it over, with its arcs and its trees. */
@@ -46,11 +46,14 @@ struct thread {
     int64_t end_wall_ns;
     int64_t charged_ns; /* the reading of its clock up to which time is in the tree */
     int64_t paused_ns;  /* the reading when the pause began */
-    bool in_runtime;    /* inside libc, on our own behalf */
+    int64_t charged_system_ns;
+    int64_t charged_faults;
+    int open_regions;
+    bool in_runtime; /* inside libc, on our own behalf */
     struct signal_stack signal_stack;
     struct membership membership;
     struct arcs arcs;
-    struct tree cpu;
+    struct tree cpu;   /* and all else that the thread records itself */
     struct tree waits; /* the watcher's */
     struct watch watch;
     struct stack stack;
@@ -73,6 +76,11 @@ struct thread *thread_adopt(void);
 /* Stops recording the calling thread. */
 void thread_end(void);
 
+/* Adds the calling thread's frames from `registers` outwards to its `stack`, and gives their node.
+ */
+node_id thread_unwind(struct thread *thread, const struct registers *registers);
+/* Charges to a node what the calling thread has used since its last sample, up to `cpu_ns`. */
+void thread_charge(struct thread *thread, node_id node, int64_t cpu_ns, uint32_t samples);
 /* Charges the calling thread's time since its last sample. */
 void thread_charge_tail(void);
 

@@ -1,6 +1,7 @@
 #include "sample/waits.h"
 
 #include "record/store.h"
+#include "record/totals.h"
 
 #include <errno.h>
 
@@ -95,16 +96,16 @@ static enum sfp_mark wait_mark(int tid, const struct blocked *blocked)
 #undef CALL_IS
 }
 
-/* NULL if the thread ran on and spoilt the stack, or there is no room. */
-static struct sfp_node *find_node(struct thread *thread, struct unwinder *unwinder,
-                                  const struct blocked *blocked, int64_t cpu_ns)
+/* 0 if the thread ran on and spoilt the stack, or there is no room. */
+static node_id find_node(struct thread *thread, struct unwinder *unwinder,
+                         const struct blocked *blocked, int64_t cpu_ns)
 {
     static struct stack stack;
     stack_start(&stack, wait_mark(thread->tid, blocked));
     stack_unwind(&stack, unwinder, &blocked->registers, blocked->call < 0);
     region_join(&stack, unwinder, thread->membership);
     if (stack.cut && clock_ns(thread_clock(thread->tid)) != cpu_ns)
-        return NULL;
+        return 0;
     return tree_node(&thread->waits, stack.addresses, stack.depth);
 }
 
@@ -118,17 +119,21 @@ static bool is_first_blocking(struct thread *thread)
     return thread->watch.blockings == before + 1;
 }
 
-static void pay(struct watch *watch, struct sfp_node *node, int64_t ns, uint32_t samples)
+/* The wait is taken to have ended `ago_ns` before now. */
+static void pay(struct thread *thread, node_id node, int64_t ns, uint32_t samples, int64_t ago_ns)
 {
     ns = larger(ns, 0);
-    node_add(node, ns, samples);
-    watch->owed_ns -= ns;
+    int64_t end_ns = larger(totals_age_ns() - larger(ago_ns, 0), 0);
+    tree_add(&thread->waits, node, SFP_METRIC_WAIT, ns, samples,
+             (struct period){end_ns - ns, end_ns});
+    thread->watch.owed_ns -= ns;
 }
 
-static void pay_still(struct watch *watch)
+static void pay_still(struct thread *thread, int64_t ago_ns)
 {
+    struct watch *watch = &thread->watch;
     if (watch->still_ns)
-        pay(watch, watch->node, smaller(watch->still_ns, watch->owed_ns), 1);
+        pay(thread, watch->node, smaller(watch->still_ns, watch->owed_ns), 1, ago_ns);
     watch->still_ns = 0;
 }
 
@@ -136,11 +141,15 @@ static void pay_still(struct watch *watch)
 static void close_account(struct thread *thread)
 {
     struct watch *watch = &thread->watch;
-    pay_still(watch);
+    if (!watch->node)
+        return;
+    int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    pay_still(thread, now_ns - watch->wall_ns);
     int64_t last_ns = thread->end_wall_ns - watch->wall_ns;
-    if (watch->node && watch->life == thread->life && last_ns > 0 && !threads_paused())
-        pay(watch, watch->node, last_ns - larger(thread->charged_ns - watch->cpu_ns, 0), 0);
-    watch->node = NULL;
+    if (watch->life == thread->life && last_ns > 0 && !threads_paused())
+        pay(thread, watch->node, last_ns - larger(thread->charged_ns - watch->cpu_ns, 0), 0,
+            now_ns - thread->end_wall_ns);
+    watch->node = 0;
 }
 
 /* Time in the queue shows only once the thread has got its core. */
@@ -154,10 +163,10 @@ static void subtract_queued(struct thread *thread)
 }
 
 /* The thread has run since the last look, and was off its core for `off_ns` of that time. */
-static void settle(struct thread *thread, struct sfp_node *node, int64_t off_ns, int64_t period_ns)
+static void settle(struct thread *thread, node_id node, int64_t off_ns, int64_t period_ns)
 {
     struct watch *watch = &thread->watch;
-    struct sfp_node *before = watch->node;
+    node_id before = watch->node;
     watch->node = node;
     /* Waits that no look saw are owed to the next that one does see. But time that a
      * hypervisor stole looks the same, and must not pile up. */
@@ -166,9 +175,9 @@ static void settle(struct thread *thread, struct sfp_node *node, int64_t off_ns,
     if (before || node)
         watch->owed_ns = smaller(watch->owed_ns, off_ns + 4 * period_ns);
     if (before && before != node)
-        pay(watch, before, node ? watch->owed_ns / 2 : watch->owed_ns, 0);
+        pay(thread, before, node ? watch->owed_ns / 2 : watch->owed_ns, 0, period_ns / 2);
     if (node)
-        pay(watch, node, watch->owed_ns, 1);
+        pay(thread, node, watch->owed_ns, 1, 0);
 }
 
 bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns, bool thorough)
@@ -187,7 +196,7 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
                                 .queued_ns = thread->begin_queued_ns};
     int64_t wall_ns = clock_ns(CLOCK_MONOTONIC);
     bool ran = cpu_ns != watch->cpu_ns, paused = threads_paused();
-    int64_t off_ns = (wall_ns - watch->wall_ns) - (cpu_ns - watch->cpu_ns);
+    int64_t since_ns = wall_ns - watch->wall_ns, off_ns = since_ns - (cpu_ns - watch->cpu_ns);
     watch->wall_ns = wall_ns;
     watch->cpu_ns = cpu_ns;
     bool still = !ran && watch->node;
@@ -209,13 +218,13 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
     else if (!is_blocked)
         return false;
 
-    struct sfp_node *before = watch->node;
-    pay_still(watch);
+    node_id before = watch->node;
+    pay_still(thread, still ? 0 : since_ns);
     if (paused) {
         watch->owed_ns = smaller(watch->owed_ns, 0);
-        watch->node = NULL;
+        watch->node = 0;
     } else if (!still) {
-        settle(thread, is_blocked ? find_node(thread, unwinder, &blocked, cpu_ns) : NULL, off_ns,
+        settle(thread, is_blocked ? find_node(thread, unwinder, &blocked, cpu_ns) : 0, off_ns,
                period_ns);
     }
     return !still && (before || watch->node);

@@ -1,5 +1,6 @@
 #include "sample/watcher.h"
 
+#include "memory/heap.h"
 #include "record/store.h"
 #include "record/totals.h"
 #include "sample/sampler.h"
@@ -93,6 +94,7 @@ static bool is_due(int64_t *last_ns, int64_t period_ns, int64_t now_ns)
 static bool do_chores(int64_t now_ns, int *status)
 {
     totals_refresh_from_proc();
+    heap_look_at_pages(false);
     modules_check(); /* for a dlclose that did not pass through us */
     if (!watcher.finished && is_due(&watcher.copy_ns, COPY_PERIOD_NS, now_ns))
         store_copy(false);
@@ -136,7 +138,7 @@ static int watch(void *unused)
         int64_t before_ns = spent_ns;
         spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         if (!threads_paused())
-            tree_add_mark(&watcher.own_time, SFP_MARK_PROFILER, spent_ns - before_ns);
+            tree_add_own_time(&watcher.own_time, spent_ns - before_ns);
         totals_refresh_if_stale();
         sampler_take_signal(); /* a first thread may not have passed through us */
         alive = !chores || do_chores(now_ns, &status);
@@ -216,6 +218,7 @@ void watcher_flush(enum sfp_state state, bool last)
 {
     lock(&watcher.round);
     look_at_threads(clock_ns(CLOCK_MONOTONIC), USUAL_PERIOD_NS, true);
+    heap_look_at_pages(true);
     totals_refresh_from_proc();
     totals_refresh();
     if (!watcher.finished) {

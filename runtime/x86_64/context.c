@@ -1,5 +1,5 @@
 /* Registers as the kernel hands them over. */
-#include "x86_64/machine.h"
+#include "base/machine.h"
 
 void registers_from_context(struct registers *registers, const ucontext_t *context)
 {

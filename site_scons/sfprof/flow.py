@@ -9,15 +9,17 @@ import hashlib
 import json
 import os
 import shutil
+import subprocess
 from typing import Any, Dict, List, Optional
 
 import SCons.Node
+import SCons.Platform.posix
 
-from . import counted, invocation, recorder, shell
+from . import counted, home, invocation, shell
 from .nodes import Node, build_env, commands, override
 
-# The folders under profile/ that all Flows share, through links.
-SHARED = ("names", "kept")
+# Where all Flows keep their programs, through links, until the report has stored the names.
+KEPT = "kept"
 
 
 def _folder_name(path: str) -> str:
@@ -54,9 +56,13 @@ class Flow:
     def begin_recording(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         os.makedirs(os.path.join(self.folder, "runs"))
-        for name in SHARED:
-            os.symlink(f"../../{name}", os.path.join(self.folder, name))
+        os.symlink(f"../../{KEPT}", os.path.join(self.folder, KEPT))
         self.ran = True
+
+    def unlink_kept(self) -> None:
+        """Leaves a recording that is whole by itself, and can be copied."""
+        with contextlib.suppress(OSError):
+            os.unlink(os.path.join(self.folder, KEPT))
 
     def _spawn(self, sh: str, escape: Any, first: str, words: List[str], variables: Any) -> Any:
         target = self.node.get_path()
@@ -66,9 +72,25 @@ class Flow:
         except OSError as error:  # SCons has removed the targets by now, so the command must run
             invocation.say(f"warning: {target} is not recorded: {self.folder}: {error.strerror}")
             return self.env["SPAWN"](sh, escape, first, words, variables)
+        command = self.recorded(" ".join(words))
+        if self.env["SPAWN"] is SCons.Platform.posix.subprocess_spawn:
+            return subprocess.call(command, env=variables)  # and so spares a shell
+        return shell.run(self.env, shell.join(command), variables)
+
+    def _options(self) -> List[str]:
+        """Names are left to the report."""
+        return ["-o", self.folder, "--no-names", f"--flow={self.node.get_path()}"]
+
+    def recorded(self, text: str, *options: str) -> List[str]:
+        """The command that runs shell text into the recording."""
         added = counted.variables(self.substitutes)
-        text = " ".join(words)
-        return recorder.run(self.env, text, variables, added, self.folder, target, self.elsewhere)
+        return shell.recorded(self.env, text, [*self._options(), *options], self.elsewhere, added)
+
+    def note_skipped(self, reason: str) -> None:
+        """Has the report name the Flow as not run, and say why."""
+        words = [home.analyzer(), "record", *self._options(), f"--skipped={reason}", "--", "true"]
+        if subprocess.call(words) != 0:
+            invocation.say(f"warning: {self.node} was not run again: {reason}")
 
     def _last_build(self) -> Optional[Dict[str, Any]]:
         """The command and inputs from which SCons last made the targets."""
@@ -100,8 +122,10 @@ class Flow:
 
     def stamp(self) -> None:
         """Without one, the Flow is only recorded again."""
-        with contextlib.suppress(OSError), open(self._stamp, "w") as stream:
-            json.dump(self._last_build(), stream, default=repr)
+        with contextlib.suppress(OSError):
+            if os.listdir(os.path.join(self.folder, "runs")):  # the disk may have been full
+                with open(self._stamp, "w") as stream:
+                    json.dump(self._last_build(), stream, default=repr)
 
     def is_finished(self) -> bool:
         """Whether this build has left its targets up to date."""

@@ -11,7 +11,16 @@ MANIFEST = "manifest"
 WRITING = "writing"
 
 _FOLDERS = ("runs", "names", "kept")
-_FILES = [MANIFEST, WRITING, "*.sfp", "*.sfp.new", "runs/*.json", "runs/*.tmp", "kept/*[0-9a-f]"]
+_FILES = [
+    MANIFEST,
+    WRITING,
+    "stamp",
+    "*.sfp",
+    "*.sfp.new",
+    "runs/*.json",
+    "runs/*.tmp",
+    "kept/*[0-9a-f]",
+]
 _FILES += ["names/*.json.gz", "names/*.tmp"]
 
 
@@ -21,6 +30,8 @@ def files(folder: str) -> List[str]:
 
 
 def remove(folder: str) -> None:
+    for link in filter(os.path.islink, (os.path.join(folder, name) for name in _FOLDERS)):
+        os.unlink(link)
     for path in files(folder):
         with contextlib.suppress(OSError):
             os.unlink(path)

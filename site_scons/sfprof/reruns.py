@@ -8,7 +8,7 @@ from typing import Any, Iterator, List
 
 import SCons.Script
 
-from . import counted, invocation, recorder, scratch, shell
+from . import invocation, scratch, shell
 from .aside import Command, Piece, Refusal, Workspace
 from .flow import Flow
 
@@ -67,9 +67,7 @@ class Reruns:
             return
 
         def script(texts: List[str]) -> str:
-            record = [*recorder.options(flow.folder, target), f"--flow-command={shown}"]
-            added = counted.variables(flow.substitutes)
-            each = (shell.recorded(flow.env, text, record, flow.elsewhere, added) for text in texts)
+            each = (flow.recorded(text, f"--flow-command={shown}") for text in texts)
             return " && ".join(map(shell.join, each))
 
         try:
@@ -78,7 +76,7 @@ class Reruns:
             with workspace.run(command, script=script, writable=writable) as outcome:
                 status = outcome.status
         except Refusal as refusal:
-            recorder.note_skipped(flow.folder, shown, target, str(refusal))
+            flow.note_skipped(str(refusal))
             return
         except OSError as error:
             self._fail(f"cannot record {target}: {error}")

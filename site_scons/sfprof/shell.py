@@ -10,10 +10,9 @@ import SCons.Subst
 import SCons.Util
 
 from . import home
+from .common import WORDS
 from .nodes import Env, Node
 
-_MPI_LAUNCHERS = ("mpirun", "mpiexec", "srun", "ibrun", "aprun", "jsrun")
-_WRAPPERS = ("env", "time", "nice", "numactl", "taskset")
 _WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s|&;<>()`])+|[<>]+&?|[|&;(`]""")
 
 
@@ -55,11 +54,11 @@ def programs(text: str) -> Iterator[str]:
 
 def is_launcher(word: str) -> bool:
     """Whether it starts a program, at a place that depends on its options."""
-    return os.path.basename(word).split(".")[0] in (*_MPI_LAUNCHERS, *_WRAPPERS)
+    return os.path.basename(word).split(".")[0] in WORDS["MPI_LAUNCHERS"] + WORDS["WRAPPERS"]
 
 
 def may_use_other_hosts(text: str) -> bool:
-    starters = (*_MPI_LAUNCHERS, "ssh", "sfbatch")
+    starters = WORDS["MPI_LAUNCHERS"] + WORDS["REMOTE_LAUNCHERS"]
     return any(os.path.basename(word).split(".")[0] in starters for word in words(text))
 
 

@@ -4,9 +4,10 @@ import contextlib
 import json
 import os
 import statistics
+import subprocess
 from typing import Any, Dict, Iterator, List, Optional
 
-from . import dataset, invocation, shell
+from . import dataset, home, invocation, shell
 from .aside import Outcome, Refusal, Workspace
 from .invocation import Stop
 from .job import Job
@@ -98,15 +99,9 @@ def _label(flags: str) -> str:
 def _row(
     flags: str, seconds: List[float], change: Optional[float], own: List[float]
 ) -> Dict[str, Any]:
-    ratios = [before / after for before, after in zip(own, seconds)]
-    return {
-        "flags": flags,
-        "seconds": seconds,
-        "speedup": statistics.median(ratios),
-        "speedup_min": min(ratios),
-        "speedup_max": max(ratios),
-        "largest_change": change,
-    }
+    times = [repr(time) for pair in zip(own, seconds) for time in pair]
+    judged = json.loads(subprocess.check_output([home.analyzer(), "rounds", *times]))
+    return {"flags": flags, "seconds": seconds, **judged, "largest_change": change}
 
 
 def _table(rows: List[Dict[str, Any]], rounds: int) -> str:
@@ -119,7 +114,7 @@ def _table(rows: List[Dict[str, Any]], rounds: int) -> str:
         spread = f"{row['speedup_min']:.2f}-{row['speedup_max']:.2f}"
         change = row["largest_change"]
         shown = "unknown" if change is None else f"{change:.1e}" if change else "none"
-        noise = row is not rows[0] and row["speedup_min"] <= 1 <= row["speedup_max"]
+        noise = row is not rows[0] and not row["significant"]
         lines.append(
             f"{statistics.median(row['seconds']):9.3f} {row['speedup']:9.2f} {spread:>13}"
             f" {shown:>14}  {_label(row['flags'])}{' (within noise)' if noise else ''}"

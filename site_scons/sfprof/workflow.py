@@ -3,7 +3,6 @@
 import contextlib
 import glob
 import os
-import shutil
 import subprocess
 from typing import TYPE_CHECKING, Dict, List, Sequence, Set
 
@@ -12,7 +11,7 @@ import SCons.Script
 import SCons.Script.Main
 
 from . import counted, home, invocation, recordings
-from .flow import SHARED, Flow
+from .flow import KEPT, Flow
 from .nodes import Node, asked_for
 from .scratch import PROFILE
 
@@ -29,7 +28,7 @@ def _is_among(node: Node, asked: Set[Node]) -> bool:
 def remove_empty_folders() -> None:
     """Those under profile/ that are ours, and then itself."""
     below = [folder for folder, _, _ in os.walk(counted.FOLDER, topdown=False)]
-    for folder in [*below, *(os.path.join(PROFILE, name) for name in ("flows", *SHARED, ""))]:
+    for folder in [*below, *(os.path.join(PROFILE, name) for name in ("flows", KEPT, "names", ""))]:
         with contextlib.suppress(OSError):
             os.rmdir(folder)
 
@@ -58,7 +57,7 @@ class Workflow:
 
     def _make_folders(self) -> None:
         """Before SCons touches any target."""
-        for folder in (os.path.join(self._root, name) for name in ("", "flows", *SHARED)):
+        for folder in (os.path.join(self._root, name) for name in ("", "flows", KEPT)):
             try:
                 os.makedirs(folder, exist_ok=True)
             except OSError as error:
@@ -102,10 +101,9 @@ class Workflow:
     def _clean(self) -> None:
         self._remove_reports()
         if not SCons.Script.COMMAND_LINE_TARGETS:
-            for link in glob.glob(f"{glob.escape(self._root)}/flows/*.prof/names"):
-                if os.path.islink(link):
-                    shutil.rmtree(os.path.dirname(link), ignore_errors=True)
-            self._remove_shared(SHARED)
+            for folder in glob.glob(f"{glob.escape(self._root)}/flows/*.prof"):
+                recordings.remove(folder)
+            self._remove_shared([KEPT, "names"])
 
     def _remove_shared(self, names: Sequence[str]) -> None:
         for path in recordings.files(self._root):
@@ -131,7 +129,9 @@ class Workflow:
         invocation.show(b"")
         if subprocess.call([*command, "--", *folders]) != 0:
             raise invocation.Stop("the workflow's report could not be written")
-        self._remove_shared(["kept"])  # the names are stored now
+        self._remove_shared([KEPT])  # the names are stored now
+        for flow in flows:
+            flow.unlink_kept()
         with open(os.path.join(self._root, _REPORTS["workflow"]), "rb") as stream:
             last = f"\nThe full report is in {PROFILE}/{_REPORTS['html']}\n"
             invocation.show(b"\n" + stream.read() + last.encode())

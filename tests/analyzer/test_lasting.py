@@ -76,7 +76,7 @@ def test_unstored_names_of_a_rebuilt_binary_are_refused_and_never_wrong():
     result = report()
     assert any(f"{program}: not the build that was recorded" in w for w in result["warnings"])
     own = [row["name"] for row in result["functions"] if row["module"] == "graph"]
-    assert own and all(name.startswith("graph+0x") for name in own)
+    assert {name.partition("+0x")[0] for name in own} - {"<unsampled>"} == {"graph"}
 
 
 def test_the_newest_build_is_taken_and_the_rest_is_said_to_be_left_out():

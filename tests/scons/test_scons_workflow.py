@@ -21,7 +21,7 @@ from support.scons import (
     workflow,
     write,
 )
-from support.tools import run
+from support.tools import report, run
 
 PROJECT = """
 from sfprof.proj import *
@@ -185,3 +185,14 @@ def test_a_reader_that_leaves_early(finished):
     done = run("sh", "-c", f"scons -Q --site-dir={SITE} profile=1 | head -1", env=environment())
     assert "Traceback" not in done.stderr and "Error" not in done.stderr
     assert set(flows()) == ALL
+
+
+def test_a_flows_recording_is_whole_by_itself():
+    write(
+        PROJECT + "Program('Mgain.c'); Flow('loud', 'vel Mgain.exe', './${SOURCES[1]}')", "Mgain.c"
+    )
+    scons("profile=1")
+    assert not [name for name in files("profile") if Path("profile", name).is_symlink()]
+    run("cp", "-r", "profile/flows/loud.rsf.prof", "before")
+    scons("-c", "profile=1")
+    assert report("before").function("gain_trace")["calls"] == 40

@@ -1,22 +1,12 @@
 // The top of the page: what ran, its totals and the findings.
-import { greatest, profile, sum } from "./data.js";
+import { profile, sum } from "./data.js";
 import { byId, facts, fill, functionLink, make, showSection, titled } from "./dom.js";
-import { count, counted, percent, range, seconds, shortCommand } from "./format.js";
+import { count, percent, range, seconds } from "./format.js";
 
-// Smaller shares, of cut stacks or of a shell beside its program, are not worth a mention.
+// A smaller share of cut stacks is not worth a mention.
 const NOTABLE_SHARE = 0.005;
 // Nor is less queueing than this, against the CPU time.
 const LONG_QUEUE = 0.1;
-
-function subject() {
-  const flows = profile.flows ?? [];
-  const targets = new Set(flows.map((flow) => flow.target));
-  if (targets.size > 1 || profile.processes.length === 0) return `Workflow of ${counted(targets.size, "Flow")}`;
-  const { command } = greatest(profile.processes, (p) => p.cpu_seconds);
-  const others = profile.processes.filter((p) => p.command !== command);
-  const notable = sum(others, (p) => p.cpu_seconds) > NOTABLE_SHARE * profile.cpu_seconds;
-  return shortCommand(command) + (notable ? " and others" : "");
-}
 
 function cautions() {
   const { cpu_seconds, cut_seconds, paused_seconds } = profile;
@@ -43,7 +33,7 @@ export function showSummary() {
   const { runs, ranks, findings } = profile;
   const repeated = runs > 1 && (profile.families ?? []).length <= 1;
   const queued = sum(profile.processes, (process) => process.runnable_seconds);
-  const title = subject();
+  const { title } = profile;
   document.title = `${title} – sfprof`;
   titled(title, fill(byId("subject"), title));
   fill(

@@ -1,4 +1,4 @@
-#include "record/bodies.h"
+#include "gmon/bodies.h"
 
 #include "base/sys.h"
 #include "unwind/fde.h"

@@ -1,7 +1,7 @@
-#include "record/gmon.h"
+#include "gmon/gmon.h"
 
 #include "base/warn.h"
-#include "record/bodies.h"
+#include "gmon/bodies.h"
 #include "record/store.h"
 
 #include <errno.h>

@@ -1,0 +1,38 @@
+/* One process's samples, on their way into a profile. */
+#ifndef SFPROF_ASSEMBLE_ACCOUNT_H
+#define SFPROF_ASSEMBLE_ACCOUNT_H
+
+#include "assemble/assembly.h"
+
+struct thread_notes {
+    double samples;
+    double blocked_seconds;
+    bool in_team; /* it was seen in an OpenMP region or runtime */
+    double hottest_seconds;
+};
+
+struct account {
+    struct assembly *assembly;
+    const struct image *image;
+    struct process *process;
+    struct rank *rank;
+    struct thread_notes *notes;
+    struct tally functions;  /* CPU time, by thread and function */
+    struct tally regions;    /* CPU time, by thread and region */
+    struct tally teams;      /* by metric and region */
+    double child_wait_share; /* of its waiting for children, the part that no recorded child
+                                explains */
+};
+
+/* waits.c. Whether a wait is idle depends on the CPU time of its thread, which comes first. */
+void survey_waits(struct account *account);
+/* Gives the part of the time that counts as waiting. */
+double add_wait(struct account *account, const struct stack *stack, const struct node *node,
+                double time);
+
+/* regions.c */
+void add_parallelism(struct account *account, const struct stack *stack, uint32_t thread,
+                     const struct sample *sample);
+void sum_regions(struct account *account);
+
+#endif

@@ -1,0 +1,67 @@
+#include "assemble/assemble.h"
+
+#include "assemble/assembly.h"
+
+/* A source file that two builds saw differently matches neither's lines for certain. */
+static void add_sources(struct profile *profile, const struct store *store, const bool *used)
+{
+    struct map index = {0};
+    for (uint32_t i = 0; i < store->count; i++) {
+        if (!used[i])
+            continue;
+        VEC_EACH (source, store->modules[i].sources) {
+            uint32_t *slot = map_slot(&index, (uintptr_t)source->path, 0);
+            if (*slot == NONE) {
+                *slot = profile->sources.count;
+                *VEC_PUSH(profile->sources) = *source;
+            }
+            struct source *held = &profile->sources.items[*slot];
+            held->verified = held->verified && source->verified && held->crc == source->crc;
+        }
+    }
+    map_deinit(&index);
+}
+
+void profile_assemble(struct profile *profile, struct recording *recording,
+                      const struct store *store, const struct selection *selection)
+{
+    VEC_EACH (message, recording->damaged)
+        profile_warn(profile, "skipped %s", *message);
+    struct lineage lineage;
+    lineage_init(&lineage, recording, selection, profile);
+    AUTO_FREE bool *used = allocate(store->count, sizeof *used);
+    VEC_EACH (image, recording->images)
+        VEC_EACH (loaded, image->modules)
+            used[loaded->module] = true;
+    VEC_EACH (warning, store->warnings)
+        if (used[warning->module])
+            profile_warn(profile, "%s", warning->message);
+    add_sources(profile, store, used);
+
+    struct assembly assembly = {
+        .profile = profile,
+        .recording = recording,
+        .selection = selection,
+        .lineage = &lineage,
+        .catalog = {.profile = profile, .recording = recording, .store = store},
+        .stacks = {.catalog = &assembly.catalog},
+    };
+    add_processes(&assembly);
+    add_calls(&assembly.catalog);
+    add_runs(&assembly);
+    add_totals(&assembly.catalog);
+    add_allocations(profile);
+    settle_counts(&assembly.catalog, add_gaps(&assembly));
+    add_flows(&assembly);
+    add_families(profile);
+    profile_tidy(profile);
+
+    tally_deinit(&assembly.by_run);
+    tally_deinit(&assembly.by_rank);
+    map_deinit(&assembly.ranks);
+    map_deinit(&assembly.waits);
+    map_deinit(&assembly.instructions);
+    stacks_deinit(&assembly.stacks);
+    catalog_deinit(&assembly.catalog);
+    lineage_deinit(&lineage);
+}

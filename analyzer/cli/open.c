@@ -1,0 +1,54 @@
+#include "cli/open.h"
+
+static bool refuse_selection(const char *folder, const struct selection *selection,
+                             struct error *error)
+{
+    AUTO_FREE char *rank = format_text(" of rank %d", selection->rank);
+    AUTO_FREE char *thread = format_text(" with the thread %u", selection->thread);
+    return fail(
+        error, "%s: no process%s%s%s%s%s%s%s; 'sfprof report --format=threads' lists them", folder,
+        selection->by_rank ? rank : "", selection->program ? " of the program " : "",
+        selection->program ? selection->program : "", selection->flow ? " in the Flow " : "",
+        selection->flow ? selection->flow : "", selection->thread ? thread : "",
+        selection->by_time ? " in that stretch of time" : "");
+}
+
+static bool read_folders(struct recording *recording, const char *const *folders, size_t count,
+                         struct error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!recording_add_folder(recording, folders[i], error))
+            return false;
+    bool skipped = false;
+    VEC_EACH (record, recording->records)
+        skipped |= record->skipped != NULL;
+    if (recording->images.count == 0 && !skipped)
+        return recording->damaged.count > 0
+                   ? fail(error, "%s", recording->damaged.items[0])
+                   : fail(error,
+                          "%s: holds no recorded process; run 'sfprof record -o %s -- COMMAND'",
+                          folders[0], folders[0]);
+    return true;
+}
+
+bool profile_open(const char *const *folders, size_t count, const struct selection *selection,
+                  struct profile *profile, struct error *error)
+{
+    struct recording recording = {.pool = &profile->strings,
+                                  .with_times = selection->by_time || selection->with_activities};
+    bool ok = read_folders(&recording, folders, count, error);
+    if (ok) {
+        struct store store;
+        store_init(&store, &recording);
+        VEC_EACH (folder, recording.kept_folders)
+            if (store_is_whole(&store))
+                recording_drop_kept(&recording, *folder);
+        bool had_processes = recording.images.count > 0;
+        profile_assemble(profile, &recording, &store, selection);
+        ok = recording.images.count > 0 || !had_processes ||
+             refuse_selection(folders[0], selection, error);
+        store_deinit(&store);
+    }
+    recording_deinit(&recording);
+    return ok;
+}

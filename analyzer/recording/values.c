@@ -1,0 +1,98 @@
+/* Reading a process file's values and holders as samples. */
+#include "base/clock.h"
+#include "recording/parser.h"
+
+#include <math.h>
+#include <string.h>
+
+/* With a higher one, a bin would outlast a century. */
+enum { MAX_LEVEL = 40 };
+
+static uint32_t node_index(const struct parser *parser, uint64_t stored)
+{
+    return stored <= parser->image->header.used / 8 ? parser->node_at[stored] - 1 : NONE;
+}
+
+static bool is_time(enum metric metric)
+{
+    return metric == METRIC_CPU || metric == METRIC_WAIT;
+}
+
+bool parse_values(struct parser *parser, const struct piece *piece)
+{
+    struct image *image = parser->image;
+    bool with_times = parser->recording->with_times;
+    struct sfp_value stored;
+    for (uint64_t at = 0; at + sizeof stored <= piece->size; at += sizeof stored) {
+        memcpy(&stored, parser->data + piece->start + at, sizeof stored);
+        enum metric metric = 0;
+        while (metric < ALL_METRICS && metrics[metric].stored != stored.metric)
+            metric++;
+        uint32_t node = node_index(parser, stored.node);
+        if (node == NONE || metric == ALL_METRICS || stored.level > MAX_LEVEL ||
+            stored.value == 0 || (is_time(metric) && !with_times))
+            continue;
+        double width = ldexp(1e-9, SFP_BIN_BITS + stored.level), start = stored.bin * width;
+        /* The last bin ends with the process. */
+        double end =
+            fmin(start + width, fmax(seconds(image->header.wall_ns), start + width / 1024));
+        *VEC_PUSH(image->samples) = (struct sample){
+            .node = node,
+            .metric = metric,
+            .value =
+                metrics[metric].unit == UNIT_SECONDS ? seconds(stored.value) : (double)stored.value,
+            .start = (float)start,
+            .end = with_times ? (float)end : -1,
+        };
+    }
+    return true;
+}
+
+bool parse_heap(struct parser *parser, const struct piece *piece)
+{
+    if (piece->size >= sizeof parser->heap)
+        memcpy(&parser->heap, parser->data + piece->start, sizeof parser->heap);
+    return true;
+}
+
+bool parse_holders(struct parser *parser, const struct piece *piece)
+{
+    float when = (float)seconds(parser->heap.peak_ns);
+    struct sfp_holder stored;
+    for (uint64_t at = 0; at + sizeof stored <= piece->size; at += sizeof stored) {
+        memcpy(&stored, parser->data + piece->start + at, sizeof stored);
+        struct sfp_holding held = stored.peaks == parser->heap.peaks ? stored.at_peak : stored.now;
+        uint32_t node = node_index(parser, stored.node);
+        if (node == NONE || held.bytes == 0)
+            continue;
+        *VEC_PUSH(parser->image->samples) =
+            (struct sample){node, METRIC_HELD, (double)held.bytes, when, when, 0};
+        *VEC_PUSH(parser->image->samples) =
+            (struct sample){node, METRIC_TOUCHED, (double)held.touched_bytes, when, when, 0};
+    }
+    return true;
+}
+
+/* A node's own time is the one to trust: a reader may meet its values as they merge. */
+void spread_over_time(struct image *image, uint32_t wholes)
+{
+    struct sample *samples = image->samples.items;
+    AUTO_FREE double *timed = allocate(image->nodes.count, sizeof *timed);
+    AUTO_FREE struct sample *whole = allocate(image->nodes.count, sizeof *whole);
+    for (uint32_t i = 0; i < wholes; i++)
+        whole[samples[i].node] = samples[i];
+    for (uint32_t i = wholes; i < image->samples.count; i++)
+        timed[samples[i].node] += is_time(samples[i].metric) ? samples[i].value : 0;
+    for (uint32_t i = wholes; i < image->samples.count; i++) {
+        struct sample *part = &samples[i];
+        if (!is_time(part->metric))
+            continue;
+        double share = part->value / timed[part->node];
+        part->metric = whole[part->node].metric;
+        part->value = share * whole[part->node].value;
+        part->count = share * whole[part->node].count;
+    }
+    for (uint32_t i = 0; i < wholes; i++)
+        if (timed[samples[i].node] > 0)
+            samples[i] = (struct sample){.node = samples[i].node};
+}

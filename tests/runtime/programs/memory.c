@@ -1,0 +1,121 @@
+/* Holds memory of known sizes. The test finds each line by the name in its comment. */
+#include "cases.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+
+#define MB ((size_t)1 << 20)
+
+static void *volatile kept;
+
+KEPT static void *sf_alloc(size_t size)
+{
+    void *block = malloc(size);
+    CHECK(block);
+    return block;
+}
+
+KEPT static float *sf_floatalloc2(size_t size)
+{
+    float *block = sf_alloc(size);
+    NOT_LAST();
+    return block;
+}
+
+KEPT static void *touched(void *block, size_t size)
+{
+    kept = memset(block, 1, size);
+    __asm__ volatile("" : : : "memory");
+    return block;
+}
+
+KEPT void peak(void)
+{
+    void *aligned = NULL;
+    free(touched(sf_alloc(100 * MB), MB));                             /* before */
+    void *field = touched(sf_floatalloc2(64 * MB), 64 * MB);           /* field */
+    void *half = touched(calloc(48, MB), 24 * MB);                     /* half */
+    void *grown = touched(realloc(touched(malloc(MB), 1), 8 * MB), 1); /* grown */
+    CHECK(posix_memalign(&aligned, 4096, 65536) == 0);                 /* aligned */
+    free(aligned);
+    free(field);
+    TIMES(50)
+    free(touched(malloc(MB), 1)); /* after */
+    free(grown);
+    free(half);
+}
+
+KEPT void small(void)
+{
+    TIMES(500000)
+    free(touched(malloc(100), 1)); /* passing */
+    TIMES(500000)
+    touched(malloc(200), 1); /* staying */
+}
+
+static void *hold(void *size)
+{
+    for (int i = 0; i < 2000; i++)
+        free(touched(malloc(100000 + i), 1));
+    return touched(malloc((size_t)size), 1); /* threads */
+}
+
+KEPT void threads(void)
+{
+    pthread_t ids[4];
+    for (int i = 0; i < 4; i++)
+        CHECK(pthread_create(&ids[i], NULL, hold, (void *)(10 * MB)) == 0);
+    for (int i = 0; i < 4; i++)
+        CHECK(pthread_join(ids[i], NULL) == 0);
+}
+
+/* As the out-of-memory killer ends it. */
+KEPT void killed(void)
+{
+    touched(malloc(80 * MB), 40 * MB); /* killed */
+    usleep(600000);
+    raise(SIGKILL);
+}
+
+KEPT void forked(void)
+{
+    void *block = touched(malloc(10 * MB), 1); /* parent */
+    pid_t child = fork();
+    if (child == 0) {
+        free(block);
+        touched(malloc(30 * MB), 1); /* child */
+        _exit(0);
+    }
+    CHECK_CHILD(child);
+    free(block);
+}
+
+KEPT void fault_pages(void){REPEAT_FOR(0.4,
+                                       {
+                                           char *pages = mmap(NULL, 16 * MB, PROT_READ | PROT_WRITE,
+                                                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                                           madvise(pages, 16 * MB, MADV_NOHUGEPAGE);
+                                           for (size_t at = 0; at < 16 * MB; at += 4096)
+                                               ((volatile char *)pages)[at] = 1;
+                                           munmap(pages, 16 * MB);
+                                           puts("4096");
+                                       })}
+
+BURNER(compute, 0.3)
+
+    KEPT void faults(void)
+{
+    fault_pages();
+    compute();
+}
+
+int main(int argc, char **argv)
+{
+    CASE(peak)
+    CASE(small)
+    CASE(threads)
+    CASE(killed)
+    CASE(forked)
+    CASE(faults)
+    return NO_SUCH_CASE;
+}

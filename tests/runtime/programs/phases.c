@@ -1,0 +1,31 @@
+/* Phases of known length, which it prints as it goes. */
+#include "cases.h"
+
+#include <sys/syscall.h>
+
+static double origin;
+
+#define PHASE(name, work)                                                                          \
+    KEPT void *name(void *unused)                                                                  \
+    {                                                                                              \
+        double start = WALL_SECONDS() - origin;                                                    \
+        work;                                                                                      \
+        printf(#name " %ld %f %f\n", syscall(SYS_gettid), start, WALL_SECONDS() - origin);         \
+        return unused;                                                                             \
+    }
+
+PHASE(reading, BURN(0.4))
+PHASE(resting, usleep(600000))
+PHASE(helping, BURN(0.3))
+PHASE(writing, BURN(0.5))
+
+int main(void)
+{
+    pthread_t helper;
+    origin = WALL_SECONDS();
+    reading(NULL);
+    resting(NULL);
+    CHECK(pthread_create(&helper, NULL, helping, NULL) == 0 && pthread_join(helper, NULL) == 0);
+    writing(NULL);
+    return 0;
+}

@@ -74,7 +74,7 @@ static void follow(struct group *group, struct spot jump, uint32_t other_module)
         *VEC_PUSH(group->ways) = (struct way){target.routine, jump};
         if (!target.routine->hooked)
             add_member(group, target);
-    } else if (jump.site->target.import == NULL) {
+    } else if (spot_is_indirect(group->catalog, jump, other_module)) {
         *VEC_PUSH(group->ways) = (struct way){NULL, jump};
     }
 }
@@ -130,8 +130,7 @@ static void add_count(struct group *group, struct spot callee, uint64_t calls)
             *VEC_PUSH(sources) = way->from;
     const struct site *call = group->call.site;
     bool from_body = sources.count > 0 && sources.items[0].routine->kind == SYMBOL_OPENMP;
-    if (!from_body &&
-        (call == NULL || (call->target.address == 0 && call->target.import == NULL))) {
+    if (!from_body && (call == NULL || spot_is_indirect(catalog, group->call, callee.module))) {
         *VEC_PUSH(sources) =
             group->call; /* a call through a pointer may reach all but a body's callee */
     } else if (sources.count == 0) {

@@ -64,20 +64,39 @@ static void own_as(struct catalog *catalog, struct stack *stack, uint32_t functi
     stack->own = catalog_frame(catalog, stack->program, stack->frame, function, NONE);
 }
 
-static void put_back(struct catalog *catalog, struct stack *stack, struct spot callee)
+/* Adds the functions that left between a call and its callee. Gives the last one's jump. */
+static struct spot push_tails(struct catalog *catalog, struct stack *stack, struct spot call,
+                              struct spot callee, struct tails *tails)
 {
-    struct spot call = catalog_spot(catalog, stack->leaf);
-    if (!stack->calling || call.site == NULL)
-        return;
-    struct tails tails;
-    find_tails(catalog, call, callee, &tails);
-    for (uint32_t i = 0; i < tails.count; i++) {
-        call = tails.left[i].spot;
-        if (tails.left[i].exact)
+    find_tails(catalog, call, callee, tails);
+    for (uint32_t i = 0; i < tails->count; i++) {
+        call = tails->left[i].spot;
+        if (tails->left[i].exact)
             push_places(catalog, stack, call);
         else
             push(catalog, stack, catalog_function(catalog, call, 0), NONE);
     }
+    return call;
+}
+
+/* The same for a call that a wrapper passed on, or that went into OpenMP. */
+static void put_back_callers(struct catalog *catalog, struct stack *stack, struct spot callee)
+{
+    struct spot call = catalog_spot(catalog, stack->calling ? stack->leaf : stack->wrapped);
+    struct tails tails;
+    if (call.site)
+        push_tails(catalog, stack, call, callee, &tails);
+}
+
+static void put_back(struct catalog *catalog, struct stack *stack, struct spot callee)
+{
+    struct spot call = catalog_spot(catalog, stack->leaf);
+    if (!stack->calling || call.site == NULL) {
+        put_back_callers(catalog, stack, callee);
+        return;
+    }
+    struct tails tails;
+    call = push_tails(catalog, stack, call, callee, &tails);
     if (stack->frame != NONE && callee.names->library && call.site->code.widens_float)
         catalog->profile->frames.items[stack->frame].widens_float = true;
     if (tails.import)
@@ -138,6 +157,7 @@ static void enter_openmp(struct catalog *catalog, struct stack *stack, struct sp
     const char *name = called_name(catalog, stack, spot);
     bool from_loader =
         stack->leaf.module != NONE && is_loader(catalog_module_name(catalog, stack->leaf.module));
+    put_back_callers(catalog, stack, spot);
     stack->zone = ZONE_OPENMP;
     stack->waiting = !from_loader && (!contains_any(name, working) || contains_any(name, waiting));
     if (stack->waiting)
@@ -226,6 +246,7 @@ static void enter_mark(struct catalog *catalog, struct stack *stack, struct addr
         return;
     }
     stack->leaf = mark;
+    stack->wrapped.module = NONE;
     stack->waiting = false;
     if (mark.offset == SFP_MARK_UNSAMPLED || mark.offset == SFP_MARK_PROFILER) {
         own_as(catalog, stack,
@@ -247,11 +268,14 @@ static struct stack extended(struct stacks *stacks, struct stack stack, struct a
     } else if (spot.site == NULL) {
         /* The profiler's hook, or one of its wrappers. */
         own_as(stacks->catalog, &stack, catalog_mark(stacks->catalog, MARK_PROFILER));
+        if (stack.calling)
+            stack.wrapped = stack.leaf;
         stack.leaf = (struct address){NONE, SFP_MARK_PROFILER};
         stack.waiting = false;
     } else {
         enter_code(stacks, &stack, spot);
         stack.leaf = address;
+        stack.wrapped.module = NONE;
         if (spot.routine->kind != SYMBOL_OPENMP && !spot.names->library && stack.zone != ZONE_MPI)
             stack.outside = address;
         else if (spot.routine->kind == SYMBOL_OPENMP && stack.outside.module == address.module)
@@ -272,6 +296,7 @@ uint32_t stacks_root(struct stacks *stacks, uint32_t program)
             .own = NONE,
             .leaf = {NONE, 0},
             .outside = {NONE, 0},
+            .wrapped = {NONE, 0},
             .region = NONE,
             .user = NONE,
             .outer_call = NONE,

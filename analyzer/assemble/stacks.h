@@ -19,6 +19,7 @@ struct stack {
     uint32_t own;           /* the frame that takes its time */
     struct address leaf;    /* the innermost instruction; its module is NONE under most marks */
     struct address outside; /* the innermost instruction of the user's that is in no OpenMP body */
+    struct address wrapped; /* under the profiler's wrappers, the call that led to them */
     bool calling;           /* the next address was called by `leaf` */
     bool denormal;
     enum zone zone;

@@ -2,6 +2,8 @@
 
 #include "model/libraries.h"
 
+#include <string.h>
+
 static struct spot entry_of(const struct catalog *catalog, uint32_t module,
                             const struct routine *routine)
 {
@@ -9,17 +11,43 @@ static struct spot entry_of(const struct catalog *catalog, uint32_t module,
                                          : (struct address){NONE, 0});
 }
 
-struct spot spot_target(const struct catalog *catalog, struct spot spot, uint32_t other)
+static struct spot exported(const struct catalog *catalog, uint32_t module, const char *name)
+{
+    return entry_of(catalog, module, names_exported(&catalog->store->modules[module], name));
+}
+
+static struct spot bound_to(const struct catalog *catalog, struct spot spot, uint32_t other)
 {
     struct target target = spot.site->target;
     if (target.import == NULL)
         return entry_of(catalog, spot.module,
                         target.address ? names_routine(spot.names, target.address) : NULL);
-    const struct routine *own = names_exported(spot.names, target.import);
-    const struct names *names = &catalog->store->modules[other];
-    if (own || names->library)
-        return entry_of(catalog, spot.module, own);
-    return entry_of(catalog, other, names_exported(names, target.import));
+    struct spot none = entry_of(catalog, NONE, NULL);
+    struct spot found = exported(catalog, spot.module, target.import);
+    if (found.site)
+        return found;
+    found = exported(catalog, other, target.import);
+    if (found.site)
+        return found.names->library ? none : found;
+    VEC_EACH (module, catalog->store->neighbours[spot.module]) {
+        struct spot candidate = exported(catalog, *module, target.import);
+        if (candidate.site && found.site)
+            return none;
+        found = candidate.site ? candidate : found;
+    }
+    return found;
+}
+
+struct spot spot_target(const struct catalog *catalog, struct spot spot, uint32_t other)
+{
+    struct spot target = bound_to(catalog, spot, other);
+    return target.site && target.routine->indirect ? entry_of(catalog, NONE, NULL) : target;
+}
+
+bool spot_is_indirect(const struct catalog *catalog, struct spot spot, uint32_t other)
+{
+    struct spot target = bound_to(catalog, spot, other);
+    return target.site ? target.routine->indirect : spot.site->target.import == NULL;
 }
 
 struct spot spot_exit(const struct catalog *catalog, struct spot spot, uint32_t which)
@@ -31,6 +59,7 @@ struct search {
     const struct catalog *catalog;
     struct spot goal;
     struct map visited;
+    bool blind; /* a jump to where is not known is taken to lead to the goal */
 };
 
 /* A function's cold piece is as good as the function. */
@@ -41,17 +70,35 @@ static bool is_goal(const struct search *search, struct spot spot)
            (spot.module == search->goal.module && goal->name && spot.routine->name == goal->name);
 }
 
-/* A library may pass a call on to any of its functions, so any import may lead to one. */
+/* A library may pass a call on to any of its functions, so any import may lead to one. Those of
+ * OpenMP are known by their names. */
 static bool enters_library(const struct search *search, struct spot jump)
 {
-    return jump.site->target.import && search->goal.names->library;
+    static const char *const openmp[] = {"GOMP_", "GOACC_", "__kmpc_", "kmp_",
+                                         "omp_",  "acc_",   NULL};
+    const char *import = jump.site->target.import;
+    return import && search->goal.names->library &&
+           (starts_with_any(import, openmp) ||
+            !is_openmp_runtime(catalog_module_name(search->catalog, search->goal.module)));
+}
+
+/* Whether the goal is on the way to an import: its stub, or the loader that binds it. */
+static bool stops_short(const struct search *search, struct spot jump)
+{
+    const char *import = jump.site->target.import;
+    const char *goal = search->goal.routine->name;
+    return import && (is_loader(catalog_module_name(search->catalog, search->goal.module)) ||
+                      (jump.module == search->goal.module && goal && starts_with(goal, import) &&
+                       strcmp(goal + strlen(import), "@plt") == 0));
 }
 
 static bool leads_to_goal(struct search *search, struct spot jump, int depth)
 {
+    if (stops_short(search, jump))
+        return true;
     struct spot target = spot_target(search->catalog, jump, search->goal.module);
-    if (target.site == NULL)
-        return enters_library(search, jump);
+    if (target.site == NULL || target.names->library)
+        return search->blind || enters_library(search, jump);
     if (is_goal(search, target))
         return true;
     uint32_t *visited = map_slot(&search->visited, (uintptr_t)target.routine, 0);
@@ -64,8 +111,8 @@ static bool leads_to_goal(struct search *search, struct spot jump, int depth)
     return false;
 }
 
-/* Counts the jumps by which a routine may have gone on to the goal, and gives the last. They count
- * as none if they differ in target. */
+/* Counts the jumps by which a routine may have gone on to the goal, and gives the last. Gives NONE
+ * if they differ in target. */
 static uint32_t choose_exit(struct search *search, struct spot entry, struct spot *chosen)
 {
     uint32_t count = 0;
@@ -77,7 +124,7 @@ static uint32_t choose_exit(struct search *search, struct spot entry, struct spo
             continue;
         if (count++ > 0 && (jump.site->target.address != chosen->site->target.address ||
                             jump.site->target.import != chosen->site->target.import))
-            return 0;
+            return NONE;
         *chosen = jump;
     }
     return count;
@@ -89,22 +136,24 @@ void find_tails(const struct catalog *catalog, struct spot call, struct spot cal
     tails->count = 0;
     tails->import = NULL;
     struct search search = {.catalog = catalog, .goal = callee};
-    while (tails->count < MAX_TAILS) {
+    while (tails->count < MAX_TAILS && !stops_short(&search, call)) {
         struct spot target = spot_target(catalog, call, callee.module);
         if (target.site == NULL) {
-            /* Nothing outside a library can call its local functions. The loader's stand in while
-             * it binds the import. */
-            if (enters_library(&search, call) && callee.routine->local &&
-                !is_loader(catalog_module_name(catalog, callee.module)))
+            /* Nothing outside a library can call its local functions. */
+            if (enters_library(&search, call) && callee.routine->local)
                 tails->import = call.site->target.import;
             break;
         }
         if (is_goal(&search, target))
             break;
+        search.blind = false;
         uint32_t exits = choose_exit(&search, target, &call);
+        search.blind = exits == 0;
+        if (search.blind)
+            exits = choose_exit(&search, target, &call);
         tails->left[tails->count].exact = exits == 1;
         tails->left[tails->count++].spot = exits == 1 ? call : target;
-        if (exits == 0)
+        if (exits == 0 || exits == NONE)
             break;
     }
     map_deinit(&search.visited);

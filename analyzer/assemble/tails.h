@@ -22,9 +22,11 @@ struct tails {
 void find_tails(const struct catalog *catalog, struct spot call, struct spot callee,
                 struct tails *tails);
 
-/* The entry of the routine that a site calls or jumps to, looked for in the site's module and then
- * in `other`. Its `site` is NULL where that is not known. */
+/* The entry of the routine that a site calls or jumps to, looked for in the site's module, in
+ * `other`, and in the libraries loaded with it. Its `site` is NULL where that is not known. */
 struct spot spot_target(const struct catalog *catalog, struct spot spot, uint32_t other);
+/* Whether it goes through a pointer or an ifunc, and so may lead anywhere. */
+bool spot_is_indirect(const struct catalog *catalog, struct spot spot, uint32_t other);
 /* One of the jumps that leave a spot's routine. */
 struct spot spot_exit(const struct catalog *catalog, struct spot spot, uint32_t which);
 

@@ -2,6 +2,7 @@
 
 #include "findings/kinds.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,6 +32,20 @@ double cpu_percent(const struct profile *profile, double time)
     return 100 * time / profile->cpu_seconds;
 }
 
+/* The length of an operator's name at `at`, if it has brackets that enclose nothing; or 0. */
+static size_t operator_length(const char *name, const char *at)
+{
+    static const char *const symbols[] = {"()", "<=>", "<<=", ">>=", "->*", "<<",
+                                          ">>", "<=",  ">=",  "->",  "<",   ">"};
+    if (!starts_with(at, "operator") ||
+        (at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(symbols); i++)
+        if (starts_with(at + strlen("operator"), symbols[i]))
+            return strlen("operator") + strlen(symbols[i]);
+    return 0;
+}
+
 const char *brief_name(struct profile *profile, uint32_t function)
 {
     const char *name = profile->functions.items[function].name;
@@ -40,6 +55,12 @@ const char *brief_name(struct profile *profile, uint32_t function)
     char *end = brief;
     int depth = 0;
     for (const char *at = name; *at; at++) {
+        size_t whole = operator_length(name, at);
+        if (whole > 0) {
+            end = mempcpy(end, at, depth == 0 ? whole : 0);
+            at += whole - 1;
+            continue;
+        }
         depth -= depth > 0 && (*at == '>' || *at == ')');
         if (depth == 0)
             *end++ = *at;

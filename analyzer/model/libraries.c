@@ -2,6 +2,28 @@
 
 #include "base/strings.h"
 
+#include <string.h>
+
+/* Whether only a version, or the hash that Python's wheels add, comes before the next dot. */
+static bool ends_stem(const char *rest)
+{
+    enum { HASH_LENGTH = 8 };
+    if (*rest == '-' && strspn(rest + 1, "0123456789abcdef") == HASH_LENGTH)
+        return true;
+    return rest[strspn(rest, "0123456789-_")] == '.';
+}
+
+/* A stem is a whole name, so that libmpi is not the user's libmpi_utils, unless it ends in `*`. */
+static bool has_stem(const char *name, const char *const *stems)
+{
+    for (; *stems; stems++) {
+        size_t length = strcspn(*stems, "*");
+        if (strncmp(name, *stems, length) == 0 && ((*stems)[length] || ends_stem(name + length)))
+            return true;
+    }
+    return false;
+}
+
 bool is_loader(const char *name)
 {
     return starts_with(name, "ld-linux") || starts_with(name, "ld-2.");
@@ -16,35 +38,45 @@ bool is_libm(const char *name)
 
 bool is_glibc(const char *name)
 {
-    static const char *const names[] = {"libc.so",  "libc-2.",  "libpthread",
-                                        "libdl.so", "libdl-2.", "librt.so",
-                                        "librt-2.", "[vdso]",   NULL};
+    static const char *const names[] = {"libc.so",  "libc-2.",  "libpthread.so", "libpthread-2.",
+                                        "libdl.so", "libdl-2.", "librt.so",      "librt-2.",
+                                        "[vdso]",   NULL};
     return starts_with_any(name, names) || is_loader(name) || is_libm(name);
 }
 
 bool is_openmp_runtime(const char *name)
 {
-    static const char *const names[] = {"libgomp.", "libgomp-", "libomp.",
-                                        "libomp-",  "libiomp5", NULL};
-    return starts_with_any(name, names);
+    static const char *const stems[] = {"libgomp", "libgomp-plugin-*", "libomp", "libiomp5", NULL};
+    return has_stem(name, stems);
 }
 
 bool is_mpi_library(const char *name)
 {
-    static const char *const names[] = {"libmpi.",    "libmpi_",    "libmpich",
-                                        "libmpifort", "libmpicxx.", NULL};
-    return starts_with_any(name, names);
+    /* Each implementation's own, its bindings, and the builds that vendors name after compilers. */
+    static const char *const stems[] = {
+        "libmpi",        "libmpi_abi",     "libmpi_mt",   "libmpi_dbg", "libmpi_ilp64",
+        "libmpi_mpifh*", "libmpi_usempi*", "libmpi_f77",  "libmpi_f90", "libmpi_cxx",
+        "libmpi_java",   "libmpi_ibm*",    "libmpi_cray", "libmpi_gnu", "libmpi_intel",
+        "libmpi_nvidia", "libmpi_pgi",     "libmpi_aocc", "libmpi_amd", "libmpi_gtl_*",
+        "libmpich*",     "libmpifort*",    "libmpicxx",   NULL};
+    return starts_with(name, "libmpi") && has_stem(name, stems);
 }
 
 bool is_system_library(const char *name)
 {
-    static const char *const names[] = {
-        "libstdc++.",  "libc++",    "libgcc_s.", "libgfortran", "libquadmath", "libfftw",
-        "libblas.",    "libcblas.", "liblapack", "libopenblas", "libmkl_",     "libopen-pal",
-        "libopen-rte", "libpmix",   "mca_",      "libucp.",     "libucs.",     "libuct",
-        "libfabric",   "libhwloc",  "libevent",  "libpython",   "libz.",       "libucc",
-        "libucm.",     "libhcoll",  "libpsm",    "libibverbs",  "libprrte",    NULL,
+    static const char *const stems[] = {
+        "libstdc++",    "libc++",        "libc++abi",      "libgcc_s",
+        "libgfortran",  "libquadmath",   "libfftw",        "libfftw3*",
+        "libblas",      "libcblas",      "liblapack",      "liblapacke",
+        "libopenblas*", "libmkl_*",      "libopen-pal",    "libopen-rte",
+        "libpmix",      "mca_*",         "libucp",         "libucs",
+        "libuct",       "libuct_*",      "libfabric",      "libhwloc",
+        "libevent",     "libevent_core", "libevent_extra", "libevent_pthreads",
+        "libpython",    "libz",          "libucc",         "libucc_*",
+        "libucm",       "libhcoll",      "libpsm2",        "libpsm_infinipath",
+        "libpsm3-fi",   "libpsmx2-fi",   "libibverbs",     "libprrte",
+        NULL,
     };
     return is_glibc(name) || is_openmp_runtime(name) || is_mpi_library(name) ||
-           starts_with_any(name, names);
+           has_stem(name, stems);
 }

@@ -24,6 +24,7 @@ struct routine {
     enum symbol_kind kind;
     bool local;
     bool namesake; /* it is static, shares its name, and has no DWARF to tell it apart */
+    bool indirect; /* it picks the function that calls to its name go to: an ifunc's resolver */
     bool hooked;   /* it calls the hook, so its entries are counted */
     bool inlined;  /* its source function is also inlined somewhere */
     const char *producer;
@@ -32,7 +33,8 @@ struct routine {
 
 struct names {
     struct strings *pool;
-    bool library; /* one of the system's, not the user's */
+    bool library;    /* one of the system's, not the user's */
+    bool compressed; /* its DWARF is, in a way that libelf could not undo */
     VEC(struct site) sites;
     VEC(struct routine) routines;
     VEC(struct place) places;

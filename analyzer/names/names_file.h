@@ -8,6 +8,8 @@
 #include <jansson.h>
 
 #define NAMES_SUFFIX ".json.gz"
+/* Of the key under which a text that is not UTF-8 is also given as an array of bytes. */
+#define BYTES_SUFFIX "_bytes"
 
 /* Each adds to `names`, and adds nothing if it fails. `path` is for the message. */
 bool names_read(struct names *names, const char *path, struct error *error);

@@ -10,7 +10,17 @@
 
 static const char *text_of(struct names *names, json_t *object, const char *key)
 {
-    return intern(names->pool, json_string_value(json_object_get(object, key)));
+    const char *text = json_string_value(json_object_get(object, key));
+    if (text == NULL || strstr(text, "\\x") == NULL)
+        return intern(names->pool, text);
+    AUTO_FREE char *bytes_key = format_text("%s" BYTES_SUFFIX, key);
+    json_t *bytes = json_object_get(object, bytes_key);
+    AUTO_FREE char *exact = allocate(json_array_size(bytes) + 1, 1);
+    size_t i;
+    json_t *byte;
+    json_array_foreach (bytes, i, byte)
+        exact[i] = (char)json_integer_value(byte);
+    return intern(names->pool, *exact ? exact : text);
 }
 
 static uint64_t number_of(json_t *object, const char *key)
@@ -72,6 +82,7 @@ static void add_routine(struct names *names, json_t *stored)
         .kind = (enum symbol_kind)number_of(stored, "kind"),
         .local = flag_of(stored, "local"),
         .namesake = flag_of(stored, "namesake"),
+        .indirect = flag_of(stored, "indirect"),
         .hooked = flag_of(stored, "hooked"),
         .inlined = flag_of(stored, "inlined"),
         .producer = text_of(names, stored, "producer"),
@@ -124,6 +135,7 @@ bool names_unpack(struct names *names, json_t *document, const char *path, struc
             return fail(error, "%s: damaged: routine %zu is incomplete", path, i);
 
     names->library = flag_of(document, "library");
+    names->compressed = flag_of(document, "compressed");
     json_array_foreach (routines, i, item)
         add_routine(names, item);
     json_array_foreach (json_object_get(document, "sources"), i, item) {

@@ -3,14 +3,25 @@
 #include "format.h"
 #include "names/names_file.h"
 
+#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
 /* What is null, 0 or false is left out. */
 static void put_text(json_t *object, const char *key, const char *text)
 {
-    if (text)
-        json_object_set_new(object, key, json_text(text));
+    if (text == NULL)
+        return;
+    json_t *string = json_text(text);
+    json_object_set_new(object, key, string);
+    if (json_string_length(string) == strlen(text))
+        return;
+    /* It is not UTF-8, and a path must come back as it was. */
+    json_t *bytes = json_array();
+    for (; *text; text++)
+        json_array_append_new(bytes, json_integer((unsigned char)*text));
+    AUTO_FREE char *bytes_key = format_text("%s" BYTES_SUFFIX, key);
+    json_object_set_new(object, bytes_key, bytes);
 }
 
 static void put_number(json_t *object, const char *key, uint64_t number)
@@ -78,6 +89,7 @@ static json_t *pack_routine(const struct routine *routine)
     put_number(object, "kind", routine->kind);
     put_flag(object, "local", routine->local);
     put_flag(object, "namesake", routine->namesake);
+    put_flag(object, "indirect", routine->indirect);
     put_flag(object, "hooked", routine->hooked);
     put_flag(object, "inlined", routine->inlined);
     put_text(object, "producer", routine->producer);
@@ -105,8 +117,11 @@ static json_t *pack(const struct names *names)
     json_t *sources = json_array();
     VEC_EACH (source, names->sources)
         json_array_append_new(sources, pack_source(source));
-    return allocated(json_pack("{s:i, s:b, s:o, s:o}", "format", SFP_VERSION, "library",
-                               names->library, "routines", routines, "sources", sources));
+    json_t *document =
+        allocated(json_pack("{s:i, s:b, s:o, s:o}", "format", SFP_VERSION, "library",
+                            names->library, "routines", routines, "sources", sources));
+    put_flag(document, "compressed", names->compressed);
+    return document;
 }
 
 bool names_write(const struct names *names, const char *path, struct error *error)

@@ -113,6 +113,7 @@ static uint32_t add_routine(struct resolver *resolver, struct symbol symbol)
         .local = symbol.local,
         .namesake = symbol.local && !names->library && !binary_has_debuginfo(resolver->binary) &&
                     has_namesake(resolver->binary, symbol),
+        .indirect = symbol.indirect,
         .hooked = calls_hook(resolver),
         .producer = binary_producer(resolver->binary, symbol.start, &folder),
     };
@@ -160,6 +161,7 @@ void names_resolve(struct names *names, struct binary *binary, const char *name,
     /* Lines and inlining inside the system's libraries are not the user's to change, and
      * unpacking glibc's takes longer than a small Flow. */
     names->library = is_library(binary, name, program);
+    names->compressed = !is_system_library(name) && binary_is_compressed(binary);
     if (names->library)
         binary_ignore_debuginfo(binary);
 

@@ -3,6 +3,7 @@
  * read. So the union of a build's files only grows. */
 #include "names/store.h"
 
+#include "model/libraries.h"
 #include "names/names_file.h"
 #include "names/resolve.h"
 
@@ -37,6 +38,8 @@ struct filler {
     VEC(struct shelf) shelves;
     struct map shelf_index; /* by path, and by device and inode */
     VEC(struct need) needs;
+    struct map seen;    /* the needs, and their addresses */
+    struct map imports; /* the names that newly resolved code calls */
 };
 
 static void list_files(struct shelf *shelf, struct strings *pool)
@@ -73,8 +76,9 @@ static uint32_t find_shelf(struct filler *filler, const char *folder)
 
 static void warn(struct filler *filler, const struct module *module, const char *message)
 {
-    *VEC_PUSH(filler->store->warnings) = (struct store_warning){
-        VEC_INDEX(filler->recording->modules, module), intern(filler->recording->pool, message)};
+    *VEC_PUSH(filler->store->warnings) =
+        (struct store_warning){VEC_INDEX(filler->recording->modules, module),
+                               intern(filler->recording->pool, message), false};
 }
 
 /* Reads a build's files, and lists them in `read`. False if one had been replaced. */
@@ -237,9 +241,15 @@ static void fill(struct filler *filler, struct need *first, struct need *end)
     struct binary *binary = NULL;
     struct error cause = {""};
     if (!covers(names, &missing) && find_build(filler->recording, module, &binary, &cause)) {
-        binary_rename(binary, module->name);
+        uint32_t known = names->sites.count;
+        binary_rename(binary, module->name, module->paths.items[0]);
         names_resolve(names, binary, module->name, module->program, missing.items, missing.count);
         binary_close(binary);
+        for (uint32_t i = known; i < names->sites.count; i++) {
+            const char *import = names->sites.items[i].target.import;
+            if (import && !is_hook(import))
+                *map_slot(&filler->imports, (uintptr_t)import, 0) = 0;
+        }
     }
     for (struct need *need = first; need < end; need++)
         if (need->lacking && covers(names, &need->wanted))
@@ -249,8 +259,9 @@ static void fill(struct filler *filler, struct need *first, struct need *end)
     VEC_FREE(missing);
 }
 
-static void want(struct filler *filler, struct map *seen, uint32_t shelf, struct address address)
+static void want(struct filler *filler, uint32_t shelf, struct address address)
 {
+    struct map *seen = &filler->seen;
     if (address.module == NONE || filler->recording->modules.items[address.module].runtime)
         return;
     uint32_t *slot = map_slot(seen, pair(shelf, address.module), address.offset);
@@ -266,22 +277,114 @@ static void want(struct filler *filler, struct map *seen, uint32_t shelf, struct
 }
 
 /* A process's names belong in the folder that holds its file, whatever else is read with it. */
+static uint32_t shelf_of(struct filler *filler, const struct image *image)
+{
+    int length = (int)(base_name(image->path) - image->path);
+    return find_shelf(
+        filler, intern_format(filler->recording->pool, "%.*s" NAMES_FOLDER, length, image->path));
+}
+
 static void find_needs(struct filler *filler)
 {
-    struct map seen = {0};
     VEC_EACH (image, filler->recording->images) {
-        int length = (int)(base_name(image->path) - image->path);
-        uint32_t shelf =
-            find_shelf(filler, intern_format(filler->recording->pool, "%.*s" NAMES_FOLDER, length,
-                                             image->path));
+        uint32_t shelf = shelf_of(filler, image);
         VEC_EACH (node, image->nodes)
-            want(filler, &seen, shelf, node->address);
+            want(filler, shelf, node->address);
         VEC_EACH (count, image->counts) {
-            want(filler, &seen, shelf, count->from);
-            want(filler, &seen, shelf, count->to);
+            want(filler, shelf, count->from);
+            want(filler, shelf, count->to);
         }
     }
+}
+
+static bool may_be_users_library(const struct module *module)
+{
+    return !module->program && !module->runtime && !is_system_library(module->name);
+}
+
+/* The functions of a library that newly resolved code calls, and that have no names yet. */
+static offsets find_called(struct filler *filler, const struct module *module,
+                           const struct names *names)
+{
+    offsets called = {0};
+    struct binary *binary = NULL;
+    struct error ignored;
+    if (!may_be_users_library(module) || !find_build(filler->recording, module, &binary, &ignored))
+        return called;
+    size_t count = 0;
+    const struct symbol *symbols = binary_symbols(binary, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!symbols[i].local && !names_site(names, symbols[i].start) &&
+            map_get(&filler->imports, (uintptr_t)symbols[i].name, 0) != NONE)
+            *VEC_PUSH(called) = symbols[i].start;
+    binary_close(binary);
+    return called;
+}
+
+/* A library's function that only passes a call on is on no stack, yet is needed to put it back. */
+static void find_needs_of_imports(struct filler *filler)
+{
+    const struct recording *recording = filler->recording;
+    AUTO_FREE offsets *called = allocate(filler->store->count, sizeof *called);
+    for (uint32_t i = 0; i < filler->store->count; i++)
+        called[i] = find_called(filler, &recording->modules.items[i], &filler->store->modules[i]);
+    map_deinit(&filler->imports);
+    VEC_EACH (image, recording->images)
+        VEC_EACH (loaded, image->modules)
+            VEC_EACH (offset, called[loaded->module])
+                want(filler, shelf_of(filler, image), (struct address){loaded->module, *offset});
+    for (uint32_t i = 0; i < filler->store->count; i++)
+        VEC_FREE(called[i]);
+    if (filler->needs.count > 0)
+        VEC_EACH (shelf, filler->shelves)
+            list_files(shelf, recording->pool);
+}
+
+/* Reads what was stored that way for the libraries in which nothing was recorded. */
+static void take_unseen(struct filler *filler)
+{
+    VEC_EACH (module, filler->recording->modules) {
+        struct names *names =
+            &filler->store->modules[VEC_INDEX(filler->recording->modules, module)];
+        if (names->sites.count > 0 || !may_be_users_library(module))
+            continue;
+        VEC_EACH (shelf, filler->shelves) {
+            paths read = take_from(filler, shelf, module, names);
+            VEC_FREE(read);
+        }
+    }
+}
+
+static void find_neighbours(struct store *store, const struct recording *recording)
+{
+    store->neighbours = allocate(store->count, sizeof *store->neighbours);
+    struct map seen = {0};
+    VEC_EACH (image, recording->images)
+        VEC_EACH (library, image->modules) {
+            if (store->modules[library->module].sites.count == 0 ||
+                !may_be_users_library(&recording->modules.items[library->module]))
+                continue;
+            VEC_EACH (loaded, image->modules) {
+                uint32_t *slot = map_slot(&seen, loaded->module, library->module);
+                if (*slot == NONE)
+                    *VEC_PUSH(store->neighbours[loaded->module]) = library->module;
+                *slot = 0;
+            }
+        }
     map_deinit(&seen);
+}
+
+static void warn_of_compression(struct store *store, const struct recording *recording)
+{
+    for (uint32_t i = 0; i < store->count; i++)
+        if (store->modules[i].compressed)
+            *VEC_PUSH(store->warnings) = (struct store_warning){
+                i,
+                intern_format(recording->pool,
+                              "%s has no source lines, as this libelf cannot unpack its debug "
+                              "sections; compress them with zlib rather than zstd",
+                              recording->modules.items[i].name),
+                true};
 }
 
 static int by_module_and_shelf(const void *left, const void *right)
@@ -289,6 +392,23 @@ static int by_module_and_shelf(const void *left, const void *right)
     const struct need *one = left;
     const struct need *other = right;
     return COMPARE(pair(one->module, one->shelf), pair(other->module, other->shelf));
+}
+
+static void meet_needs(struct filler *filler)
+{
+    VEC_SORT(filler->needs, by_module_and_shelf);
+    struct need *needs = filler->needs.items;
+    for (uint32_t first = 0, end = 0; first < filler->needs.count; first = end) {
+        while (end < filler->needs.count && needs[end].module == needs[first].module)
+            end++;
+        fill(filler, needs + first, needs + end);
+    }
+    VEC_EACH (need, filler->needs) {
+        VEC_FREE(need->wanted);
+        VEC_FREE(need->read);
+    }
+    VEC_FREE(filler->needs);
+    map_deinit(&filler->seen);
 }
 
 void store_init(struct store *store, const struct recording *recording)
@@ -301,33 +421,35 @@ void store_init(struct store *store, const struct recording *recording)
     find_needs(&filler);
     VEC_EACH (folder, recording->name_folders)
         find_shelf(&filler, *folder);
-    VEC_SORT(filler.needs, by_module_and_shelf);
-    struct need *needs = filler.needs.items;
-    for (uint32_t first = 0, end = 0; first < filler.needs.count; first = end) {
-        while (end < filler.needs.count && needs[end].module == needs[first].module)
-            end++;
-        fill(&filler, needs + first, needs + end);
+    meet_needs(&filler);
+    take_unseen(&filler);
+    while (filler.imports.count > 0) {
+        find_needs_of_imports(&filler);
+        meet_needs(&filler);
     }
-    VEC_EACH (need, filler.needs) {
-        VEC_FREE(need->wanted);
-        VEC_FREE(need->read);
-    }
+    find_neighbours(store, recording);
+    warn_of_compression(store, recording);
     VEC_EACH (shelf, filler.shelves)
         VEC_FREE(shelf->files);
-    VEC_FREE(filler.needs);
     VEC_FREE(filler.shelves);
     map_deinit(&filler.shelf_index);
 }
 
 bool store_is_whole(const struct store *store)
 {
-    return store->warnings.count == 0 && store->unsaved.message[0] == '\0';
+    VEC_EACH (warning, store->warnings)
+        if (!warning->lasting)
+            return false;
+    return store->unsaved.message[0] == '\0';
 }
 
 void store_deinit(struct store *store)
 {
-    for (uint32_t i = 0; i < store->count; i++)
+    for (uint32_t i = 0; i < store->count; i++) {
         names_deinit(&store->modules[i]);
+        VEC_FREE(store->neighbours[i]);
+    }
+    free(store->neighbours);
     free(store->modules);
     VEC_FREE(store->warnings);
 }

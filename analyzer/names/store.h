@@ -9,10 +9,14 @@
 struct store_warning {
     uint32_t module;
     const char *message;
+    bool lasting; /* the binary would not mend it */
 };
 
+typedef VEC(uint32_t) module_list;
+
 struct store {
-    struct names *modules; /* one for each of the recording's */
+    struct names *modules;   /* one for each of the recording's */
+    module_list *neighbours; /* of each: the libraries loaded with it that may be the user's */
     uint32_t count;
     VEC(struct store_warning) warnings;
     struct error unsaved; /* why new names could not be stored, or empty */

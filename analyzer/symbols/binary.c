@@ -160,15 +160,17 @@ void binary_close(struct binary *binary)
     VEC_FREE(binary->aliases);
     VEC_FREE(binary->imports);
     map_deinit(&binary->import_by_slot);
+    map_deinit(&binary->ifunc_by_slot);
     elf_file_close(&binary->separate);
     elf_file_close(&binary->main);
     free(binary->image);
     free(binary);
 }
 
-void binary_rename(struct binary *binary, const char *name)
+void binary_rename(struct binary *binary, const char *name, const char *path)
 {
     binary->name = intern(binary->pool, name);
+    binary->path = intern(binary->pool, path);
 }
 
 const struct binary_facts *binary_facts(const struct binary *binary)

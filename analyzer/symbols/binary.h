@@ -35,6 +35,8 @@ struct symbol {
     uint64_t end; /* a symbol with no size runs to the next, within its section */
     bool local;
     bool sized; /* whether the file gave its size */
+    bool weak;
+    bool indirect; /* an ifunc: its code only picks the function that is called */
     enum symbol_kind kind;
 };
 
@@ -57,8 +59,9 @@ enum { MAX_PLACES = 64 };
 bool binary_open(const char *path, struct strings *pool, struct binary **binary,
                  struct error *error);
 void binary_close(struct binary *binary);
-/* Sets the module in names of the form module+offset, which is at first the base name. */
-void binary_rename(struct binary *binary, const char *name);
+/* Sets the module in names of the form module+offset, which is at first the base name, and the path
+ * near which sources are looked for, if this is a copy. */
+void binary_rename(struct binary *binary, const char *name, const char *path);
 const struct binary_facts *binary_facts(const struct binary *binary);
 
 /* The function symbols, by address. */
@@ -71,6 +74,8 @@ const struct symbol *binary_symbol_at(const struct binary *binary, uint64_t addr
 struct symbol binary_routine_at(struct binary *binary, uint64_t address);
 /* The name that the loader binds to a GOT slot or to a PLT stub's, or NULL. */
 const char *binary_import_at(struct binary *binary, uint64_t address);
+/* Whether an address is in a PLT stub. */
+bool binary_is_stub(struct binary *binary, uint64_t address);
 
 /* Whether it imports the hook of -pg. */
 bool binary_counts_calls(struct binary *binary);
@@ -79,7 +84,9 @@ bool is_hook(const char *name);
 
 /* Whether DWARF is in use. */
 bool binary_has_debuginfo(struct binary *binary);
-/* From here on, names come from symbols alone. */
+/* Whether it has DWARF that is compressed in a way that libelf cannot undo. */
+bool binary_is_compressed(struct binary *binary);
+/* From here on, names come from symbols alone, one for each address. */
 void binary_ignore_debuginfo(struct binary *binary);
 
 /* The source function whose code holds an address, and then those inlined

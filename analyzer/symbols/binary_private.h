@@ -25,11 +25,15 @@ struct scope {
     Dwarf_Die die;
     uint32_t parent;
     uint64_t entry; /* address of an out-of-line copy of this function, or 0 */
+    /* In C++, once its unit's namesakes are known: */
+    bool overloaded;   /* another scope has its name and parent, */
+    uint32_t namesake; /* and the last such before it, or NONE */
 };
 
 struct unit {
     Dwarf_Die die;
     bool indexed;
+    bool namesakes_known;
     uint32_t first_scope;
     uint32_t end_scope;
     spans bodies; /* owned by scopes */
@@ -38,6 +42,7 @@ struct unit {
 /* Units are indexed as addresses and names lead to them. */
 struct debuginfo {
     bool opened;
+    bool compressed;
     Dwarf *dwarf; /* or NULL */
     VEC(struct unit) units;
     spans unit_spans;
@@ -62,10 +67,11 @@ struct binary {
     void *image;              /* a copy of the vDSO */
     struct binary_facts facts;
     VEC(struct symbol) symbols;
-    VEC(struct symbol) aliases; /* the other names of local functions */
+    VEC(struct symbol) aliases; /* the other names of functions that may be folded, by address */
     bool imports_read;
     VEC(const char *) imports;
     struct map import_by_slot;
+    struct map ifunc_by_slot; /* indices into `symbols` */
     struct debuginfo debug;
 };
 
@@ -87,6 +93,13 @@ Dwarf_Die die_follow(Dwarf_Die *die, unsigned attribute);
 /* An attribute, of the DIE or its origins; 0 or NULL when absent. */
 uint32_t die_number(Dwarf_Die *die, unsigned attribute);
 const char *die_text(Dwarf_Die *die, unsigned attribute);
+
+/* dwarf_scopes.c */
+/* A DIE's name after those of the scopes that it is declared in. In C++ it has what more is needed
+ * to tell it from others: an overload's parameters, a lambda's number. */
+const char *qualified_name(struct binary *binary, Dwarf_Die *die, int depth);
+/* The DIE that a function or type is declared in. False at the top of a unit. */
+bool enclosing_die(struct binary *binary, Dwarf_Die *die, Dwarf_Die *outer);
 
 /* dwarf_names.c */
 /* The source function that a subprogram or an inlined copy belongs to. */

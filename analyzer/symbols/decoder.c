@@ -21,6 +21,7 @@ const struct decoder *decoder_get(void)
     }
     FUNCTION(library, cs_option)(decoder.handle, CS_OPT_DETAIL, CS_OPT_ON);
     decoder.instruction = allocated(FUNCTION(library, cs_malloc)(decoder.handle));
+    decoder.registers = FUNCTION(library, cs_regs_access);
     decoder.next = FUNCTION(library, cs_disasm_iter);
     return &decoder;
 }

@@ -9,6 +9,7 @@ struct decoder {
     csh handle;
     cs_insn *instruction; /* with details; each call of `next` overwrites it */
     __typeof__(cs_disasm_iter) *next;
+    __typeof__(cs_regs_access) *registers;
 };
 
 /* Ends the program if the library is gone, as the loader would have. */

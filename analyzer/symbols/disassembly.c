@@ -1,6 +1,7 @@
 #include "symbols/disassembly.h"
 
 #include "symbols/decoder.h"
+#include "symbols/far_calls.h"
 #include "symbols/vex.h"
 
 #include <string.h>
@@ -36,6 +37,14 @@ static enum operation classify(const char *mnemonic)
                                                                   : OPERATION_OTHER;
 }
 
+struct target target_at(struct binary *binary, uint64_t address)
+{
+    const struct symbol *symbol = binary_symbol_at(binary, address);
+    if ((symbol && symbol->sized) || !binary_is_stub(binary, address))
+        return (struct target){address, NULL};
+    return (struct target){0, binary_import_at(binary, address)};
+}
+
 static struct target find_target(struct binary *binary, struct symbol routine,
                                  const cs_insn *instruction)
 {
@@ -48,9 +57,7 @@ static struct target find_target(struct binary *binary, struct symbol routine,
         return (struct target){0};
     uint64_t address = (uint64_t)operand->imm;
     bool inside = address >= routine.start && address < routine.end;
-    const char *import =
-        inside || binary_symbol_at(binary, address) ? NULL : binary_import_at(binary, address);
-    return (struct target){import ? 0 : address, import};
+    return inside ? (struct target){address, NULL} : target_at(binary, address);
 }
 
 static uint32_t vector_bit(const cs_x86_op *operand)
@@ -127,6 +134,7 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
     const struct decoder *decoder = decoder_get();
     cs_insn *instruction = decoder->instruction;
     uint64_t first_argument = 0;
+    bool wide_constants = false;
     for (uint64_t address = routine.start; size > 0;) {
         struct step vector = {.address = address, .first_argument = first_argument};
         bool is_vector = vex_decode(code, size, &vector);
@@ -149,12 +157,15 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
         step->operation = classify(instruction->mnemonic);
         if (step->operation == OPERATION_CALL || step->operation == OPERATION_JUMP)
             step->target = find_target(binary, routine, instruction);
+        wide_constants = wide_constants || strcmp(instruction->mnemonic, "movabs") == 0;
         find_registers(instruction, step);
         step->streams = touches_array(instruction);
         first_argument = step->operation == OPERATION_CALL
                              ? 0
                              : track_first_argument(instruction, first_argument);
     }
+    if (wide_constants)
+        find_far_targets(binary, disassembly);
 }
 
 void disassembly_deinit(struct disassembly *disassembly)

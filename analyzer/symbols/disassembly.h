@@ -45,6 +45,8 @@ struct disassembly {
 void disassemble(struct binary *binary, struct symbol routine, struct disassembly *disassembly);
 void disassembly_deinit(struct disassembly *disassembly);
 
+/* Where a call or jump to an address goes. The stub of an ifunc is as good as a pointer. */
+struct target target_at(struct binary *binary, uint64_t address);
 /* The instruction that covers an address, or NULL. */
 const struct step *step_at(const struct disassembly *disassembly, uint64_t address);
 /* Whether a step may jump to another function. */

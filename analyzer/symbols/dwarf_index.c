@@ -71,6 +71,18 @@ static uint64_t add_spans(spans *list, Dwarf_Die *die, uint32_t owner)
     return first;
 }
 
+/* libelf knows zstd from 0.189, and only if built with it. */
+static bool cannot_unpack(Elf *elf)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Chdr header;
+        if (gelf_getchdr(section, &header) && header.ch_type != ELFCOMPRESS_ZLIB &&
+            elf_compress(section, 0, 0) < 0)
+            return true;
+    }
+    return false;
+}
+
 Dwarf *debuginfo_open(struct binary *binary)
 {
     struct debuginfo *debug = &binary->debug;
@@ -78,7 +90,8 @@ Dwarf *debuginfo_open(struct binary *binary)
         return debug->dwarf;
     debug->opened = true;
     Elf *elf = binary->separate.elf ? binary->separate.elf : binary->main.elf;
-    debug->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    debug->compressed = cannot_unpack(elf);
+    debug->dwarf = debug->compressed ? NULL : dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
@@ -122,8 +135,15 @@ bool binary_has_debuginfo(struct binary *binary)
     return debuginfo_open(binary) && binary->debug.unit_spans.count > 0;
 }
 
+bool binary_is_compressed(struct binary *binary)
+{
+    debuginfo_open(binary);
+    return binary->debug.compressed;
+}
+
 void binary_ignore_debuginfo(struct binary *binary)
 {
+    VEC_FREE(binary->aliases);
     debuginfo_close(&binary->debug);
 }
 
@@ -148,7 +168,8 @@ static uint32_t add_scope(struct debuginfo *debug, struct unit *unit, Dwarf_Die 
     uint32_t index = debug->scopes.count;
     *map_slot(&debug->by_die, (uintptr_t)die->addr, 0) = index;
     uint64_t entry = dwarf_tag(die) == DW_TAG_subprogram ? add_spans(&unit->bodies, die, index) : 0;
-    *VEC_PUSH(debug->scopes) = (struct scope){*die, parent, entry};
+    *VEC_PUSH(debug->scopes) =
+        (struct scope){.die = *die, .parent = parent, .entry = entry, .namesake = NONE};
     return index;
 }
 

@@ -4,6 +4,46 @@
 
 #include <dwarf.h>
 #include <string.h>
+#include <unistd.h>
+
+/* The file at a relative path from the binary's folder, or from only one of those above it; or
+ * NULL. The caller frees it. */
+static char *find_near(const struct binary *binary, const char *relative)
+{
+    AUTO_FREE char *folder = realpath(binary->path, NULL);
+    folder = folder ? folder : format_text("%s", binary->path);
+    char *found = NULL;
+    bool beside = true;
+    for (char *slash; (slash = strrchr(folder, '/')); beside = false) {
+        *slash = '\0';
+        AUTO_FREE char *path = format_text("%s/%s", folder, relative);
+        AUTO_FREE char *real = realpath(path, NULL);
+        if (real && found && strcmp(real, found) != 0) {
+            free(found);
+            return NULL;
+        }
+        if (real && !found)
+            found = format_text("%s", real);
+        if (found && beside)
+            break;
+    }
+    return found;
+}
+
+/* -ffile-prefix-map leaves the compiler's folder relative, or puts one that does not exist in its
+ * place. The sources are then looked for around the binary. */
+static const char *locate(struct binary *binary, const char *folder, const char *name)
+{
+    size_t length = strlen(folder);
+    bool inside = starts_with(name, folder) && name[length] == '/';
+    AUTO_FREE char *joined = inside || *name == '/' || length == 0
+                                 ? format_text("%s", name)
+                                 : format_text("%s/%s", folder, name);
+    AUTO_FREE char *real = *joined == '/' ? realpath(joined, NULL) : find_near(binary, joined);
+    if (real == NULL && *joined == '/' && (inside || *name != '/') && access(folder, F_OK) != 0)
+        real = find_near(binary, joined + length);
+    return intern(binary->pool, real ? real : joined);
+}
 
 const char *unit_file(struct binary *binary, Dwarf_Die *unit, const char *name)
 {
@@ -12,12 +52,9 @@ const char *unit_file(struct binary *binary, Dwarf_Die *unit, const char *name)
     struct debuginfo *debug = &binary->debug;
     uint32_t *slot = map_slot(&debug->file_by_name, (uintptr_t)name, (uintptr_t)unit->addr);
     if (*slot == NONE) {
-        const char *folder = *name == '/' ? NULL : die_text(unit, DW_AT_comp_dir);
-        AUTO_FREE char *joined =
-            folder && *folder == '/' ? format_text("%s/%s", folder, name) : format_text("%s", name);
-        AUTO_FREE char *real = *joined == '/' ? realpath(joined, NULL) : NULL;
+        const char *folder = die_text(unit, DW_AT_comp_dir);
         *slot = debug->files.count;
-        *VEC_PUSH(debug->files) = intern(binary->pool, real ? real : joined);
+        *VEC_PUSH(debug->files) = locate(binary, folder ? folder : "", name);
     }
     return debug->files.items[*slot];
 }
@@ -63,22 +100,6 @@ static bool is_fortran(Dwarf_Die *die)
     default:
         return false;
     }
-}
-
-/* A DIE's name after those of the scopes that it is declared in. */
-static const char *qualified_name(struct binary *binary, Dwarf_Die *die, int depth)
-{
-    Dwarf_Die origin = die_follow(die, DW_AT_abstract_origin);
-    Dwarf_Die declaration = die_follow(&origin, DW_AT_specification);
-    const char *name = die_text(&origin, DW_AT_name);
-    if (name == NULL)
-        name = dwarf_tag(die) == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed}";
-    uint32_t scope = scope_of(binary, &declaration);
-    uint32_t parent = scope == NONE ? NONE : binary->debug.scopes.items[scope].parent;
-    if (parent == NONE || depth > MAX_PLACES)
-        return intern(binary->pool, name);
-    Dwarf_Die outer = binary->debug.scopes.items[parent].die;
-    return intern_format(binary->pool, "%s::%s", qualified_name(binary, &outer, depth + 1), name);
 }
 
 /* The name that the function's out-of-line copy was linked under, or NULL. */
@@ -184,11 +205,17 @@ static struct place describe(struct binary *binary, Dwarf_Die origin)
             break;
         origin = die_follow(&binary->debug.scopes.items[host].die, DW_AT_abstract_origin);
     }
-    return (struct place){
+    struct place place = {
         .function = source_name(binary, &origin),
         .declared_file = die_file(binary, &origin, DW_AT_decl_file),
         .declared_line = die_number(&origin, DW_AT_decl_line),
     };
+    /* GCC does not say where a lambda is. */
+    for (int depth = 0;
+         depth < MAX_PLACES && !place.declared_file && enclosing_die(binary, &origin, &origin);
+         depth++)
+        place.declared_file = die_file(binary, &origin, DW_AT_decl_file);
+    return place;
 }
 
 struct place die_function(struct binary *binary, Dwarf_Die *die)

@@ -4,6 +4,7 @@
 
 #include <dwarf.h>
 #include <inttypes.h>
+#include <string.h>
 
 /* Finds, below `parent`, the outermost inlined copy that covers an address. */
 static bool find_inlined(Dwarf_Die *parent, uint64_t address, Dwarf_Die *found)
@@ -52,23 +53,52 @@ static const char *name_by_symbol(struct binary *binary, uint64_t address)
     return demangle(binary->pool, symbol_origin(binary->pool, routine.name));
 }
 
-/* GCC folds identical static functions into one, and leaves each name on it. Its figures are then
- * those of all of them, and it is named so. */
+static int starts_at(const void *key, const void *item)
+{
+    return COMPARE(*(const uint64_t *)key, ((const struct symbol *)item)->start);
+}
+
+static int alphabetically(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static const char *plain_name(struct binary *binary, const struct symbol *symbol)
+{
+    const char *name = intern_span(binary->pool, symbol->name, strcspn(symbol->name, "@"));
+    return demangle(binary->pool, symbol_origin(binary->pool, name));
+}
+
+/* Compilers and linkers fold identical functions into one, and leave each name on it. Its figures
+ * are then those of all of them, and it is named so. */
 static const char *name_folded(struct binary *binary, uint64_t address, const char *name)
 {
+    enum { MOST_NAMED = 6 };
     const struct symbol *symbol = binary_symbol_at(binary, address);
-    if (symbol == NULL || symbol->kind != SYMBOL_WHOLE)
+    const struct symbol *aliases = binary->aliases.items;
+    if (symbol == NULL || symbol->kind != SYMBOL_WHOLE || aliases == NULL)
         return name;
-    const char *first = demangle(binary->pool, symbol_origin(binary->pool, symbol->name));
-    const char *all = first;
-    VEC_EACH (alias, binary->aliases) {
-        if (alias->start != symbol->start)
-            continue;
-        const char *other = demangle(binary->pool, symbol_origin(binary->pool, alias->name));
-        if (other != first)
-            all = intern_format(binary->pool, "%s or %s", all, other);
-    }
-    return all == first ? name : all;
+    const struct symbol *alias =
+        bsearch(&symbol->start, aliases, binary->aliases.count, sizeof *alias, starts_at);
+    if (alias == NULL)
+        return name;
+    while (alias > aliases && alias[-1].start == symbol->start)
+        alias--;
+    VEC(const char *) names = {0};
+    *VEC_PUSH(names) = plain_name(binary, symbol);
+    for (; alias < aliases + binary->aliases.count && alias->start == symbol->start; alias++)
+        *VEC_PUSH(names) = plain_name(binary, alias);
+    VEC_SORT(names, alphabetically);
+
+    const char *all = names.items[0];
+    unsigned count = 1;
+    for (uint32_t i = 1; i < names.count; i++)
+        if (names.items[i] != names.items[i - 1] && count++ < MOST_NAMED)
+            all = intern_format(binary->pool, "%s or %s", all, names.items[i]);
+    VEC_FREE(names);
+    if (count > MOST_NAMED)
+        return intern_format(binary->pool, "%s or %u more", all, count - MOST_NAMED);
+    return count > 1 ? all : name;
 }
 
 size_t binary_places(struct binary *binary, uint64_t address, struct place places[MAX_PLACES])
@@ -76,7 +106,8 @@ size_t binary_places(struct binary *binary, uint64_t address, struct place place
     struct unit *unit = unit_at(binary, address);
     uint32_t body = unit ? body_at(unit, address) : NONE;
     if (body == NONE) {
-        places[0] = (struct place){.function = name_by_symbol(binary, address)};
+        places[0] = (struct place){
+            .function = name_folded(binary, address, name_by_symbol(binary, address))};
         if (unit)
             set_line(binary, unit, address, &places[0]);
         return 1;
@@ -87,6 +118,10 @@ size_t binary_places(struct binary *binary, uint64_t address, struct place place
     places[0] = die_function(binary, &die);
     places[0].function = name_folded(binary, address, places[0].function);
     while (find_inlined(&die, address, &die)) {
+        /* Inlined in one of its entries, a Fortran procedure's code is that entry's own. */
+        const char *name = die_text(&die, DW_AT_name);
+        if (name && entries_owner(name))
+            continue;
         places[last].line = die_number(&die, DW_AT_call_line);
         places[last].file = places[last].line ? die_file(binary, &die, DW_AT_call_file) : NULL;
         if (is_intrinsic(&die))

@@ -1,6 +1,7 @@
 /* Finding the function around an address where there may be no symbol: PLT
  * stubs by their relocations, and stripped code by its unwind table. */
 #include "symbols/binary_private.h"
+#include "symbols/naming.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -22,6 +23,11 @@ static void read_imports(struct binary *binary)
         GElf_Rela relocation;
         for (int i = 0; relocations && gelf_getrela(relocations, i, &relocation); i++) {
             uint64_t type = GELF_R_TYPE(relocation.r_info);
+            const struct symbol *ifunc =
+                type == R_X86_64_IRELATIVE ? binary_symbol_at(binary, relocation.r_addend) : NULL;
+            if (ifunc)
+                *map_slot(&binary->ifunc_by_slot, relocation.r_offset, 0) =
+                    VEC_INDEX(binary->symbols, ifunc);
             GElf_Sym symbol;
             if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
                 !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
@@ -61,8 +67,8 @@ static int64_t read_offset(const uint8_t *bytes)
     return value;
 }
 
-/* Finds the PLT entry around an address, and the import that it jumps to. */
-static const char *find_stub(struct binary *binary, uint64_t address, struct symbol *stub)
+/* Finds the PLT entry around an address, and gives the GOT slot that it jumps through, or 0. */
+static uint64_t find_stub(struct binary *binary, uint64_t address, struct symbol *stub)
 {
     Elf *elf = binary->main.elf;
     size_t names = 0;
@@ -72,7 +78,7 @@ static const char *find_stub(struct binary *binary, uint64_t address, struct sym
         if (!gelf_getshdr(section, &header) || address - header.sh_addr >= header.sh_size)
             continue;
         const char *name = elf_strptr(elf, names, header.sh_name);
-        if (name == NULL || !starts_with(name, ".plt"))
+        if (name == NULL || !(starts_with(name, ".plt") || starts_with(name, ".iplt")))
             continue;
         uint64_t size = header.sh_entsize == 8 ? 8 : 16;
         stub->start = address - (address - header.sh_addr) % size;
@@ -81,16 +87,22 @@ static const char *find_stub(struct binary *binary, uint64_t address, struct sym
         const uint8_t *code = binary_code(binary, stub->start, size);
         const uint8_t *jump = code ? memmem(code, size - 4, "\xff\x25", 2) : NULL;
         if (jump)
-            return import_in_slot(binary, stub->start + (jump + 6 - code) + read_offset(jump + 2));
+            return stub->start + (jump + 6 - code) + read_offset(jump + 2);
     }
-    return NULL;
+    return 0;
+}
+
+bool binary_is_stub(struct binary *binary, uint64_t address)
+{
+    struct symbol stub;
+    return find_stub(binary, address, &stub) != 0;
 }
 
 const char *binary_import_at(struct binary *binary, uint64_t address)
 {
     struct symbol stub;
     const char *name = import_in_slot(binary, address);
-    return name ? name : find_stub(binary, address, &stub);
+    return name ? name : import_in_slot(binary, find_stub(binary, address, &stub));
 }
 
 static uint64_t unwind_table_address(struct binary *binary)
@@ -142,7 +154,11 @@ struct symbol binary_routine_at(struct binary *binary, uint64_t address)
         return *symbol;
 
     struct symbol found = {.local = true};
-    const char *import = find_stub(binary, address, &found);
+    uint64_t slot = find_stub(binary, address, &found);
+    const char *import = import_in_slot(binary, slot);
+    uint32_t ifunc = map_get(&binary->ifunc_by_slot, slot, 0);
+    if (ifunc != NONE)
+        import = symbol_origin(binary->pool, binary->symbols.items[ifunc].name);
     if (import) {
         found.name = intern_format(binary->pool, "%s@plt", import);
         return found;

@@ -37,6 +37,8 @@ static bool read_table(struct binary *binary, Elf *elf, GElf_Word type)
             .end = entry.st_size ? entry.st_value + entry.st_size : home.sh_addr + home.sh_size,
             .local = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
             .sized = entry.st_size != 0,
+            .weak = GELF_ST_BIND(entry.st_info) == STB_WEAK,
+            .indirect = kind == STT_GNU_IFUNC,
         };
     }
     return data != NULL;
@@ -65,6 +67,20 @@ static bool better_name(const struct symbol *one, const struct symbol *other)
     return (order ? order : strcmp(one->name, other->name)) < 0;
 }
 
+/* Libraries give one function several names on purpose: weak ones, or reserved ones. */
+static bool is_library_alias(const struct symbol *symbol)
+{
+    return !starts_with(symbol->name, "_Z") && !strstr(symbol->name, "_MOD_") &&
+           (symbol->weak || *symbol->name == '_');
+}
+
+/* Whether two names of one address may be those of two functions in the source. */
+static bool may_be_folded(const struct symbol *one, const struct symbol *other)
+{
+    return one->sized && other->sized &&
+           (one->local || other->local || !(is_library_alias(one) || is_library_alias(other)));
+}
+
 /* Keeps one name for each address, and drops labels inside functions. */
 static void choose_symbols(struct binary *binary)
 {
@@ -76,10 +92,12 @@ static void choose_symbols(struct binary *binary)
         struct symbol *last = kept ? &symbols[kept - 1] : NULL;
         if (last && last->start == symbol->start) {
             bool better = better_name(symbol, last);
-            if ((symbol->local || last->local) && symbol->sized && last->sized)
+            if (may_be_folded(symbol, last))
                 *VEC_PUSH(binary->aliases) = better ? *last : *symbol;
+            bool indirect = symbol->indirect || last->indirect;
             if (better)
                 *last = *symbol;
+            last->indirect = indirect;
         } else if (!last || symbol->sized || !last->sized || symbol->start >= last->end) {
             if (last && !last->sized && last->end > symbol->start)
                 last->end = symbol->start;
@@ -89,7 +107,7 @@ static void choose_symbols(struct binary *binary)
     binary->symbols.count = kept;
     VEC_EACH (symbol, binary->symbols) {
         symbol->name = intern_span(binary->pool, symbol->name, strcspn(symbol->name, "@"));
-        symbol->kind = symbol_kind_of(symbol->name);
+        symbol->kind = symbol->indirect ? SYMBOL_PIECE : symbol_kind_of(symbol->name);
     }
 }
 

@@ -38,7 +38,7 @@ export function shortName(name) {
   if (name.length <= LONGEST_NAME) return name;
   let depth = 0;
   let short = "";
-  for (const [token] of name.matchAll(/operator(?:<=>|<<?=?|>>?=?|->)|->|./gs)) {
+  for (const [token] of name.matchAll(/\boperator(?:<=>|<<?=?|>>?=?|->)|->|./gs)) {
     if (token === ">") depth--;
     if (depth === 0) short += token === "<" ? "<…" : token;
     if (token === "<") depth++;

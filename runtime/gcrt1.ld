@@ -1,3 +1,3 @@
 /* Installed as lib/sfprof/gcrt1.o, where -B makes a link with -pg find it. glibc's own file starts
  * a profiler that sfprof replaces, and in older versions is not position-independent. */
-INPUT(-l:Scrt1.o)
+INPUT(Scrt1.o)

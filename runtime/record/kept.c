@@ -10,7 +10,7 @@
 
 static char kept[PATH_BYTES];
 
-static bool is_the_systems(const char *path)
+bool is_the_systems(const char *path)
 {
     static const char *const folders[] = {"/usr/bin/", "/usr/sbin/", "/usr/lib",
                                           "/bin/",     "/sbin/",     "/lib"};

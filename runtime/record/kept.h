@@ -5,6 +5,9 @@
 
 #include "record/loaded.h"
 
+/* Whether a path is in one of the system's folders. */
+bool is_the_systems(const char *path);
+
 /* Copies the file into `folder`, unless that build is there. One caller at a time. */
 void kept_add(const char *folder, const struct loaded *loaded);
 

@@ -198,6 +198,23 @@ bool loaded_find(uintptr_t address, struct loaded *loaded)
     return placement->fingerprint != 0;
 }
 
+uintptr_t loaded_next(uintptr_t *entry, struct loaded *loaded)
+{
+    peeker_forget(&peeker);
+    if (!*entry) /* the program's, which comes first */
+        peek_word(&peeker, loader_state + offsetof(struct r_debug, r_map), entry);
+    struct link_map library;
+    ElfW(Ehdr) header;
+    if (!peek_word(&peeker, *entry + offsetof(struct link_map, l_next), entry) ||
+        !peek(&peeker, *entry, &library, sizeof library) ||
+        !peek_text(&peeker, (uintptr_t)library.l_name, loaded->path, sizeof loaded->path) ||
+        !peek(&peeker, library.l_addr, &header, sizeof header))
+        return 0;
+    loaded->placement = (struct placement){.bias = library.l_addr, .entry = *entry};
+    read_segments(loaded, library.l_addr + header.e_phoff, header.e_phnum);
+    return loaded->placement.code.start;
+}
+
 bool loaded_is_still_there(const struct placement *placement)
 {
     peeker_forget(&peeker);

@@ -29,6 +29,9 @@ struct loaded {
 /* Each of these has one caller at a time. The program is found first. */
 bool loaded_find_program(struct loaded *loaded);
 bool loaded_find(uintptr_t address, struct loaded *loaded);
+/* Moves `entry`, which starts at 0, along the loader's list. Gives an address in that library's
+ * code and the loader's name for it, or 0 at the end. */
+uintptr_t loaded_next(uintptr_t *entry, struct loaded *loaded);
 bool loaded_is_still_there(const struct placement *placement);
 
 #endif

@@ -16,6 +16,7 @@ static struct {
     size_t spare_count;
     uint32_t count;
     int unloading;
+    bool users_added;
     const char *kept_folder;
 } modules;
 
@@ -130,6 +131,20 @@ struct module *module_at(uintptr_t address)
     }
     unlock(&modules.lock);
     return module;
+}
+
+void modules_add_users(void)
+{
+    lock(&modules.lock);
+    uintptr_t entry = 0;
+    uintptr_t code;
+    for (unsigned i = 0;
+         !modules.users_added && i < MOST_MODULES && (code = loaded_next(&entry, &found)); i++)
+        if (text_find(found.path, "/") && !is_the_systems(found.path) && !module_known_at(code) &&
+            loaded_find(code, &found))
+            add_found();
+    modules.users_added = true;
+    unlock(&modules.lock);
 }
 
 void module_note_arc(struct module *module, bool callee)

@@ -33,6 +33,10 @@ struct module *module_at(uintptr_t address);
 /* The same among those met so far. It takes no lock, so signals may be open. */
 struct module *module_known_at(uintptr_t address);
 
+/* Numbers the user's libraries, at its first call. One that only passes calls on, by jumps, is
+ * otherwise never met. */
+void modules_add_users(void);
+
 /* Notes that an arc starts or ends in a module. */
 void module_note_arc(struct module *module, bool callee);
 

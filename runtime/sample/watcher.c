@@ -94,6 +94,7 @@ static bool do_chores(int64_t now_ns, int *status)
 {
     totals_refresh_from_proc();
     modules_check(); /* for a dlclose that did not pass through us */
+    modules_add_users();
     if (!watcher.finished && is_due(&watcher.copy_ns, COPY_PERIOD_NS, now_ns))
         store_copy(false);
     return !is_alone(status);

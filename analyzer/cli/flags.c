@@ -54,13 +54,7 @@ int command_flags(int argc, char **argv, struct error *error)
     if (link && folder == NULL)
         return EXIT_FAILURE;
 
-    fputs("-pg", stdout);
-    /* GCC refuses -pg beside a build's own -fomit-frame-pointer, which only its opposite cancels.
-     * Functions that call nothing, where registers matter most, still go without one. */
-    if (compile)
-        fputs(" -mfentry -g -fasynchronous-unwind-tables"
-              " -fno-omit-frame-pointer -momit-leaf-frame-pointer",
-              stdout);
+    fputs(compile ? "-pg -mfentry -g -fasynchronous-unwind-tables" : "-pg", stdout);
     if (link)
         print_link_flags(folder);
     putchar('\n');

@@ -6,7 +6,7 @@ import re
 import tarfile
 from pathlib import Path
 
-from sfprof import home, invocation
+from sfprof.base import home, invocation
 
 Help("""\
 scons                     build/default: bin/sfprof, lib/libsfprof.so and the RSF programs
@@ -67,8 +67,9 @@ def declare_install(runtime, programs):
     files += env.InstallAs(prefix.File("lib/sfprof/gcrt1.o"), "runtime/gcrt1.ld")
     files += env.Install(prefix.Dir("share/man/man1"), "docs/sfprof.1")
     # sfprof.proj compiles the small RSF library in projects that have no Madagascar.
-    for pattern in ["site_scons/*.py", "site_scons/sfprof/*.[ph]*", "user/rsf/*.[ch]"]:
-        files += env.Install(share.Dir(os.path.dirname(pattern)), Glob(pattern))
+    sources = ["site_scons/sfprof/common.h", *Path().glob("site_scons/**/*.py")]
+    for source in map(str, [*sources, *Path().glob("user/rsf/*.[ch]")]):
+        files += env.Install(share.Dir(os.path.dirname(source)), source)
 
     def compile_tool(target, source, env):
         """Users may not be able to write there, and would compile it in every build."""

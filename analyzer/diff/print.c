@@ -1,7 +1,7 @@
 /* A comparison as text and as JSON. */
 #include "base/json.h"
 #include "diff/diff.h"
-#include "report/text.h"
+#include "report/text/text.h"
 
 #include <string.h>
 

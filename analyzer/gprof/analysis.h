@@ -4,7 +4,7 @@
 
 #include "gmon/gmon.h"
 #include "gprof/specs.h"
-#include "report/table.h"
+#include "report/text/table.h"
 
 /* Site n is function n of the profile and row n of the table. A tick is one sample. */
 struct analysis {

@@ -1,6 +1,6 @@
 """The sfprof tool for SCons: `profile=1` and `Profile()`. See docs/scons.md."""
 
-from .nodes import Env
+from .base.nodes import Env
 
 
 def generate(env: Env) -> None:

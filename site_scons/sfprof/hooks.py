@@ -17,8 +17,11 @@ import SCons.Script.Main
 import SCons.Tool
 import SCons.Variables
 
-from . import invocation, own_argument, request, scratch
-from .nodes import Env, Node
+from . import own_argument
+from .base import invocation
+from .base.nodes import Env, Node
+from .isolation import scratch
+from .profiles import request
 
 _active = False
 
@@ -66,7 +69,7 @@ def adopt(env: Env) -> None:
         _hook_flow(kind)
     # A project may copy CC into a Flow's command, whose signature must not change.
     if invocation.profiling() and not projects:
-        from . import variables
+        from .base import variables
 
         variables.mark(env)
 
@@ -94,7 +97,7 @@ def _hook_saving() -> None:
     @functools.wraps(save)
     def hooked(saved: Any, filename: Any, env: Env) -> None:
         if invocation.profiling():
-            from . import variables
+            from .base import variables
 
             env = env.Clone()
             env.Replace(**variables.unmarked(env))

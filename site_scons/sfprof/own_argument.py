@@ -8,7 +8,7 @@ from typing import Iterator
 
 import SCons.Script
 
-from .nodes import all_files
+from .base.nodes import all_files
 
 # Ways to read the argument: by its name, or along with all the others.
 _READS = re.compile(rb"""['"]profile\b|ARGUMENTS(?!(\.get\(|\[)\s*['"])|ARGLIST|\bargv\b""")

@@ -6,7 +6,7 @@ Elsewhere it gives a small Flow, Program and End with the same meaning.
 from importlib.util import find_spec as _find_spec
 
 from . import hooks as _hooks
-from .request import Profile  # noqa: F401
+from .profiles.request import Profile  # noqa: F401
 
 _hooks.activate()
 

@@ -8,8 +8,8 @@ from typing import Any, List, Match, Optional
 import SCons.Environment
 import SCons.Util
 
-from . import home
-from .nodes import Node
+from .base import home
+from .base.nodes import Node
 
 # The variables of the invoking shell that reach a Flow.
 _KEPT = ("HOME", "USER", "LD_LIBRARY_PATH", "PYTHONPATH", "OMP_NUM_THREADS")

@@ -2,13 +2,15 @@
 
 from typing import TYPE_CHECKING, Any, Callable, List, Optional
 
-from . import home, instrument, invocation, request
-from .counted import CountedBuilds
-from .nodes import Node, derived_files
-from .workflow import Workflow, remove_empty_folders
+from .base import home, invocation
+from .base.nodes import Node, derived_files
+from .counting import instrument
+from .counting.counted import CountedBuilds
+from .flows.workflow import Workflow, remove_empty_folders
+from .profiles import request
 
 if TYPE_CHECKING:
-    from .targets import ProfileTargets
+    from .profiles.targets import ProfileTargets
 
 
 def _plan_counted_builds(
@@ -43,7 +45,7 @@ def run(build: Callable[[], Any], flows: List[List[Node]]) -> Any:
     flows = [list(group) for group in flows if group]
     profiles = []
     for declaration in request.pending():
-        from .targets import ProfileTargets  # a plain workflow is spared the import
+        from .profiles.targets import ProfileTargets  # a plain workflow is spared the import
 
         profiles.append(ProfileTargets(declaration))
     workflow = Workflow(flows, profiles) if profiling and (flows or profiles) else None

@@ -1,0 +1,1 @@
+"""profile=1 for a project's Flows."""

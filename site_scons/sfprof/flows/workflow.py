@@ -1,0 +1,138 @@
+"""profile=1 in a processing project: every Flow is recorded, and reported at the end."""
+
+import contextlib
+import glob
+import os
+import subprocess
+from typing import TYPE_CHECKING, Dict, List, Sequence, Set
+
+import SCons.Node
+import SCons.Script
+import SCons.Script.Main
+
+from ..base import home, invocation, recordings
+from ..base.nodes import Node, asked_for
+from ..counting import counted
+from ..isolation.scratch import PROFILE
+from .flow import KEPT, Flow
+
+if TYPE_CHECKING:
+    from ..profiles.targets import ProfileTargets
+
+_REPORTS = {"workflow": "workflow.txt", "json": "workflow.json", "html": "workflow.html"}
+
+
+def _is_among(node: Node, asked: Set[Node]) -> bool:
+    return node in asked or any(folder in asked for folder in node.get_path_elements())
+
+
+def remove_empty_folders() -> None:
+    """Those under profile/ that are ours, and then itself."""
+    below = [folder for folder, _, _ in os.walk(counted.FOLDER, topdown=False)]
+    for folder in [*below, *(os.path.join(PROFILE, name) for name in ("flows", KEPT, "names", ""))]:
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)
+
+
+class Workflow:
+    def __init__(self, groups: List[List[Node]], profiles: List["ProfileTargets"]) -> None:
+        self._root = os.path.abspath(PROFILE)
+        self._groups = groups
+        self._profiles = profiles
+        self.flows: Dict[Node, Flow] = {}
+        if os.path.isfile(self._root):
+            raise invocation.Stop(f"{self._root} is a file, where the reports go; rename it")
+        for node in (node for group in groups for node in group):
+            if node is node.get_executor().get_all_targets()[0] and node not in self.flows:
+                self.flows[node] = Flow(node, self._root)
+        # The reports come after every other target, so naming one asks for the usual build.
+        everything = SCons.Script.DEFAULT_TARGETS or ["#"]
+        for name in _REPORTS.values():
+            SCons.Script.Alias(f"{PROFILE}/{name}", list(everything))
+        self._asked = asked_for()
+        if invocation.cleaning():
+            for flow in self.flows.values():
+                SCons.Script.Clean(flow.node, SCons.Script.Dir(flow.folder))
+        elif invocation.building():
+            self._make_folders()
+
+    def _make_folders(self) -> None:
+        """Before SCons touches any target."""
+        for folder in (os.path.join(self._root, name) for name in ("", "flows", KEPT)):
+            try:
+                os.makedirs(folder, exist_ok=True)
+            except OSError as error:
+                raise invocation.Stop(f"cannot make {folder}: {error.strerror}") from None
+            if not os.access(folder, os.W_OK):
+                raise invocation.Stop(f"cannot write in {folder}; rename it, or ask its owner")
+
+    def _unrecorded(self) -> List[Flow]:
+        """The finished Flows that were asked for, and have no matching recording."""
+        asked = (group for group in self._groups if any(_is_among(n, self._asked) for n in group))
+        flows = dict.fromkeys(self.flows[n] for group in asked for n in group if n in self.flows)
+        return [
+            each for each in flows if not each.ran and each.is_finished() and not each.is_recorded()
+        ]
+
+    def finish(self) -> None:
+        if invocation.cleaning():
+            if not SCons.Script.GetOption("no_exec"):
+                self._clean()
+            return
+        if SCons.Script.GetOption("question"):
+            return
+        for flow in self.flows.values():
+            if flow.ran and flow.node.get_state() == SCons.Node.executed:
+                flow.stamp()
+        failure = ""
+        unrecorded = (
+            [] if self._profiles or SCons.Script.Main.this_build_status else self._unrecorded()
+        )
+        if unrecorded:
+            from .reruns import Reruns  # most builds are spared the import
+
+            reruns = Reruns(unrecorded)
+            reruns.run()
+            failure = reruns.failure
+        if invocation.building():
+            self._report()
+        if failure:
+            raise invocation.Stop(failure)
+
+    def _clean(self) -> None:
+        self._remove_reports()
+        if not SCons.Script.COMMAND_LINE_TARGETS:
+            for folder in glob.glob(f"{glob.escape(self._root)}/flows/*.prof"):
+                recordings.remove(folder)
+            self._remove_shared([KEPT, "names"])
+
+    def _remove_shared(self, names: Sequence[str]) -> None:
+        for path in recordings.files(self._root):
+            if os.path.basename(os.path.dirname(path)) in names:
+                with contextlib.suppress(OSError):
+                    os.unlink(path)
+
+    def _remove_reports(self) -> None:
+        for name in _REPORTS.values():
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(os.path.join(self._root, name))
+
+    def _report(self) -> None:
+        flows = [flow for flow in self.flows.values() if flow.ran or flow.is_recorded()]
+        folders = [os.path.relpath(flow.folder) for flow in flows]
+        folders += [folder for profile in self._profiles for folder in profile.folders()]
+        self._remove_reports()
+        if not folders:
+            return
+        command = [home.analyzer(), "report"]
+        for kind, name in _REPORTS.items():
+            command += [f"--format={kind}", "-o", os.path.join(self._root, name)]
+        invocation.show(b"")
+        if subprocess.call([*command, "--", *folders]) != 0:
+            raise invocation.Stop("the workflow's report could not be written")
+        self._remove_shared([KEPT])  # the names are stored now
+        for flow in flows:
+            flow.unlink_kept()
+        with open(os.path.join(self._root, _REPORTS["workflow"]), "rb") as stream:
+            last = f"\nThe full report is in {PROFILE}/{_REPORTS['html']}\n"
+            invocation.show(b"\n" + stream.read() + last.encode())

@@ -1,0 +1,1 @@
+"""Profile() in an SConstruct: its run, its reports, and trials of flags."""

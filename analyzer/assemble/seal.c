@@ -77,11 +77,11 @@ bool seal_names(struct seal *seal, struct error *error)
     const char *kept = intern_format(&seal->pool, "%s/" SFP_KEPT_FOLDER, seal->folder);
     *VEC_PUSH(seal->recording.kept_folders) = kept;
     store_init(&store, &seal->recording);
-    if (store_is_whole(&store) && !seal->shared)
+    bool saved = store_save(&store, &seal->recording, error);
+    if (saved && store_is_whole(&store) && !seal->shared)
         recording_drop_kept(&seal->recording, kept);
-    *error = store.unsaved;
     store_deinit(&store);
-    return error->message[0] == '\0';
+    return saved;
 }
 
 static bool link_or_copy(const char *from, const char *to, struct error *error)

@@ -2,6 +2,7 @@
 #include "base/shell.h"
 #include "cli/commands.h"
 #include "cli/prefix.h"
+#include "sfprof/common.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -18,13 +19,9 @@ static void print_link_flags(const char *folder)
     AUTO_FREE char *search = format_text("-L%s", folder);
     AUTO_FREE char *run_path = format_text("-Wl,-rpath,%s", folder);
     AUTO_FREE char *start_files = format_text("-B%s/sfprof/", folder);
-    const char *words[] = {
-        start_files,       "-Wl,--build-id,--allow-shlib-undefined", search,
-        run_path,          "-Wl,--push-state,--no-as-needed",        "-lsfprof",
-        "-Wl,--pop-state",
-    };
+    const char *words[] = {start_files, search, run_path};
     AUTO_FREE char *text = shell_join(words, COUNT_OF(words));
-    printf(" %s", text);
+    printf(" %s -Wl," LINKER_OPTIONS " " RUNTIME_FLAGS, text);
 }
 
 int command_flags(int argc, char **argv, struct error *error)
@@ -54,7 +51,7 @@ int command_flags(int argc, char **argv, struct error *error)
     if (link && folder == NULL)
         return EXIT_FAILURE;
 
-    fputs(compile ? "-pg -mfentry -g -fasynchronous-unwind-tables" : "-pg", stdout);
+    fputs(compile ? COMPILE_FLAGS : "-pg", stdout);
     if (link)
         print_link_flags(folder);
     putchar('\n');

@@ -40,8 +40,10 @@ bool profile_open(const char *const *folders, size_t count, const struct selecti
     if (ok) {
         struct store store;
         store_init(&store, &recording);
-        VEC_EACH (folder, recording.kept_folders)
-            if (store_is_whole(&store))
+        /* A folder that cannot be written to is still reported. */
+        struct error ignored;
+        if (store_save(&store, &recording, &ignored) && store_is_whole(&store))
+            VEC_EACH (folder, recording.kept_folders)
                 recording_drop_kept(&recording, *folder);
         bool had_processes = recording.images.count > 0;
         profile_assemble(profile, &recording, &store, selection);

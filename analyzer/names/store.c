@@ -1,9 +1,7 @@
-/* Any number of processes, on any hosts, may store names in one folder at once, with no lock. Each
- * writes all that it knows of a build under a new name, and only then removes the files that it
- * read. So the union of a build's files only grows. */
 #include "names/store.h"
 
 #include "model/libraries.h"
+#include "names/builds.h"
 #include "names/names_file.h"
 #include "names/resolve.h"
 
@@ -12,7 +10,6 @@
 #include <unistd.h>
 
 typedef VEC(uint64_t) offsets;
-typedef VEC(const char *) paths;
 
 /* A reader that finds a file gone lists the folder again, this many times. */
 enum { MAX_LISTINGS = 20 };
@@ -38,6 +35,9 @@ struct filler {
     VEC(struct shelf) shelves;
     struct map shelf_index; /* by path, and by device and inode */
     VEC(struct need) needs;
+    struct map unsaved_index; /* by module and shelf */
+    const char *judged_files; /* the names of the files that `judged` was read from */
+    struct names judged;
     struct map seen;    /* the needs, and their addresses */
     struct map imports; /* the names that newly resolved code calls */
 };
@@ -54,7 +54,7 @@ static void list_files(struct shelf *shelf, struct strings *pool)
     VEC_FREE(list);
 }
 
-/* The Flows of a workflow all link to one folder, which is one shelf. `folder` is interned. */
+/* Symbolic links to one folder are one shelf. `folder` is interned. */
 static uint32_t find_shelf(struct filler *filler, const char *folder)
 {
     uint32_t known = map_get(&filler->shelf_index, (uintptr_t)folder, 0);
@@ -81,14 +81,18 @@ static void warn(struct filler *filler, const struct module *module, const char 
                                intern(filler->recording->pool, message), false};
 }
 
+static bool is_file_of(const char *path, const struct module *module)
+{
+    const char *name = base_name(path);
+    return starts_with(name, module->key) && name[strlen(module->key)] == '-';
+}
+
 /* Reads a build's files, and lists them in `read`. False if one had been replaced. */
 static bool read_listed(struct filler *filler, const struct shelf *shelf,
                         const struct module *module, struct names *names, paths *read)
 {
-    size_t length = strlen(module->key);
     VEC_EACH (path, shelf->files) {
-        const char *name = base_name(*path);
-        if (strncmp(name, module->key, length) != 0 || name[length] != '-')
+        if (!is_file_of(*path, module))
             continue;
         struct error error;
         if (names_read(names, *path, &error))
@@ -119,79 +123,52 @@ static bool covers(const struct names *names, const offsets *wanted)
     return true;
 }
 
-static bool open_build(const struct module *module, const char *path, struct strings *pool,
-                       struct binary **binary, struct error *error)
-{
-    if (!binary_open(path, pool, binary, error))
-        return false;
-    const struct binary_facts *facts = binary_facts(*binary);
-    /* The runtime keeps the first 32 bytes of a build id. */
-    if (module->build_id ? facts->build_id && starts_with(facts->build_id, module->build_id)
-                         : facts->size == module->size && facts->mtime_ns == module->mtime_ns)
-        return true;
-    binary_close(*binary);
-    return fail(error, "%s: not the build that was recorded", path);
-}
-
-/* The kept copy comes first, as the binary may have been stripped since. But a separate debug file
- * is found only beside the binary. An error names the binary's own path. */
-static bool find_build(const struct recording *recording, const struct module *module,
-                       struct binary **binary, struct error *error)
-{
-    struct binary *kept = NULL;
-    VEC_EACH (folder, recording->kept_folders) {
-        AUTO_FREE char *path = format_text("%s/%s", *folder, module->key);
-        if (open_build(module, path, recording->pool, binary, error)) {
-            if (binary_has_debuginfo(*binary))
-                return true;
-            kept = *binary;
-            break;
-        }
-    }
-    VEC_EACH (path, module->paths) {
-        if (!open_build(module, *path, recording->pool, binary, error))
-            continue;
-        bool worse = kept && binary_facts(*binary)->stripped && !binary_facts(kept)->stripped;
-        binary_close(worse ? *binary : kept);
-        *binary = worse ? kept : *binary;
-        return true;
-    }
-    *binary = kept;
-    return kept != NULL;
-}
-
-static void save(struct filler *filler, const struct need *need, const char *key,
-                 const struct names *names)
-{
-    const char *folder = filler->shelves.items[need->shelf].folder;
-    char unique[UNIQUE_SIZE];
-    unique_name(unique);
-    AUTO_FREE char *path = format_text("%s/%s-%s" NAMES_SUFFIX, folder, key, unique);
-    if (!folder_make(folder, &filler->store->unsaved) ||
-        !names_write(names, path, &filler->store->unsaved))
-        return;
-    VEC_EACH (old, need->read)
-        unlink(*old);
-}
-
 static int ascending(const void *left, const void *right)
 {
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* Reads what a recording has stored itself. Beside others, it is first judged alone. */
-static void take_own(struct filler *filler, struct need *need, bool alone, struct names *names)
+/* Whether a shelf holds all that its own processes need. Files of one name are the same file, so
+ * a workflow's shelves cost one reading and not one each. */
+static bool suffices(struct filler *filler, struct need *need)
 {
     const struct module *module = &filler->recording->modules.items[need->module];
     struct shelf *shelf = &filler->shelves.items[need->shelf];
-    struct names own = {.pool = names->pool};
-    need->read = take_from(filler, shelf, module, alone ? names : &own);
-    need->lacking = !covers(alone ? names : &own, &need->wanted);
-    names_deinit(&own);
-    if (!alone && (need->lacking || !covers(names, &need->wanted))) {
-        VEC_FREE(need->read);
-        need->read = take_from(filler, shelf, module, names);
+    struct strings *pool = filler->recording->pool;
+    const char *files = intern(pool, module->key);
+    VEC_EACH (path, shelf->files)
+        if (is_file_of(*path, module))
+            files = intern_format(pool, "%s/%s", files, base_name(*path));
+    if (files != filler->judged_files) {
+        names_deinit(&filler->judged);
+        filler->judged = (struct names){.pool = pool};
+        filler->judged_files = files;
+        paths read = take_from(filler, shelf, module, &filler->judged);
+        VEC_FREE(read);
     }
+    return covers(&filler->judged, &need->wanted);
+}
+
+/* Reads what a recording has stored itself. Beside others, it is first judged alone. */
+static void take_own(struct filler *filler, struct need *need, bool alone, struct names *names)
+{
+    need->lacking = !alone && !suffices(filler, need);
+    if (alone || need->lacking || !covers(names, &need->wanted))
+        need->read = take_from(filler, &filler->shelves.items[need->shelf],
+                               &filler->recording->modules.items[need->module], names);
+    if (alone)
+        need->lacking = !covers(names, &need->wanted);
+}
+
+static void note_unsaved(struct filler *filler, struct need *need)
+{
+    uint32_t *slot = map_slot(&filler->unsaved_index, need->module, need->shelf);
+    if (*slot != NONE)
+        return;
+    *slot = 0;
+    *VEC_PUSH(filler->store->unsaved) =
+        (struct unsaved){need->module, filler->shelves.items[need->shelf].folder, need->read};
+    need->read = (paths){0};
 }
 
 /* What the names still lack, in order. */
@@ -219,6 +196,7 @@ static void add_unknown(struct filler *filler, const struct module *module, stru
         "%s, and its names were not stored, so %u addresses show as %s+offset; restore that build",
         cause->message, names->sites.count - known, module->name);
     warn(filler, module, message);
+    *VEC_PUSH(filler->store->unknown) = VEC_INDEX(filler->recording->modules, module);
 }
 
 /* Meets all the needs of one module: from the shelves if they can, and else from its binary. */
@@ -252,8 +230,8 @@ static void fill(struct filler *filler, struct need *first, struct need *end)
         }
     }
     for (struct need *need = first; need < end; need++)
-        if (need->lacking && covers(names, &need->wanted))
-            save(filler, need, module->key, names);
+        if (need->lacking)
+            note_unsaved(filler, need);
     if (!covers(names, &missing))
         add_unknown(filler, module, names, &missing, &cause);
     VEC_FREE(missing);
@@ -335,9 +313,6 @@ static void find_needs_of_imports(struct filler *filler)
                 want(filler, shelf_of(filler, image), (struct address){loaded->module, *offset});
     for (uint32_t i = 0; i < filler->store->count; i++)
         VEC_FREE(called[i]);
-    if (filler->needs.count > 0)
-        VEC_EACH (shelf, filler->shelves)
-            list_files(shelf, recording->pool);
 }
 
 /* Reads what was stored that way for the libraries in which nothing was recorded. */
@@ -433,6 +408,8 @@ void store_init(struct store *store, const struct recording *recording)
         VEC_FREE(shelf->files);
     VEC_FREE(filler.shelves);
     map_deinit(&filler.shelf_index);
+    map_deinit(&filler.unsaved_index);
+    names_deinit(&filler.judged);
 }
 
 bool store_is_whole(const struct store *store)
@@ -440,7 +417,7 @@ bool store_is_whole(const struct store *store)
     VEC_EACH (warning, store->warnings)
         if (!warning->lasting)
             return false;
-    return store->unsaved.message[0] == '\0';
+    return true;
 }
 
 void store_deinit(struct store *store)
@@ -452,4 +429,8 @@ void store_deinit(struct store *store)
     free(store->neighbours);
     free(store->modules);
     VEC_FREE(store->warnings);
+    VEC_FREE(store->unknown);
+    VEC_EACH (unsaved, store->unsaved)
+        VEC_FREE(unsaved->replaces);
+    VEC_FREE(store->unsaved);
 }

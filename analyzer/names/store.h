@@ -13,19 +13,30 @@ struct store_warning {
 };
 
 typedef VEC(uint32_t) module_list;
+typedef VEC(const char *) paths;
+
+/* A folder that lacks some names of a module. */
+struct unsaved {
+    uint32_t module;
+    const char *folder;
+    paths replaces; /* its files for the module, all of whose names the store has */
+};
 
 struct store {
     struct names *modules;   /* one for each of the recording's */
     module_list *neighbours; /* of each: the libraries loaded with it that may be the user's */
     uint32_t count;
     VEC(struct store_warning) warnings;
-    struct error unsaved; /* why new names could not be stored, or empty */
+    module_list unknown; /* those with addresses that could not be named */
+    VEC(struct unsaved) unsaved;
 };
 
-/* Afterwards every address of the recording's images, but those of the runtime, has a site. New
- * names are saved beside the process files that need them. */
+/* Afterwards every address of the recording's images, but those of the runtime, has a site. Nothing
+ * is written. */
 void store_init(struct store *store, const struct recording *recording);
-/* Whether the recording's folders now hold all of their names. */
+/* Writes new names beside the process files that need them. */
+bool store_save(const struct store *store, const struct recording *recording, struct error *error);
+/* Whether every name was found, so that once saved they no longer need the binaries. */
 bool store_is_whole(const struct store *store);
 void store_deinit(struct store *store);
 

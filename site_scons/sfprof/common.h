@@ -11,4 +11,11 @@
 #define OTHER_LAUNCHERS                                                                            \
     "make xargs orterun orted prterun prte prted hydra_pmi_proxy hydra_bstrap_proxy"
 
+/* The flags for call counts. A link also needs the folders of the runtime and of its start file.
+ * A compiler's own sysroot may have an older glibc than the runtime's: hence undefined symbols. */
+#define COMPILE_FLAGS "-pg -mfentry -g -fasynchronous-unwind-tables"
+#define LINKER_OPTIONS "--build-id,--allow-shlib-undefined"
+/* They keep the runtime even in a link whose own objects never call it. */
+#define RUNTIME_FLAGS "-Wl,--push-state,--no-as-needed -lsfprof -Wl,--pop-state"
+
 #endif

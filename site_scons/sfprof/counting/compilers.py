@@ -8,6 +8,7 @@ import tempfile
 from typing import Dict, List, NamedTuple, Tuple
 
 from ..base import home, shell
+from ..base.common import WORDS
 from ..base.invocation import Stop
 from ..base.nodes import Env, Node
 
@@ -17,7 +18,7 @@ class Compiler(NamedTuple):
     flags: List[str]
 
 
-_COUNTING = ["-pg", "-mfentry", "-g", "-fasynchronous-unwind-tables"]
+_COUNTING = WORDS["COMPILE_FLAGS"]
 
 # By what --version prints. MPI wrappers and ccache pass the question on.
 _KNOWN = {
@@ -127,16 +128,15 @@ def remark_flags(env: Env, variable: str, target: Node, path: str) -> List[str]:
 
 def runtime_flags(env: Env, variable: str, target: Node) -> List[str]:
     """They keep the runtime even in a link whose own objects never call it."""
-    keep = "--push-state,--no-as-needed"
+    flags = WORDS["RUNTIME_FLAGS"]
     if family(env, variable, target) == "nvcc":
-        return ["-Xlinker", f"{keep},-lsfprof,--pop-state"]
-    return [f"-Wl,{keep}", "-lsfprof", "-Wl,--pop-state"]
+        return ["-Xlinker", ",".join(flags).replace("-Wl,", "")]
+    return list(flags)
 
 
 def link_flags(env: Env, variable: str, target: Node) -> List[str]:
     folder = os.path.dirname(home.runtime())
-    # A compiler's own sysroot may have an older glibc than the one that the runtime will meet.
-    linker = "--build-id,--allow-shlib-undefined"
+    (linker,) = WORDS["LINKER_OPTIONS"]
     start = f"-B{home.start_files()}"
     if family(env, variable, target) == "nvcc":
         flags = [

@@ -1,0 +1,41 @@
+/* Any number of processes, on any hosts, may store names in one folder at once, with no lock. Each
+ * writes all that it knows of a build under a new name, and only then removes the files that it
+ * read. So the union of a build's files only grows. */
+#include "names/names_file.h"
+#include "names/store.h"
+
+#include <unistd.h>
+
+static bool has_unknown(const struct store *store, uint32_t module)
+{
+    VEC_EACH (unknown, store->unknown)
+        if (*unknown == module)
+            return true;
+    return false;
+}
+
+bool store_save(const struct store *store, const struct recording *recording, struct error *error)
+{
+    /* The folders of a workflow's Flows share one file for each build, by hard links. */
+    AUTO_FREE const char **written = allocate(store->count, sizeof *written);
+    char unique[UNIQUE_SIZE];
+    unique_name(unique);
+    bool ok = true;
+    VEC_EACH (unsaved, store->unsaved) {
+        uint32_t module = unsaved->module;
+        if (has_unknown(store, module))
+            continue;
+        const char *path = intern_format(recording->pool, "%s/%s-%s" NAMES_SUFFIX, unsaved->folder,
+                                         recording->modules.items[module].key, unique);
+        if (!folder_make(unsaved->folder, error) ||
+            !((written[module] && link(written[module], path) == 0) ||
+              names_write(&store->modules[module], path, error))) {
+            ok = false;
+            continue;
+        }
+        written[module] = path;
+        VEC_EACH (old, unsaved->replaces)
+            unlink(*old);
+    }
+    return ok;
+}

@@ -59,6 +59,13 @@ def calls(rounds: int) -> None:
             row(f"calls lost by {name}", f"{threads * CALLS - counted} of {threads * CALLS}")
 
 
+def malloc(rounds: int) -> None:
+    build(f"'{PROGRAMS}/blocks.c'")
+    commands = {"plain": "./plain", "sfprof": "sfprof record -- ./plain"}
+    heading("Nanoseconds added to a small malloc and its free")
+    row("sfprof", spread(above(interleave(commands, rounds, printed), "plain")["sfprof"]))
+
+
 def modeller(rounds: int) -> None:
     build(MODELLER)
     run("sfvellayers > vel.rsf")

@@ -12,6 +12,7 @@ from timing import ROOT, run
 
 MEASURES = {
     "calls": cost.calls,
+    "malloc": cost.malloc,
     "modeller": cost.modeller,
     "side-by-side": cost.side_by_side,
     "process": cost.process,

@@ -12,7 +12,7 @@
 static const char line[] =
     "report recording -f flat -o - -f graph -o - -f lines -o - -f source -o - -f threads -o - "
     "-f workflow -o - -f json -o - -f html -o - -f csv -o - -f folded -o - -f dot -o - "
-    "-f pprof -o - -f rsf -o - -f gmon -o -";
+    "-f memory -o - -f trace -o - -f pprof -o - -f rsf -o - -f gmon -o -";
 
 /* A whole file reaches no code that the rest of the recording does not, so libFuzzer would drop
  * it. Here each file, at each order of size, counts as coverage of its own. */

@@ -1,4 +1,4 @@
-"""Every shape of Madagascar's Flow gives the same data recorded, in a workflow and in Profile()."""
+"""Every shape of Flow gives the same data recorded, in a workflow and in Profile()."""
 
 import os
 import shutil
@@ -21,8 +21,6 @@ from support.scons import (
     scons,
     write,
 )
-
-pytestmark = needs_madagascar
 
 START = """
 import os
@@ -51,10 +49,37 @@ SHAPES = {
     "python": ("", "data", 'python3 -c "print(open(0).read())"', "", "python3"),
 }
 
+# The same shapes through sfprof.proj, with sfprof's own programs.
+SMALL_START = """
+from sfprof.proj import *
+Program('sfgain', 'Mgain.c')
+Flow('data', None, 'vellayers n1=60 n2=60')
+"""
+MODEL = "fdtd2d nt=40"
+SMALL_SHAPES = {
+    "pipe": ("", "data", f"cat | {MODEL}", "", "sffdtd2d"),
+    "and": ("", "data", "wc -c > size.txt && rickerwav", "", "sfrickerwav"),
+    "quotes": ("", "data", f"{MODEL} title=\"a*(1 + b)\" label1='a; $$b'", "", "sffdtd2d"),
+    "nostdin": ("", "data", f"{MODEL} < $SOURCE", "stdin=0", "sffdtd2d"),
+    "nostdout": ("", "data", f"{MODEL} > $TARGET", "stdout=-1", "sffdtd2d"),
+    "nulled": ("", "data", f"{MODEL} > $TARGET && echo done", "stdout=0", "sffdtd2d"),
+    "several": ("NAME-left", None, "rickerwav > ${TARGETS[1]} && vellayers", "", "sfrickerwav"),
+    "workdir": ("", "data", MODEL, "workdir='NAME-dir'", "sffdtd2d"),
+    "jobs": ("", "data", MODEL, "split=[2, 8]", "sffdtd2d"),
+    "local": SHAPES["local"],
+    "python": SHAPES["python"],
+}
 
-def build(*words, **variables):
+either_project = pytest.mark.parametrize(
+    ("madagascar", "start", "shapes"),
+    [(False, SMALL_START, SMALL_SHAPES), pytest.param(True, START, SHAPES, marks=needs_madagascar)],
+    ids=["small", "rsf"],
+)
+
+
+def build(*words, madagascar=True, **variables):
     variables = {"DATAPATH": f"{Path.cwd()}/binaries/", **variables}
-    return scons(*words, madagascar=True, env=variables)
+    return scons(*words, madagascar=madagascar, env=variables)
 
 
 def declare(name, shape, profiled=False):
@@ -68,28 +93,31 @@ def ran(program, programs):
     return any(Path(each).name.startswith(program) for each in programs)
 
 
-def test_workflow():
-    write(START + "".join(declare(*each) for each in SHAPES.items()), "Mgain.c")
-    build("-j2")
-    plain = {name: samples(f"{name}.rsf") for name in SHAPES}
+@either_project
+def test_workflow(madagascar, start, shapes):
+    write(start + "".join(declare(*each) for each in shapes.items()), "Mgain.c")
+    build("-j2", madagascar=madagascar)
+    plain = {name: samples(f"{name}.rsf") for name in shapes}
     before = contents()
-    build("-j2", "profile=1")
+    build("-j2", "profile=1", madagascar=madagascar)
     assert contents() == before
     recorded = flows()
-    recorded["jobs.rsf"] = recorded["jobs__0.rsf"]
-    for name, shape in SHAPES.items():
+    if madagascar:
+        recorded["jobs.rsf"] = recorded["jobs__0.rsf"]
+    for name, shape in shapes.items():
         assert samples(f"{name}.rsf") == plain[name], name
         assert ran(shape[-1], recorded[f"{name}.rsf"]), name
-    build("-j2", "-q")
+    build("-j2", "-q", madagascar=madagascar)
 
 
-def test_inside_profile():
+@either_project
+def test_inside_profile(madagascar, start, shapes):
     both = (
-        declare(name, shape) + declare(f"p{name}", shape, True) for name, shape in SHAPES.items()
+        declare(name, shape) + declare(f"p{name}", shape, True) for name, shape in shapes.items()
     )
-    write(START + "".join(both), "Mgain.c")
-    build("-j2")
-    for name, shape in SHAPES.items():
+    write(start + "".join(both), "Mgain.c")
+    build("-j2", madagascar=madagascar)
+    for name, shape in shapes.items():
         assert samples(f"p{name}.rsf") == samples(f"{name}.rsf"), name
         report = read_report(f"p{name}-report.json")
         assert report["runs"] == 1
@@ -97,6 +125,7 @@ def test_inside_profile():
     assert not [name for name in files() if "scratch" in name]
 
 
+@needs_madagascar
 @pytest.mark.parametrize("name", ["workdir", "omp", "mpi", "jobs", "nostdout"])
 def test_discarded_output_leaves_nothing(name):
     _, sources, command, keywords, _ = SHAPES[name]
@@ -106,6 +135,7 @@ def test_discarded_output_leaves_nothing(name):
     assert left == {"data.rsf", "data.rsf@", "filter.rsf", "filter.rsf@", "report.rsf"}
 
 
+@needs_madagascar
 def test_plots_and_a_second_project():
     more = """
 Plot('data', 'grey')
@@ -118,6 +148,7 @@ End()
     assert {"data.vpl", "Fig/wiggles.vpl", "sub/other.rsf"} < set(flows())
 
 
+@needs_madagascar
 def test_seismic_unix(tmp_path):
     write(
         """
@@ -135,6 +166,7 @@ def test_seismic_unix(tmp_path):
     assert "suecho" in flows()["made.su"] and "sucat" in flows()["report.rsf"]
 
 
+@needs_madagascar
 @pytest.mark.parametrize("where", ["CLUSTER=node1 1 node2 1", "BATCH=parameters"])
 def test_commands_that_run_elsewhere(where):
     write(

@@ -19,14 +19,11 @@ static struct rank *find_rank(struct assembly *assembly, const struct process *p
 }
 
 static struct process describe(struct assembly *assembly, const struct image *image,
-                               const struct kin *kin)
+                               const struct kin *kin, double share)
 {
     const struct sfp_header *header = &image->header;
     AUTO_FREE char *command = mask_arguments(image->arguments.items, image->arguments.count);
     struct span life = selected_span(assembly, header->start_ns, header->wall_ns);
-    /* The kernel's totals have no time axis, and are taken as even. */
-    double share = selected_share(
-        assembly->selection, lineage_span(assembly->lineage, header->start_ns, header->wall_ns));
     struct process process = {
         .pid = header->pid,
         .parent = kin->parent,
@@ -61,14 +58,18 @@ static struct process describe(struct assembly *assembly, const struct image *im
 static void add_process(struct assembly *assembly, const struct image *image, const struct kin *kin)
 {
     struct profile *profile = assembly->profile;
-    struct process described = describe(assembly, image, kin);
+    /* The header's totals have no time axis, and are taken as even. */
+    double share =
+        selected_share(assembly->selection, lineage_span(assembly->lineage, image->header.start_ns,
+                                                         image->header.wall_ns));
+    struct process described = describe(assembly, image, kin, share);
     struct process *process = VEC_PUSH(profile->processes);
     *process = described;
     struct rank *rank = find_rank(assembly, process);
     add_samples(assembly, image, process, rank);
 
     process->system_seconds = fmin(process->system_seconds, process->cpu_seconds);
-    profile->paused_seconds += seconds(image->header.paused_cpu_ns);
+    profile->paused_seconds += share * seconds(image->header.paused_cpu_ns);
     profile->lost_samples += image->header.lost_samples;
     profile->sample_seconds = fmax(profile->sample_seconds, seconds(image->header.period_ns));
     if (rank == NULL)

@@ -7,6 +7,7 @@
 #include "sample/allocations.h"
 
 void *malloc(size_t size);
+void *memalign(size_t alignment, size_t size);
 void free(void *block);
 
 static inline void *recorded(void *block, size_t size)

@@ -40,6 +40,12 @@ def test_summary_and_findings(page, data):
     assert not page.one("#flows").is_displayed()
 
 
+def test_memory(page):
+    record(build(HERE.parent / "runtime/programs/memory.c"), "peak")
+    first = page.open("sfprof.data").rows("#allocations")[0]
+    assert (first["Function"], first["At the peak"], first["Blocks"]) == ("peak", "67.1 MB", "1")
+
+
 def test_flat_profile_sorts_and_filters(page, data):
     page.open(data)
     kernel = report(data).function("kernel")

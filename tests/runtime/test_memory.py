@@ -58,18 +58,16 @@ def test_cplusplus(built, allocator, linked):
         "caught\n"
     )
     rows = by_name(report())
-    assert [rows[name]["peak_bytes"] for name in ("vector", "new", "traces")] == [
-        32 * MB,
-        16 * MB,
-        MB,
-    ]
+    peaks = {"vector": 32 * MB, "new": 16 * MB, "aligned": 4 * MB, "traces": MB}
+    assert {name: rows[name]["peak_bytes"] for name in peaks} == peaks
     assert rows["traces"]["count"] == 20
 
 
 def test_cplusplus_plugin_of_a_c_program(built):
     plugin = built("memory.cc", "-shared", "-fPIC", counted=False)
     assert "caught" in record(built("host.c", "-ldl", counted=False), plugin).stdout
-    assert by_name(report())["vector"]["peak_bytes"] == 32 * MB
+    rows = by_name(report())
+    assert (rows["vector"]["peak_bytes"], rows["aligned"]["peak_bytes"]) == (32 * MB, 4 * MB)
 
 
 def test_fortran(built):

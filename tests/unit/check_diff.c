@@ -107,5 +107,47 @@ START_TEST(real_changes_are_found)
 }
 END_TEST
 
+START_TEST(a_speedup_is_the_median_of_the_rounds_ratios)
+{
+    const double before[] = {8, 3, 20, 6};
+    const double after[] = {1, 2, 5, 3};
+    struct speedup speedup = speedup_over_rounds(before, after, 4, 0.05);
+    ck_assert_double_eq(speedup.median, 3);
+    ck_assert_double_eq(speedup.least, 1.5);
+    ck_assert_double_eq(speedup.most, 8);
+    ck_assert_double_eq(speedup_over_rounds(before, after, 3, 0.05).median, 4);
+}
+END_TEST
+
+/* The machine's speed differs widely between rounds, and alike for both commands. */
+static bool is_significant(const double *ratios, uint32_t rounds)
+{
+    AUTO_FREE double *before = allocate(rounds, sizeof *before);
+    AUTO_FREE double *after = allocate(rounds, sizeof *after);
+    for (uint32_t i = 0; i < rounds; i++) {
+        after[i] = 1 + i;
+        before[i] = ratios[i] * after[i];
+    }
+    return speedup_over_rounds(before, after, rounds, 0.05).significant;
+}
+
+START_TEST(a_steady_ratio_is_significant_in_either_direction)
+{
+    ck_assert(is_significant((double[]){1.1, 1.11, 1.09}, 3));
+    ck_assert(is_significant((double[]){0.9, 0.91, 0.89}, 3));
+}
+END_TEST
+
+START_TEST(a_doubtful_speedup_is_not_significant)
+{
+    ck_assert_msg(!is_significant((double[]){2}, 1), "one round");
+    ck_assert_msg(!is_significant((double[]){1.01, 1.5, 1.1}, 3), "scattered ratios");
+    ck_assert_msg(!is_significant((double[]){1.01, 1.01, 1.01}, 3), "within the machine's drift");
+    ck_assert_msg(!is_significant((double[]){2, 2, 2, 2, 2, 2, 2, 0.99}, 8), "one round disagrees");
+}
+END_TEST
+
 SUITE("diff", student_limits_match_the_tables, noise_in_hundreds_of_functions_is_seldom_a_change,
-      repeats_reveal_a_noisier_machine, real_changes_are_found)
+      repeats_reveal_a_noisier_machine, real_changes_are_found,
+      a_speedup_is_the_median_of_the_rounds_ratios,
+      a_steady_ratio_is_significant_in_either_direction, a_doubtful_speedup_is_not_significant)

@@ -38,7 +38,7 @@ static struct profile simulate(uint32_t runs, double noise, double factor)
             uint32_t i = VEC_INDEX(profile.functions, function);
             uint64_t samples = poisson(speed * (i == 0 ? factor : 1) / (i + 1) / INTERVAL);
             double time = (double)samples * INTERVAL;
-            function->samples += samples;
+            function->samples += (double)samples;
             function->self[METRIC_CPU] += time;
             spread_add(&function->over_runs, time);
             total += time;

@@ -5,8 +5,6 @@
 #include "assemble/assembly.h"
 
 struct thread_notes {
-    double samples;
-    double blocked_seconds;
     bool in_team; /* it was seen in an OpenMP region or runtime */
     double hottest_seconds;
 };
@@ -24,7 +22,7 @@ struct account {
                                 explains */
 };
 
-/* waits.c. Whether a wait is idle depends on the CPU time of its thread, which comes first. */
+/* waits.c */
 void survey_waits(struct account *account);
 /* Gives the part of the time that counts as waiting. */
 double add_wait(struct account *account, const struct stack *stack, const struct node *node,

@@ -8,6 +8,8 @@
 
 /* A child may begin to record a little after its parent has ended. */
 #define ORPHAN_NS UINT64_C(1000000000)
+/* A thread that never ran is parked if it was blocked for this share of the process's life. */
+#define PARKED_SHARE 0.9
 enum { MAX_NESTING = 100 };
 
 static int by_start(const void *left, const void *right)
@@ -222,6 +224,28 @@ static void add_children(const struct recording *recording, struct kin *kin)
     }
 }
 
+/* Whether a wait is idle must not depend on the selection, so this sees all of an image's samples.
+ */
+static void survey_blocking(struct lineage *lineage, const struct image *image, struct kin *kin)
+{
+    AUTO_FREE double *blocked = allocate(image->threads.count, sizeof *blocked);
+    AUTO_FREE bool *ran = allocate(image->threads.count, sizeof *ran);
+    VEC_EACH (sample, image->samples) {
+        if (sample->node == NONE || sample->value <= 0)
+            continue;
+        const struct node *node = &image->nodes.items[sample->node];
+        ran[node->thread] |= sample->metric == METRIC_CPU && sample->count > 0;
+        if (sample->metric != METRIC_WAIT)
+            continue;
+        blocked[node->thread] += sample->value;
+        kin->child_wait_seconds += node->address.offset == SFP_MARK_WAIT_CHILD ? sample->value : 0;
+    }
+    kin->first_thread = lineage->parked.count;
+    for (uint32_t i = 0; i < image->threads.count; i++)
+        *VEC_PUSH(lineage->parked) =
+            !ran[i] && blocked[i] >= PARKED_SHARE * seconds(image->header.wall_ns);
+}
+
 static void keep_selected(struct lineage *lineage, struct recording *recording,
                           const struct selection *selection, const char **outdated_by)
 {
@@ -239,6 +263,7 @@ static void keep_selected(struct lineage *lineage, struct recording *recording,
             image_deinit(image);
             continue;
         }
+        survey_blocking(lineage, image, &kin);
         select_samples(selection, image, life);
         if (run_number[kin.run] == 0)
             run_number[kin.run] = ++lineage->runs;
@@ -276,4 +301,5 @@ void lineage_deinit(struct lineage *lineage)
 {
     free(lineage->kin);
     free(lineage->unrecorded);
+    VEC_FREE(lineage->parked);
 }

@@ -13,7 +13,9 @@ struct kin {
     bool execed;   /* its parent is the same process */
     bool replaced; /* it ended by exec */
     bool has_children;
-    double children_seconds; /* the wall time of its recorded children, summed */
+    double children_seconds;   /* the wall time of its recorded children, summed */
+    double child_wait_seconds; /* blocked on children, in all its threads and all its life */
+    uint32_t first_thread;     /* index of its main thread in the lineage's `parked` */
     /* The header's totals, less those of the process's earlier images. */
     uint64_t cpu_ns;
     uint64_t system_ns;
@@ -27,6 +29,7 @@ struct lineage {
     bool whole_runs;    /* no run lost processes or threads to the selection, other than by time */
     uint64_t origin_ns; /* when the recording's first run began */
     double *unrecorded; /* by record: the CPU time that the kernel charged beyond its processes */
+    VEC(bool) parked;   /* by thread: it was never sampled, and was blocked for most of its life */
 };
 
 /* Sorts the images by start, and removes those that are not selected and the runs of builds that a

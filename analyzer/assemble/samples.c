@@ -87,7 +87,6 @@ static void add_cpu(struct account *account, const struct stack *stack, uint32_t
     profile->samples += sample->count;
     account->process->cpu_seconds += sample->value;
     account->process->threads.items[thread].cpu_seconds += sample->value;
-    account->notes[thread].samples += sample->count;
     tally_add(&account->functions, thread, profile->frames.items[frame].function, sample->value);
     add_parallelism(account, stack, thread, sample);
     if (account->rank && stack->zone != ZONE_MPI)

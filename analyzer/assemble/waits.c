@@ -3,8 +3,6 @@
 #include "assemble/account.h"
 #include "model/programs.h"
 
-/* A thread that never ran is idle if it was parked for this share of the process's life. */
-#define PARKED_SHARE 0.9
 /* Starting and ending a child takes time too, so less than this is not held against it. */
 #define UNEXPLAINED_SECONDS 0.25
 #define UNEXPLAINED_SHARE 0.5
@@ -17,15 +15,9 @@ static uint32_t index_of(const struct account *account)
 void survey_waits(struct account *account)
 {
     const struct image *image = account->image;
-    double waited = 0;
-    VEC_EACH (sample, image->samples) {
-        if (sample->metric != METRIC_WAIT)
-            continue;
-        const struct node *node = &image->nodes.items[sample->node];
-        account->notes[node->thread].blocked_seconds += sample->value;
-        waited += node->address.offset == SFP_MARK_WAIT_CHILD ? sample->value : 0;
-    }
-    double rest = waited - account->assembly->lineage->kin[index_of(account)].children_seconds;
+    const struct kin *kin = &account->assembly->lineage->kin[index_of(account)];
+    double waited = kin->child_wait_seconds;
+    double rest = waited - kin->children_seconds;
     if (rest < UNEXPLAINED_SECONDS || rest < UNEXPLAINED_SHARE * waited)
         return;
     account->child_wait_share = rest / waited;
@@ -60,16 +52,15 @@ static bool is_idle(const struct account *account, const struct stack *stack,
     static const char *const parked[] = {"pthread_cond_", "sem_",   "pause",  "sig",
                                          "poll",          "epoll_", "select", NULL};
     const struct profile *profile = account->assembly->profile;
-    if ((account->assembly->lineage->kin[index_of(account)].has_children &&
-         is_launcher(base_name(account->image->program))) ||
+    const struct lineage *lineage = account->assembly->lineage;
+    const struct kin *kin = &lineage->kin[index_of(account)];
+    if ((kin->has_children && is_launcher(base_name(account->image->program))) ||
         ((kind == WAIT_PIPE_READ || kind == WAIT_PIPE_WRITE) && is_among_helpers(account, kind)))
         return true;
     if (node->thread == 0)
         return false;
     return stack->user == NONE ||
-           (account->notes[node->thread].samples == 0 && stack->outer_call != NONE &&
-            account->notes[node->thread].blocked_seconds >=
-                PARKED_SHARE * account->process->wall_seconds &&
+           (lineage->parked.items[kin->first_thread + node->thread] && stack->outer_call != NONE &&
             starts_with_any(profile->functions.items[stack->outer_call].name, parked));
 }
 

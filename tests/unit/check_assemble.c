@@ -219,9 +219,31 @@ START_TEST(the_peak_is_that_of_the_largest_process_by_line_above_wrappers)
 }
 END_TEST
 
+START_TEST(a_window_keeps_its_share_of_a_wait_for_an_unrecorded_child)
+{
+    process((struct process_spec){"model", .pid = 100, .wall = 8});
+    SAMPLE("main:1 libc.so.6!wait4", METRIC_WAIT, 8, .end = 8, .wait = WAIT_CHILD);
+    assemble((struct selection){.by_time = true, .from = 1, .to = 1.125});
+    ck_assert_double_eq(profile->sum[METRIC_WAIT], 0.125);
+}
+END_TEST
+
+START_TEST(a_thread_that_works_outside_the_window_is_not_idle_inside_it)
+{
+    process((struct process_spec){"model", .pid = 100, .threads = 1, .wall = 8});
+    SAMPLE("worker:30 libc.so.6!pthread_cond_wait", METRIC_WAIT, 4, .thread = 1, .end = 4,
+           .wait = WAIT_LOCK);
+    SAMPLE("worker:31", METRIC_CPU, 4, .thread = 1, .start = 4, .end = 8);
+    assemble((struct selection){.by_time = true, .from = 0, .to = 4});
+    ck_assert_double_eq(profile->sum[METRIC_WAIT], 4);
+}
+END_TEST
+
 SUITE("assemble", each_metric_has_its_own_self_and_total, recursion_is_counted_once,
       library_time_goes_to_the_line_that_called, cpu_time_that_no_sample_saw_is_unsampled,
       a_rank_is_selected, a_program_is_selected, a_thread_is_selected,
       a_time_window_takes_its_share_of_each_sample,
       a_sample_of_unknown_time_is_spread_over_its_process, filters_combine,
+      a_window_keeps_its_share_of_a_wait_for_an_unrecorded_child,
+      a_thread_that_works_outside_the_window_is_not_idle_inside_it,
       the_peak_is_that_of_the_largest_process_by_line_above_wrappers)

@@ -26,7 +26,8 @@ static uint32_t pid_of(uint32_t process)
 static const char *random_stack(struct strings *pool)
 {
     static const char *const functions[] = {"solve", "step", "load", "sf_alloc"};
-    static const char *const calls[] = {"", "", " libm.so.6!exp", " libc.so.6!read"};
+    static const char *const calls[] = {"", "", " libm.so.6!exp", " libc.so.6!read",
+                                        " libc.so.6!pthread_cond_wait"};
     const char *stack = "main:1";
     for (uint32_t depth = below(MAX_DEPTH); depth > 0; depth--) {
         const char *function = functions[below(COUNT_OF(functions))];
@@ -41,9 +42,7 @@ static void add_random_sample(struct builder *builder, uint32_t wall, uint32_t p
     sample.metric = below(METRICS);
     sample.value = drand48();
     sample.thread = below(THREADS);
-    /* Left out: waits for children and on condition variables. The analyzer judges whether they are
-     * idle from the selected samples alone, so they do not add up over threads or time windows. */
-    sample.wait = below(WAIT_CHILD);
+    sample.wait = below(WAIT_KINDS);
     uint32_t start = below(wall);
     sample.start = start;
     sample.end = below(8) == 0 ? -1.0 : start + 1 + below(wall - start);

@@ -13,14 +13,14 @@ typedef VEC(struct count) counts;
 /* A way into a routine. */
 struct way {
     const struct routine *into; /* NULL for a jump through a pointer */
-    struct spot from;
+    struct code_site from;
 };
 
 struct group {
     struct catalog *catalog;
-    struct spot call;
+    struct code_site call;
     struct map members; /* the routines that may have run under the call */
-    VEC(struct spot) pending;
+    VEC(struct code_site) pending;
     VEC(struct way) ways;
 };
 
@@ -58,23 +58,23 @@ static counts merge_counts(const struct recording *recording)
     return merged;
 }
 
-static void add_member(struct group *group, struct spot spot)
+static void add_member(struct group *group, struct code_site code_site)
 {
-    uint32_t *slot = map_slot(&group->members, (uintptr_t)spot.routine, 0);
-    if (*slot == NONE && spot.routine->exits.count > 0)
-        *VEC_PUSH(group->pending) = spot;
+    uint32_t *slot = map_slot(&group->members, (uintptr_t)code_site.routine, 0);
+    if (*slot == NONE && code_site.routine->exits.count > 0)
+        *VEC_PUSH(group->pending) = code_site;
     *slot = 0;
 }
 
 /* A hooked routine that was not counted here did not run. One with no hook may have. */
-static void follow(struct group *group, struct spot jump, uint32_t other_module)
+static void follow(struct group *group, struct code_site jump, uint32_t other_module)
 {
-    struct spot target = spot_target(group->catalog, jump, other_module);
+    struct code_site target = code_site_target(group->catalog, jump, other_module);
     if (target.site) {
         *VEC_PUSH(group->ways) = (struct way){target.routine, jump};
         if (!target.routine->hooked)
             add_member(group, target);
-    } else if (spot_is_indirect(group->catalog, jump, other_module)) {
+    } else if (code_site_is_indirect(group->catalog, jump, other_module)) {
         *VEC_PUSH(group->ways) = (struct way){NULL, jump};
     }
 }
@@ -83,7 +83,7 @@ static void find_ways(struct group *group, const struct count *first, const stru
 {
     uint32_t other_module = group->call.module;
     for (const struct count *count = first; count < end; count++) {
-        struct spot callee = catalog_spot(group->catalog, count->to);
+        struct code_site callee = catalog_code_site(group->catalog, count->to);
         if (callee.site == NULL)
             continue;
         add_member(group, callee);
@@ -93,19 +93,19 @@ static void find_ways(struct group *group, const struct count *first, const stru
     if (group->call.site)
         follow(group, group->call, other_module);
     while (group->pending.count > 0) {
-        struct spot member = group->pending.items[--group->pending.count];
+        struct code_site member = group->pending.items[--group->pending.count];
         for (uint32_t i = 0; i < member.routine->exits.count; i++)
-            follow(group, spot_exit(group->catalog, member, i),
+            follow(group, code_site_exit(group->catalog, member, i),
                    other_module == NONE ? member.module : other_module);
     }
 }
 
-static uint32_t caller_at(struct catalog *catalog, struct spot spot, bool of_main)
+static uint32_t caller_at(struct catalog *catalog, struct code_site code_site, bool of_main)
 {
-    if (spot.site == NULL || is_startup(catalog, spot) ||
-        (of_main && is_glibc(catalog_module_name(catalog, spot.module))))
+    if (code_site.site == NULL || is_startup(catalog, code_site) ||
+        (of_main && is_glibc(catalog_module_name(catalog, code_site.module))))
         return NONE;
-    return catalog_function(catalog, spot, innermost(spot));
+    return catalog_function(catalog, code_site, innermost(code_site));
 }
 
 /* A jump within one function, to its cold piece and back, is no call. */
@@ -117,20 +117,21 @@ static bool is_call_into(const struct way *way, const struct routine *into,
             way->from.routine->name != into->name || way->from.routine->kind == SYMBOL_WHOLE);
 }
 
-static void add_count(struct group *group, struct spot callee, uint64_t calls)
+static void add_count(struct group *group, struct code_site callee, uint64_t calls)
 {
     struct catalog *catalog = group->catalog;
     struct profile *profile = catalog->profile;
     uint32_t function = catalog_function(catalog, callee, 0);
     profile->functions.items[function].calls += calls;
 
-    VEC(struct spot) sources = {0};
+    VEC(struct code_site) sources = {0};
     VEC_EACH (way, group->ways)
         if (is_call_into(way, callee.routine, group))
             *VEC_PUSH(sources) = way->from;
     const struct site *call = group->call.site;
     bool from_body = sources.count > 0 && sources.items[0].routine->kind == SYMBOL_OPENMP;
-    if (!from_body && (call == NULL || spot_is_indirect(catalog, group->call, callee.module))) {
+    if (!from_body &&
+        (call == NULL || code_site_is_indirect(catalog, group->call, callee.module))) {
         *VEC_PUSH(sources) =
             group->call; /* a call through a pointer may reach all but a body's callee */
     } else if (sources.count == 0) {
@@ -152,7 +153,7 @@ static void add_count(struct group *group, struct spot callee, uint64_t calls)
         arc->counted = arc->counted && certain;
         arc->calls += certain && source == sources.items ? calls : 0;
     }
-    struct spot only = sources.items[0];
+    struct code_site only = sources.items[0];
     uint32_t line =
         sources.count == 1 && only.site ? catalog_line(catalog, only, innermost(only)) : NONE;
     if (line != NONE)
@@ -169,10 +170,10 @@ static const char *module_path(const struct catalog *catalog, struct address add
 
 static void add_group(struct catalog *catalog, const struct count *first, const struct count *end)
 {
-    struct group group = {.catalog = catalog, .call = catalog_spot(catalog, first->from)};
+    struct group group = {.catalog = catalog, .call = catalog_code_site(catalog, first->from)};
     find_ways(&group, first, end);
     for (const struct count *count = first; count < end; count++) {
-        struct spot callee = catalog_spot(catalog, count->to);
+        struct code_site callee = catalog_code_site(catalog, count->to);
         if (callee.site == NULL)
             continue;
         *VEC_PUSH(catalog->profile->calls) = (struct call){module_path(catalog, count->from),

@@ -15,16 +15,16 @@ void catalog_deinit(struct catalog *catalog)
     VEC_FREE(catalog->uncountable);
 }
 
-struct spot catalog_spot(const struct catalog *catalog, struct address address)
+struct code_site catalog_code_site(const struct catalog *catalog, struct address address)
 {
-    struct spot spot = {.module = address.module};
+    struct code_site code_site = {.module = address.module};
     if (address.module == NONE)
-        return spot;
-    spot.names = &catalog->store->modules[address.module];
-    spot.site = names_site(spot.names, address.offset);
-    if (spot.site)
-        spot.routine = &spot.names->routines.items[spot.site->routine];
-    return spot;
+        return code_site;
+    code_site.names = &catalog->store->modules[address.module];
+    code_site.site = names_site(code_site.names, address.offset);
+    if (code_site.site)
+        code_site.routine = &code_site.names->routines.items[code_site.site->routine];
+    return code_site;
 }
 
 const char *catalog_module_name(const struct catalog *catalog, uint32_t module)
@@ -51,40 +51,41 @@ static uint32_t find_function(struct catalog *catalog, uint32_t module, struct f
     return *slot;
 }
 
-static const struct place *place_at(struct spot spot, uint32_t depth)
+static const struct location *location_at(struct code_site code_site, uint32_t depth)
 {
-    return &spot.names->places.items[spot.site->first_place + depth];
+    return &code_site.names->locations.items[code_site.site->first_location + depth];
 }
 
-uint32_t catalog_function(struct catalog *catalog, struct spot spot, uint32_t depth)
+uint32_t catalog_function(struct catalog *catalog, struct code_site code_site, uint32_t depth)
 {
-    const struct place *place = place_at(spot, depth);
+    const struct location *location = location_at(code_site, depth);
     struct function function = {
-        .name = place->function,
-        .module = catalog_module_name(catalog, spot.module),
-        .file = place->declared_file,
-        .line = place->declared_line,
-        .role = spot.names->library ? ROLE_LIBRARY : ROLE_USER,
+        .name = location->function,
+        .module = catalog_module_name(catalog, code_site.module),
+        .file = location->declared_file,
+        .line = location->declared_line,
+        .role = code_site.names->library ? ROLE_LIBRARY : ROLE_USER,
     };
-    const struct routine *routine = spot.routine;
-    uint32_t index = find_function(catalog, spot.module, function,
+    const struct routine *routine = code_site.routine;
+    uint32_t index = find_function(catalog, code_site.module, function,
                                    depth == 0 && routine->namesake ? routine->start : 0);
     if (depth == 0 && (routine->inlined || (routine->kind == SYMBOL_WHOLE && !routine->hooked)))
         catalog->uncountable.items[index] = true;
     return index;
 }
 
-uint32_t catalog_line(struct catalog *catalog, struct spot spot, uint32_t depth)
+uint32_t catalog_line(struct catalog *catalog, struct code_site code_site, uint32_t depth)
 {
-    const struct place *place = place_at(spot, depth);
-    if (place->file == NULL || place->line == 0)
+    const struct location *location = location_at(code_site, depth);
+    if (location->file == NULL || location->line == 0)
         return NONE;
-    uint32_t function = catalog_function(catalog, spot, depth);
-    uint32_t *slot = map_slot(&catalog->lines, (uintptr_t)place->file, pair(function, place->line));
+    uint32_t function = catalog_function(catalog, code_site, depth);
+    uint32_t *slot =
+        map_slot(&catalog->lines, (uintptr_t)location->file, pair(function, location->line));
     if (*slot == NONE) {
         *slot = catalog->profile->lines.count;
         *VEC_PUSH(catalog->profile->lines) =
-            (struct line){.file = place->file, .line = place->line, .function = function};
+            (struct line){.file = location->file, .line = location->line, .function = function};
     }
     return *slot;
 }
@@ -152,7 +153,7 @@ uint32_t catalog_program(struct catalog *catalog, const char *path)
     return *slot;
 }
 
-void catalog_note_opener(struct catalog *catalog, struct spot body, uint64_t call)
+void catalog_note_opener(struct catalog *catalog, struct code_site body, uint64_t call)
 {
     uint32_t *slot = map_slot(&catalog->bodies, body.module, body.routine->start);
     if (*slot == NONE) {
@@ -161,8 +162,10 @@ void catalog_note_opener(struct catalog *catalog, struct spot body, uint64_t cal
     }
 }
 
-uint64_t catalog_opener(const struct catalog *catalog, struct spot spot)
+uint64_t catalog_opener(const struct catalog *catalog, struct code_site code_site)
 {
-    uint32_t index = spot.site ? map_get(&catalog->bodies, spot.module, spot.routine->start) : NONE;
+    uint32_t index = code_site.site
+                         ? map_get(&catalog->bodies, code_site.module, code_site.routine->start)
+                         : NONE;
     return index == NONE ? 0 : catalog->openers.items[index];
 }

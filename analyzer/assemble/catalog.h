@@ -5,7 +5,7 @@
 #include "names/store.h"
 
 /* A site with its surroundings. `site` is NULL for a mark, and in the runtime. */
-struct spot {
+struct code_site {
     uint32_t module;
     const struct names *names;
     const struct routine *routine;
@@ -30,13 +30,13 @@ struct catalog {
 
 void catalog_deinit(struct catalog *catalog);
 
-struct spot catalog_spot(const struct catalog *catalog, struct address address);
+struct code_site catalog_code_site(const struct catalog *catalog, struct address address);
 const char *catalog_module_name(const struct catalog *catalog, uint32_t module);
 
-/* The function of one of a spot's places; 0 is the outermost. */
-uint32_t catalog_function(struct catalog *catalog, struct spot spot, uint32_t depth);
-/* The line of one of a spot's places, or NONE. */
-uint32_t catalog_line(struct catalog *catalog, struct spot spot, uint32_t depth);
+/* The function of one of a code site's locations; 0 is the outermost. */
+uint32_t catalog_function(struct catalog *catalog, struct code_site code_site, uint32_t depth);
+/* The line of one of a code site's locations, or NONE. */
+uint32_t catalog_line(struct catalog *catalog, struct code_site code_site, uint32_t depth);
 /* A library's function that is known only by name. */
 uint32_t catalog_import(struct catalog *catalog, uint32_t module, const char *name);
 /* `name` is one of the MARK_ texts. */
@@ -45,20 +45,20 @@ uint32_t catalog_mark(struct catalog *catalog, const char *name);
 uint32_t catalog_mark_in(struct catalog *catalog, const char *name, uint32_t program);
 
 /* The frame of a call from `parent`. A function that calls itself, or a piece of itself, takes the
- * place of its caller. */
+ * location of its caller. */
 uint32_t catalog_frame(struct catalog *catalog, uint32_t program, uint32_t parent,
                        uint32_t function, uint32_t line);
 uint32_t catalog_arc(struct catalog *catalog, uint32_t caller, uint32_t callee);
 uint32_t catalog_program(struct catalog *catalog, const char *path);
 
 /* Notes the first call that is seen to lead to an OpenMP body of the same module. */
-void catalog_note_opener(struct catalog *catalog, struct spot body, uint64_t call);
-/* That call, for a spot in such a body; otherwise 0. */
-uint64_t catalog_opener(const struct catalog *catalog, struct spot spot);
+void catalog_note_opener(struct catalog *catalog, struct code_site body, uint64_t call);
+/* That call, for a code site in such a body; otherwise 0. */
+uint64_t catalog_opener(const struct catalog *catalog, struct code_site code_site);
 
-static inline uint32_t innermost(struct spot spot)
+static inline uint32_t innermost(struct code_site code_site)
 {
-    return spot.site->place_count - 1;
+    return code_site.site->location_count - 1;
 }
 
 #endif

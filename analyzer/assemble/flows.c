@@ -138,8 +138,9 @@ static void add_to_flow(struct assembly *assembly, struct flow *flow, uint32_t i
             fmax(flow->wall_seconds,
                  process->start_seconds + process->wall_seconds - flow->start_seconds);
 
-    const struct kin *kin = assembly->lineage->kin;
-    bool inherits = process->parent != NONE && kin[process->parent].record == kin[index].record;
+    const struct ancestry *ancestry = assembly->lineage->ancestry;
+    bool inherits =
+        process->parent != NONE && ancestry[process->parent].record == ancestry[index].record;
     stage_of[index] = inherits ? stage_of[process->parent] : NONE;
     if (stage_of[index] == NONE && !is_scaffold(image)) {
         stage_of[index] = flow->stages.count;
@@ -175,7 +176,7 @@ void add_flows(struct assembly *assembly)
     AUTO_FREE uint32_t *place_of = allocate(recording->records.count, sizeof *place_of);
     AUTO_FREE uint32_t *stage_of = allocate(profile->processes.count, sizeof *stage_of);
     for (uint32_t i = 0; i < profile->processes.count; i++) {
-        uint32_t record = assembly->lineage->kin[i].record;
+        uint32_t record = assembly->lineage->ancestry[i].record;
         if (record == NONE)
             continue;
         struct flow *flow = flow_of(assembly, record, place_of);

@@ -35,7 +35,7 @@ static bool warn_of_endings(struct assembly *assembly)
     AUTO_FREE uint8_t *seen = allocate(assembly->recording->records.count, sizeof *seen);
     uint32_t incomplete = 0;
     for (uint32_t i = 0; i < profile->processes.count; i++) {
-        uint32_t record = assembly->lineage->kin[i].record;
+        uint32_t record = assembly->lineage->ancestry[i].record;
         bool complete = profile->processes.items[i].complete;
         /* In a command that succeeds, a signal is a normal end, as for `... | window n2=1`. */
         incomplete += !complete && (record == NONE || records[record].status != 0);

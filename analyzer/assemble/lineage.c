@@ -25,7 +25,7 @@ static uint64_t since(uint64_t now, uint64_t before)
     return now > before ? now - before : 0;
 }
 
-static void find_records(const struct recording *recording, struct kin *kin)
+static void find_records(const struct recording *recording, struct ancestry *ancestry)
 {
     struct map by_id = {0};
     VEC_EACH (record, recording->records)
@@ -40,7 +40,7 @@ static void find_records(const struct recording *recording, struct kin *kin)
             record = found;
             id = recording->records.items[found].outer;
         }
-        kin[VEC_INDEX(recording->images, image)].record = record;
+        ancestry[VEC_INDEX(recording->images, image)].record = record;
     }
     map_deinit(&by_id);
 }
@@ -53,7 +53,7 @@ static bool could_fork(const struct sfp_header *parent, const struct sfp_header 
             parent->start_ns + parent->wall_ns + ORPHAN_NS >= child->start_ns);
 }
 
-static void find_parents(const struct recording *recording, struct kin *kin)
+static void find_parents(const struct recording *recording, struct ancestry *ancestry)
 {
     static const struct sfp_header fresh;
     const struct image *images = recording->images.items;
@@ -62,68 +62,72 @@ static void find_parents(const struct recording *recording, struct kin *kin)
         const struct sfp_header *header = &images[i].header;
         uintptr_t host = (uintptr_t)images[i].host;
         uint32_t parent = map_get(&latest, host, header->pid);
-        kin[i].execed = parent != NONE && images[parent].header.birth_ticks == header->birth_ticks;
-        if (!kin[i].execed) {
+        ancestry[i].execed =
+            parent != NONE && images[parent].header.birth_ticks == header->birth_ticks;
+        if (!ancestry[i].execed) {
             parent = map_get(&latest, host, header->parent_pid);
-            if (parent != NONE && (kin[parent].record != kin[i].record ||
+            if (parent != NONE && (ancestry[parent].record != ancestry[i].record ||
                                    !could_fork(&images[parent].header, header)))
                 parent = NONE;
         }
-        kin[i].parent = parent;
+        ancestry[i].parent = parent;
         if (parent != NONE)
-            *(kin[i].execed ? &kin[parent].replaced : &kin[parent].has_children) = true;
+            *(ancestry[i].execed ? &ancestry[parent].replaced : &ancestry[parent].has_children) =
+                true;
 
-        const struct sfp_header *before = kin[i].execed ? &images[parent].header : &fresh;
-        kin[i].cpu_ns = since(header->cpu_ns, before->cpu_ns);
-        kin[i].system_ns = since(header->system_ns, before->system_ns);
-        kin[i].read_bytes = since(header->read_bytes, before->read_bytes);
-        kin[i].written_bytes = since(header->written_bytes, before->written_bytes);
+        const struct sfp_header *before = ancestry[i].execed ? &images[parent].header : &fresh;
+        ancestry[i].cpu_ns = since(header->cpu_ns, before->cpu_ns);
+        ancestry[i].system_ns = since(header->system_ns, before->system_ns);
+        ancestry[i].read_bytes = since(header->read_bytes, before->read_bytes);
+        ancestry[i].written_bytes = since(header->written_bytes, before->written_bytes);
         *map_slot(&latest, host, header->pid) = i;
     }
     map_deinit(&latest);
 }
 
 /* Until runs are numbered, `run` leads to the run's first image. */
-static uint32_t first_of_run(struct kin *kin, uint32_t image)
+static uint32_t first_of_run(struct ancestry *ancestry, uint32_t image)
 {
-    while (kin[image].run != image)
-        image = kin[image].run = kin[kin[image].run].run;
+    while (ancestry[image].run != image)
+        image = ancestry[image].run = ancestry[ancestry[image].run].run;
     return image;
 }
 
-static void join_runs(struct kin *kin, uint32_t one, uint32_t other)
+static void join_runs(struct ancestry *ancestry, uint32_t one, uint32_t other)
 {
-    one = first_of_run(kin, one);
-    other = first_of_run(kin, other);
-    kin[one > other ? one : other].run = one < other ? one : other;
+    one = first_of_run(ancestry, one);
+    other = first_of_run(ancestry, other);
+    ancestry[one > other ? one : other].run = one < other ? one : other;
 }
 
-static void join_by_name(struct kin *kin, struct map *firsts, const char *name, uint32_t image)
+static void join_by_name(struct ancestry *ancestry, struct map *firsts, const char *name,
+                         uint32_t image)
 {
     if (name == NULL)
         return;
     uint32_t *first = map_slot(firsts, (uintptr_t)name, 0);
     if (*first == NONE)
         *first = image;
-    join_runs(kin, *first, image);
+    join_runs(ancestry, *first, image);
 }
 
 /* A run is all that is tied together by a record, an MPI job or a parent. */
-static void find_runs(const struct recording *recording, struct kin *kin)
+static void find_runs(const struct recording *recording, struct ancestry *ancestry)
 {
     struct map firsts = {0};
     for (uint32_t i = 0; i < recording->images.count; i++) {
         const struct image *image = &recording->images.items[i];
-        kin[i].run = i;
-        if (kin[i].parent != NONE)
-            join_runs(kin, kin[i].parent, i);
-        join_by_name(kin, &firsts, image->job, i);
-        join_by_name(
-            kin, &firsts,
-            kin[i].record == NONE ? image->record : recording->records.items[kin[i].record].id, i);
+        ancestry[i].run = i;
+        if (ancestry[i].parent != NONE)
+            join_runs(ancestry, ancestry[i].parent, i);
+        join_by_name(ancestry, &firsts, image->job, i);
+        join_by_name(ancestry, &firsts,
+                     ancestry[i].record == NONE ? image->record
+                                                : recording->records.items[ancestry[i].record].id,
+                     i);
     }
     for (uint32_t i = 0; i < recording->images.count; i++)
-        kin[i].run = first_of_run(kin, i);
+        ancestry[i].run = first_of_run(ancestry, i);
     map_deinit(&firsts);
 }
 
@@ -136,7 +140,7 @@ static bool comes_with_system(const struct module *module, const char *path)
 }
 
 /* Sets `outdated_by`, at a run's first image, to a path whose newest build the run did not use. */
-static void find_outdated(const struct recording *recording, const struct kin *kin,
+static void find_outdated(const struct recording *recording, const struct ancestry *ancestry,
                           const char **outdated_by)
 {
     struct map newest = {0};
@@ -144,11 +148,11 @@ static void find_outdated(const struct recording *recording, const struct kin *k
     VEC_EACH (image, recording->images)
         VEC_EACH (loaded, image->modules) {
             *map_slot(&newest, (uintptr_t)loaded->path, 0) = loaded->module;
-            *map_slot(&used, kin[VEC_INDEX(recording->images, image)].run, loaded->module) = 0;
+            *map_slot(&used, ancestry[VEC_INDEX(recording->images, image)].run, loaded->module) = 0;
         }
     VEC_EACH (image, recording->images)
         VEC_EACH (loaded, image->modules) {
-            uint32_t run = kin[VEC_INDEX(recording->images, image)].run;
+            uint32_t run = ancestry[VEC_INDEX(recording->images, image)].run;
             if (map_get(&used, run, map_get(&newest, (uintptr_t)loaded->path, 0)) == NONE &&
                 !comes_with_system(&recording->modules.items[loaded->module], loaded->path))
                 outdated_by[run] = loaded->path;
@@ -157,18 +161,18 @@ static void find_outdated(const struct recording *recording, const struct kin *k
     map_deinit(&used);
 }
 
-static void warn_outdated(const struct recording *recording, const struct kin *kin,
+static void warn_outdated(const struct recording *recording, const struct ancestry *ancestry,
                           const char **outdated_by, struct profile *profile)
 {
     uint32_t runs = 0;
     uint64_t cpu_ns = 0;
     const char *path = NULL;
     for (uint32_t i = 0; i < recording->images.count; i++) {
-        if (outdated_by[kin[i].run] == NULL)
+        if (outdated_by[ancestry[i].run] == NULL)
             continue;
-        path = outdated_by[kin[i].run];
-        runs += kin[i].run == i;
-        cpu_ns += kin[i].cpu_ns;
+        path = outdated_by[ancestry[i].run];
+        runs += ancestry[i].run == i;
+        cpu_ns += ancestry[i].cpu_ns;
     }
     if (runs > 0)
         profile_warn(profile, "left out %u run%s (%.2f s of CPU time) of an older build of %s",
@@ -185,11 +189,12 @@ static void find_origin(struct lineage *lineage, const struct recording *recordi
 {
     lineage->origin_ns = UINT64_MAX;
     for (uint32_t i = 0; i < recording->images.count; i++) {
-        const struct kin *kin = &lineage->kin[i];
+        const struct ancestry *ancestry = &lineage->ancestry[i];
         uint64_t start_ns = recording->images.items[i].header.start_ns;
-        if (kin->record != NONE && recording->records.items[kin->record].start_ns < start_ns)
-            start_ns = recording->records.items[kin->record].start_ns;
-        if (!outdated_by[kin->run] && start_ns < lineage->origin_ns)
+        if (ancestry->record != NONE &&
+            recording->records.items[ancestry->record].start_ns < start_ns)
+            start_ns = recording->records.items[ancestry->record].start_ns;
+        if (!outdated_by[ancestry->run] && start_ns < lineage->origin_ns)
             lineage->origin_ns = start_ns;
     }
 }
@@ -202,31 +207,33 @@ static void add_remainders(struct lineage *lineage, struct recording *recording)
     VEC_EACH (record, recording->records)
         lineage->unrecorded[VEC_INDEX(recording->records, record)] = seconds(record->cpu_ns);
     VEC_EACH (image, recording->images) {
-        const struct kin *kin = &lineage->kin[VEC_INDEX(recording->images, image)];
+        const struct ancestry *ancestry = &lineage->ancestry[VEC_INDEX(recording->images, image)];
         double seen = seconds(image->header.paused_cpu_ns);
         VEC_EACH (sample, image->samples)
             seen += sample->metric == METRIC_CPU ? sample->value : 0;
-        double rest = fmax(seconds(kin->cpu_ns) - seen, 0);
+        double rest = fmax(seconds(ancestry->cpu_ns) - seen, 0);
         *VEC_PUSH(image->samples) = (struct sample){NONE, METRIC_CPU, rest, 0, -1, 0};
-        if (kin->record != NONE)
-            lineage->unrecorded[kin->record] -= seen + rest;
+        if (ancestry->record != NONE)
+            lineage->unrecorded[ancestry->record] -= seen + rest;
     }
 }
 
 /* A child's time goes to the image that started it, whatever the child went on to exec. */
-static void add_children(const struct recording *recording, struct kin *kin)
+static void add_children(const struct recording *recording, struct ancestry *ancestry)
 {
     AUTO_FREE uint32_t *starter = allocate(recording->images.count, sizeof *starter);
     for (uint32_t i = 0; i < recording->images.count; i++) {
-        starter[i] = kin[i].execed ? starter[kin[i].parent] : kin[i].parent;
+        starter[i] = ancestry[i].execed ? starter[ancestry[i].parent] : ancestry[i].parent;
         if (starter[i] != NONE)
-            kin[starter[i]].children_seconds += seconds(recording->images.items[i].header.wall_ns);
+            ancestry[starter[i]].children_seconds +=
+                seconds(recording->images.items[i].header.wall_ns);
     }
 }
 
 /* Whether a wait is idle must not depend on the selection, so this sees all of an image's samples.
  */
-static void survey_blocking(struct lineage *lineage, const struct image *image, struct kin *kin)
+static void survey_blocking(struct lineage *lineage, const struct image *image,
+                            struct ancestry *ancestry)
 {
     AUTO_FREE double *blocked = allocate(image->threads.count, sizeof *blocked);
     AUTO_FREE bool *ran = allocate(image->threads.count, sizeof *ran);
@@ -238,9 +245,10 @@ static void survey_blocking(struct lineage *lineage, const struct image *image, 
         if (sample->metric != METRIC_WAIT)
             continue;
         blocked[node->thread] += sample->value;
-        kin->child_wait_seconds += node->address.offset == SFP_MARK_WAIT_CHILD ? sample->value : 0;
+        ancestry->child_wait_seconds +=
+            node->address.offset == SFP_MARK_WAIT_CHILD ? sample->value : 0;
     }
-    kin->first_thread = lineage->parked.count;
+    ancestry->first_thread = lineage->parked.count;
     for (uint32_t i = 0; i < image->threads.count; i++)
         *VEC_PUSH(lineage->parked) =
             !ran[i] && blocked[i] >= PARKED_SHARE * seconds(image->header.wall_ns);
@@ -255,24 +263,25 @@ static void keep_selected(struct lineage *lineage, struct recording *recording,
     recording->images.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         struct image *image = &recording->images.items[i];
-        struct kin kin = lineage->kin[i];
+        struct ancestry ancestry = lineage->ancestry[i];
         struct span life = lineage_span(lineage, image->header.start_ns, image->header.wall_ns);
-        const char *flow = kin.record == NONE ? NULL : recording->records.items[kin.record].flow;
-        if (outdated_by[kin.run] || !selects_image(selection, image, flow, life)) {
+        const char *flow =
+            ancestry.record == NONE ? NULL : recording->records.items[ancestry.record].flow;
+        if (outdated_by[ancestry.run] || !selects_image(selection, image, flow, life)) {
             moved_to[i] = NONE;
             image_deinit(image);
             continue;
         }
-        survey_blocking(lineage, image, &kin);
+        survey_blocking(lineage, image, &ancestry);
         select_samples(selection, image, life);
-        if (run_number[kin.run] == 0)
-            run_number[kin.run] = ++lineage->runs;
-        kin.run = run_number[kin.run] - 1;
-        kin.parent = kin.parent == NONE ? NONE : moved_to[kin.parent];
-        kin.execed = kin.execed && kin.parent != NONE;
+        if (run_number[ancestry.run] == 0)
+            run_number[ancestry.run] = ++lineage->runs;
+        ancestry.run = run_number[ancestry.run] - 1;
+        ancestry.parent = ancestry.parent == NONE ? NONE : moved_to[ancestry.parent];
+        ancestry.execed = ancestry.execed && ancestry.parent != NONE;
         moved_to[i] = recording->images.count++;
         recording->images.items[moved_to[i]] = *image;
-        lineage->kin[moved_to[i]] = kin;
+        lineage->ancestry[moved_to[i]] = ancestry;
     }
 }
 
@@ -281,25 +290,25 @@ void lineage_init(struct lineage *lineage, struct recording *recording,
 {
     VEC_SORT(recording->images, by_start);
     *lineage = (struct lineage){
-        .kin = allocate(recording->images.count, sizeof *lineage->kin),
+        .ancestry = allocate(recording->images.count, sizeof *lineage->ancestry),
         .whole_runs = !selection->by_rank && !selection->program && !selection->thread,
     };
-    find_records(recording, lineage->kin);
-    find_parents(recording, lineage->kin);
-    find_runs(recording, lineage->kin);
-    add_children(recording, lineage->kin);
+    find_records(recording, lineage->ancestry);
+    find_parents(recording, lineage->ancestry);
+    find_runs(recording, lineage->ancestry);
+    add_children(recording, lineage->ancestry);
     add_remainders(lineage, recording);
 
     AUTO_FREE const char **outdated_by = allocate(recording->images.count, sizeof *outdated_by);
-    find_outdated(recording, lineage->kin, outdated_by);
-    warn_outdated(recording, lineage->kin, outdated_by, profile);
+    find_outdated(recording, lineage->ancestry, outdated_by);
+    warn_outdated(recording, lineage->ancestry, outdated_by, profile);
     find_origin(lineage, recording, outdated_by);
     keep_selected(lineage, recording, selection, outdated_by);
 }
 
 void lineage_deinit(struct lineage *lineage)
 {
-    free(lineage->kin);
+    free(lineage->ancestry);
     free(lineage->unrecorded);
     VEC_FREE(lineage->parked);
 }

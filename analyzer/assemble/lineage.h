@@ -6,7 +6,7 @@
 #include "model/profile.h"
 
 /* One for each image. */
-struct kin {
+struct ancestry {
     uint32_t parent; /* the image that forked or exec'd it */
     uint32_t record; /* the outermost that it ran under */
     uint32_t run;
@@ -24,7 +24,7 @@ struct kin {
 };
 
 struct lineage {
-    struct kin *kin;
+    struct ancestry *ancestry;
     uint32_t runs;
     bool whole_runs;    /* no run lost processes or threads to the selection, other than by time */
     uint64_t origin_ns; /* when the recording's first run began */

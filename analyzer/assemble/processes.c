@@ -19,27 +19,27 @@ static struct rank *find_rank(struct assembly *assembly, const struct process *p
 }
 
 static struct process describe(struct assembly *assembly, const struct image *image,
-                               const struct kin *kin, double share)
+                               const struct ancestry *ancestry, double share)
 {
     const struct sfp_header *header = &image->header;
     AUTO_FREE char *command = mask_arguments(image->arguments.items, image->arguments.count);
     struct span life = selected_span(assembly, header->start_ns, header->wall_ns);
     struct process process = {
         .pid = header->pid,
-        .parent = kin->parent,
-        .run = kin->run,
+        .parent = ancestry->parent,
+        .run = ancestry->run,
         .flow = NONE,
         .program = catalog_program(&assembly->catalog, image->program),
         .rank = header->rank < 0 ? -1 : header->rank,
         .host = image->host,
         .command = intern(&assembly->profile->strings, command),
-        .complete = header->state != SFP_RUNNING || kin->replaced,
+        .complete = header->state != SFP_RUNNING || ancestry->replaced,
         .start_seconds = life.start,
         .wall_seconds = life.length,
-        .system_seconds = share * seconds(kin->system_ns),
+        .system_seconds = share * seconds(ancestry->system_ns),
         .peak_bytes = header->peak_bytes,
-        .read_bytes = (uint64_t)fmin(share * (double)kin->read_bytes, INT64_MAX),
-        .written_bytes = (uint64_t)fmin(share * (double)kin->written_bytes, INT64_MAX),
+        .read_bytes = (uint64_t)fmin(share * (double)ancestry->read_bytes, INT64_MAX),
+        .written_bytes = (uint64_t)fmin(share * (double)ancestry->written_bytes, INT64_MAX),
     };
     VEC_EACH (thread, image->threads) {
         *VEC_PUSH(process.threads) = (struct thread){
@@ -55,14 +55,15 @@ static struct process describe(struct assembly *assembly, const struct image *im
     return process;
 }
 
-static void add_process(struct assembly *assembly, const struct image *image, const struct kin *kin)
+static void add_process(struct assembly *assembly, const struct image *image,
+                        const struct ancestry *ancestry)
 {
     struct profile *profile = assembly->profile;
     /* The header's totals have no time axis, and are taken as even. */
     double share =
         selected_share(assembly->selection, lineage_span(assembly->lineage, image->header.start_ns,
                                                          image->header.wall_ns));
-    struct process described = describe(assembly, image, kin, share);
+    struct process described = describe(assembly, image, ancestry, share);
     struct process *process = VEC_PUSH(profile->processes);
     *process = described;
     struct rank *rank = find_rank(assembly, process);
@@ -98,5 +99,5 @@ void add_processes(struct assembly *assembly)
     const struct recording *recording = assembly->recording;
     find_largest_process(assembly->profile, recording);
     for (uint32_t i = 0; i < recording->images.count; i++)
-        add_process(assembly, &recording->images.items[i], &assembly->lineage->kin[i]);
+        add_process(assembly, &recording->images.items[i], &assembly->lineage->ancestry[i]);
 }

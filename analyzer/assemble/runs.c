@@ -25,7 +25,7 @@ static void add_unrecorded(struct assembly *assembly)
     AUTO_FREE const struct process **busiest = allocate(recording->records.count, sizeof *busiest);
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
-        uint32_t record = assembly->lineage->kin[i].record;
+        uint32_t record = assembly->lineage->ancestry[i].record;
         if (record == NONE)
             continue;
         if (!busiest[record] || process->cpu_seconds > busiest[record]->cpu_seconds)
@@ -54,7 +54,7 @@ static void add_wall_times(struct assembly *assembly)
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         extend(&runs[process->run], process->start_seconds, process->wall_seconds);
-        uint32_t index = assembly->lineage->kin[i].record;
+        uint32_t index = assembly->lineage->ancestry[i].record;
         if (index != NONE && assembly->lineage->whole_runs) {
             const struct record *record = &assembly->recording->records.items[index];
             struct span span = selected_span(assembly, record->start_ns, record->wall_ns);

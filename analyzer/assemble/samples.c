@@ -61,16 +61,16 @@ static void add_instruction(struct assembly *assembly, const struct stack *stack
     struct profile *profile = assembly->profile;
     uint32_t *slot = map_slot(&assembly->instructions, stack->leaf.module, stack->leaf.offset);
     if (*slot == NONE) {
-        struct spot spot = catalog_spot(catalog, stack->leaf);
+        struct code_site code_site = catalog_code_site(catalog, stack->leaf);
         struct instruction instruction = {
-            .module = assembly->recording->modules.items[spot.module].paths.items[0],
+            .module = assembly->recording->modules.items[code_site.module].paths.items[0],
             .address = stack->leaf.offset,
-            .opener = catalog_opener(catalog, spot),
-            .function = catalog_function(catalog, spot, innermost(spot)),
-            .line = catalog_line(catalog, spot, innermost(spot)),
-            .code = spot.site->code,
+            .opener = catalog_opener(catalog, code_site),
+            .function = catalog_function(catalog, code_site, innermost(code_site)),
+            .line = catalog_line(catalog, code_site, innermost(code_site)),
+            .code = code_site.site->code,
         };
-        instruction.code.producer = spot.routine->producer;
+        instruction.code.producer = code_site.routine->producer;
         *slot = profile->instructions.count;
         *VEC_PUSH(profile->instructions) = instruction;
     }

@@ -20,21 +20,22 @@ static bool contains_any(const char *name, const char *const *parts)
     return false;
 }
 
-bool is_startup(const struct catalog *catalog, struct spot spot)
+bool is_startup(const struct catalog *catalog, struct code_site code_site)
 {
     static const char *const names[] = {"__libc_start_", "start_thread", "clone", "__clone", NULL};
-    const char *name = spot.routine->name;
-    if (!is_glibc(catalog_module_name(catalog, spot.module)))
+    const char *name = code_site.routine->name;
+    if (!is_glibc(catalog_module_name(catalog, code_site.module)))
         return name && strcmp(name, "_start") == 0;
     return name && starts_with_any(name, names);
 }
 
 /* The same for stripped code, which is known only by its place at the bottom of a stack. */
-static bool begins_stack(const struct catalog *catalog, const struct stack *stack, struct spot spot)
+static bool begins_stack(const struct catalog *catalog, const struct stack *stack,
+                         struct code_site code_site)
 {
-    if (spot.routine->name)
-        return is_startup(catalog, spot);
-    const struct module *module = &catalog->recording->modules.items[spot.module];
+    if (code_site.routine->name)
+        return is_startup(catalog, code_site);
+    const struct module *module = &catalog->recording->modules.items[code_site.module];
     return module->program ? stack->own == NONE : is_glibc(module->name);
 }
 
@@ -51,11 +52,11 @@ static void push(struct catalog *catalog, struct stack *stack, uint32_t function
     }
 }
 
-static void push_places(struct catalog *catalog, struct stack *stack, struct spot spot)
+static void push_locations(struct catalog *catalog, struct stack *stack, struct code_site code_site)
 {
-    for (uint32_t depth = 0; depth < spot.site->place_count; depth++)
-        push(catalog, stack, catalog_function(catalog, spot, depth),
-             catalog_line(catalog, spot, depth));
+    for (uint32_t depth = 0; depth < code_site.site->location_count; depth++)
+        push(catalog, stack, catalog_function(catalog, code_site, depth),
+             catalog_line(catalog, code_site, depth));
 }
 
 /* Gives the stack's own time to a function that its callees do not go under. */
@@ -65,14 +66,15 @@ static void own_as(struct catalog *catalog, struct stack *stack, uint32_t functi
 }
 
 /* Adds the functions that left between a call and its callee. Gives the last one's jump. */
-static struct spot push_tails(struct catalog *catalog, struct stack *stack, struct spot call,
-                              struct spot callee, struct tails *tails)
+static struct code_site push_tails(struct catalog *catalog, struct stack *stack,
+                                   struct code_site call, struct code_site callee,
+                                   struct tails *tails)
 {
     find_tails(catalog, call, callee, tails);
     for (uint32_t i = 0; i < tails->count; i++) {
-        call = tails->left[i].spot;
+        call = tails->left[i].code_site;
         if (tails->left[i].exact)
-            push_places(catalog, stack, call);
+            push_locations(catalog, stack, call);
         else
             push(catalog, stack, catalog_function(catalog, call, 0), NONE);
     }
@@ -80,17 +82,18 @@ static struct spot push_tails(struct catalog *catalog, struct stack *stack, stru
 }
 
 /* The same for a call that a wrapper passed on, or that went into OpenMP. */
-static void put_back_callers(struct catalog *catalog, struct stack *stack, struct spot callee)
+static void put_back_callers(struct catalog *catalog, struct stack *stack, struct code_site callee)
 {
-    struct spot call = catalog_spot(catalog, stack->calling ? stack->leaf : stack->wrapped);
+    struct code_site call =
+        catalog_code_site(catalog, stack->calling ? stack->leaf : stack->wrapped);
     struct tails tails;
     if (call.site)
         push_tails(catalog, stack, call, callee, &tails);
 }
 
-static void put_back(struct catalog *catalog, struct stack *stack, struct spot callee)
+static void put_back(struct catalog *catalog, struct stack *stack, struct code_site callee)
 {
-    struct spot call = catalog_spot(catalog, stack->leaf);
+    struct code_site call = catalog_code_site(catalog, stack->leaf);
     if (!stack->calling || call.site == NULL) {
         put_back_callers(catalog, stack, callee);
         return;
@@ -121,16 +124,16 @@ static uint32_t find_region(struct stacks *stacks, uint32_t function, uint32_t l
 
 /* A body that ends in a call jumps to it and is on no stack. Then the region is known only by the
  * line that opened it, under which the profiler's wrapper runs the body. */
-static void enter_region(struct stacks *stacks, struct stack *stack, struct spot spot)
+static void enter_region(struct stacks *stacks, struct stack *stack, struct code_site code_site)
 {
     struct catalog *catalog = stacks->catalog;
-    if (spot.routine->kind == SYMBOL_OPENMP) {
-        struct spot entry =
-            catalog_spot(catalog, (struct address){spot.module, spot.routine->start});
+    if (code_site.routine->kind == SYMBOL_OPENMP) {
+        struct code_site entry = catalog_code_site(
+            catalog, (struct address){code_site.module, code_site.routine->start});
         stack->region = find_region(stacks, catalog_function(catalog, entry, 0),
-                                    catalog_line(catalog, entry, 0), spot.routine->start);
+                                    catalog_line(catalog, entry, 0), code_site.routine->start);
     } else if (stack->zone == ZONE_OPENMP && stack->leaf.module == NONE && stack->frame != NONE &&
-               !(spot.routine->name && starts_with(spot.routine->name, "pthread_"))) {
+               !(code_site.routine->name && starts_with(code_site.routine->name, "pthread_"))) {
         const struct frame *opener = &catalog->profile->frames.items[stack->frame];
         stack->region = find_region(stacks, opener->function, opener->line, 0);
     }
@@ -138,46 +141,46 @@ static void enter_region(struct stacks *stacks, struct stack *stack, struct spot
 
 /* The name under which the caller knows the library function that it called. */
 static const char *called_name(const struct catalog *catalog, const struct stack *stack,
-                               struct spot callee)
+                               struct code_site callee)
 {
-    const struct site *call = stack->calling ? catalog_spot(catalog, stack->leaf).site : NULL;
+    const struct site *call = stack->calling ? catalog_code_site(catalog, stack->leaf).site : NULL;
     return callee.routine->local && call && call->target.import ? call->target.import
                                                                 : callee.routine->name;
 }
 
 /* Spinning has no symbol in a stripped runtime, so all time inside it is waiting but that under the
  * entry points that do work. */
-static void enter_openmp(struct catalog *catalog, struct stack *stack, struct spot spot)
+static void enter_openmp(struct catalog *catalog, struct stack *stack, struct code_site code_site)
 {
     static const char *const working[] = {"_next",     "_start",      "_init",      "omp_get_",
                                           "omp_set_n", "omp_in_",     "thread_num", "task_alloc",
                                           "_fini",     "num_threads", NULL};
     static const char *const waiting[] = {
         "critical", "atomic", "ordered_start", "copy_start", "thread_start", "parallel", NULL};
-    const char *name = called_name(catalog, stack, spot);
+    const char *name = called_name(catalog, stack, code_site);
     bool from_loader =
         stack->leaf.module != NONE && is_loader(catalog_module_name(catalog, stack->leaf.module));
-    put_back_callers(catalog, stack, spot);
+    put_back_callers(catalog, stack, code_site);
     stack->zone = ZONE_OPENMP;
     stack->waiting = !from_loader && (!contains_any(name, working) || contains_any(name, waiting));
     if (stack->waiting)
         own_as(catalog, stack, catalog_mark(catalog, MARK_OPENMP_WAIT));
     else
         own_as(catalog, stack,
-               name ? catalog_import(catalog, spot.module, name)
-                    : catalog_function(catalog, spot, 0));
+               name ? catalog_import(catalog, code_site.module, name)
+                    : catalog_function(catalog, code_site, 0));
 }
 
-static void enter_mpi(struct catalog *catalog, struct stack *stack, struct spot spot)
+static void enter_mpi(struct catalog *catalog, struct stack *stack, struct code_site code_site)
 {
     static const char *const waiting[] = {
         "_barrier", "_wait", "_recv",   "_send",    "_ssend", "probe",   "_test",  "_bcast",
         "_reduce",  "_all",  "_gather", "_scatter", "_scan",  "_exscan", "_fence", NULL};
     static const char *const working[] = {"_alloc", "_file", "_init", "_local", NULL};
-    const char *name = called_name(catalog, stack, spot);
-    put_back(catalog, stack, spot);
-    if (stack->outer_call == NONE || !spot.routine->local)
-        push_places(catalog, stack, spot);
+    const char *name = called_name(catalog, stack, code_site);
+    put_back(catalog, stack, code_site);
+    if (stack->outer_call == NONE || !code_site.routine->local)
+        push_locations(catalog, stack, code_site);
     stack->zone = ZONE_MPI;
     stack->waiting = contains_any(name, waiting) && !contains_any(name, working);
     if (stack->waiting)
@@ -186,54 +189,54 @@ static void enter_mpi(struct catalog *catalog, struct stack *stack, struct spot 
 
 /* Whether a function called inside OpenMP or MPI is part of it, and has no row of its own. */
 static bool stays_in_zone(const struct catalog *catalog, const struct stack *stack,
-                          struct spot spot)
+                          struct code_site code_site)
 {
     static const char *const spinning[] = {"yield", "syscall", "futex", "pthread_cond", "mutex",
                                            "time",  "sleep",   "pause", "tls_get",      NULL};
-    const char *module = catalog_module_name(catalog, spot.module);
+    const char *module = catalog_module_name(catalog, code_site.module);
     /* An MPI library's plug-ins and transports may have debug information. The user's code runs
      * inside a call only as a callback, and is then counted, or the program's, or the caller's. */
     if (stack->zone == ZONE_MPI)
-        return spot.names->library ||
-               !(spot.routine->hooked || spot.module == stack->outside.module ||
-                 catalog->recording->modules.items[spot.module].program);
+        return code_site.names->library ||
+               !(code_site.routine->hooked || code_site.module == stack->outside.module ||
+                 catalog->recording->modules.items[code_site.module].program);
     return is_openmp_runtime(module) ||
            (is_glibc(module) &&
             (!is_openmp_runtime(catalog_module_name(catalog, stack->leaf.module)) ||
-             contains_any(spot.routine->name, spinning)));
+             contains_any(code_site.routine->name, spinning)));
 }
 
 /* Copying a message is work, whichever call does it. */
-static bool moves_data(struct spot spot)
+static bool moves_data(struct code_site code_site)
 {
     static const char *const movers[] = {"memcpy", "memmove", "process_vm_", NULL};
-    return contains_any(spot.routine->name, movers);
+    return contains_any(code_site.routine->name, movers);
 }
 
-static void enter_code(struct stacks *stacks, struct stack *stack, struct spot spot)
+static void enter_code(struct stacks *stacks, struct stack *stack, struct code_site code_site)
 {
     struct catalog *catalog = stacks->catalog;
-    const char *module = catalog_module_name(catalog, spot.module);
+    const char *module = catalog_module_name(catalog, code_site.module);
     bool in_zone =
         (stack->zone == ZONE_OPENMP || stack->zone == ZONE_MPI) && stack->leaf.module != NONE;
-    if (in_zone && stays_in_zone(catalog, stack, spot)) {
-        if (stack->zone == ZONE_MPI && moves_data(spot)) {
+    if (in_zone && stays_in_zone(catalog, stack, code_site)) {
+        if (stack->zone == ZONE_MPI && moves_data(code_site)) {
             stack->waiting = false;
             stack->own = stack->frame;
         }
-    } else if (stack->zone == ZONE_STARTUP && begins_stack(catalog, stack, spot)) {
-        own_as(catalog, stack, catalog_function(catalog, spot, 0));
+    } else if (stack->zone == ZONE_STARTUP && begins_stack(catalog, stack, code_site)) {
+        own_as(catalog, stack, catalog_function(catalog, code_site, 0));
     } else if (is_openmp_runtime(module)) {
-        enter_openmp(catalog, stack, spot);
+        enter_openmp(catalog, stack, code_site);
     } else if (is_mpi_library(module)) {
-        enter_mpi(catalog, stack, spot);
+        enter_mpi(catalog, stack, code_site);
     } else {
         if (stack->region == NONE)
-            enter_region(stacks, stack, spot);
+            enter_region(stacks, stack, code_site);
         stack->zone = ZONE_PLAIN;
         stack->waiting = false;
-        put_back(catalog, stack, spot);
-        push_places(catalog, stack, spot);
+        put_back(catalog, stack, code_site);
+        push_locations(catalog, stack, code_site);
     }
 }
 
@@ -262,10 +265,10 @@ static void enter_mark(struct catalog *catalog, struct stack *stack, struct addr
 
 static struct stack extended(struct stacks *stacks, struct stack stack, struct address address)
 {
-    struct spot spot = catalog_spot(stacks->catalog, address);
+    struct code_site code_site = catalog_code_site(stacks->catalog, address);
     if (address.module == NONE) {
         enter_mark(stacks->catalog, &stack, address);
-    } else if (spot.site == NULL) {
+    } else if (code_site.site == NULL) {
         /* The profiler's hook, or one of its wrappers. */
         own_as(stacks->catalog, &stack, catalog_mark(stacks->catalog, MARK_PROFILER));
         if (stack.calling)
@@ -273,15 +276,16 @@ static struct stack extended(struct stacks *stacks, struct stack stack, struct a
         stack.leaf = (struct address){NONE, SFP_MARK_PROFILER};
         stack.waiting = false;
     } else {
-        enter_code(stacks, &stack, spot);
+        enter_code(stacks, &stack, code_site);
         stack.leaf = address;
         stack.wrapped.module = NONE;
-        if (spot.routine->kind != SYMBOL_OPENMP && !spot.names->library && stack.zone != ZONE_MPI)
+        if (code_site.routine->kind != SYMBOL_OPENMP && !code_site.names->library &&
+            stack.zone != ZONE_MPI)
             stack.outside = address;
-        else if (spot.routine->kind == SYMBOL_OPENMP && stack.outside.module == address.module)
-            catalog_note_opener(stacks->catalog, spot, stack.outside.offset);
+        else if (code_site.routine->kind == SYMBOL_OPENMP && stack.outside.module == address.module)
+            catalog_note_opener(stacks->catalog, code_site, stack.outside.offset);
     }
-    stack.calling = spot.site != NULL;
+    stack.calling = code_site.site != NULL;
     return stack;
 }
 

@@ -44,6 +44,6 @@ uint32_t stacks_root(struct stacks *stacks, uint32_t program);
 uint32_t stacks_extend(struct stacks *stacks, uint32_t parent, struct address address);
 
 /* Whether code only starts a program or a thread. */
-bool is_startup(const struct catalog *catalog, struct spot spot);
+bool is_startup(const struct catalog *catalog, struct code_site code_site);
 
 #endif

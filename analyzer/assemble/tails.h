@@ -12,22 +12,25 @@ enum { MAX_TAILS = 16 };
 struct tails {
     uint32_t count;
     struct {
-        struct spot spot; /* the jump that left it, if `exact`; otherwise its entry */
+        struct code_site code_site; /* the jump that left it, if `exact`; otherwise its entry */
         bool exact;
     } left[MAX_TAILS];
     /* After those, the library function that was called, if it too is gone; or NULL. */
     const char *import;
 };
 
-void find_tails(const struct catalog *catalog, struct spot call, struct spot callee,
+void find_tails(const struct catalog *catalog, struct code_site call, struct code_site callee,
                 struct tails *tails);
 
 /* The entry of the routine that a site calls or jumps to, looked for in the site's module, in
  * `other`, and in the libraries loaded with it. Its `site` is NULL where that is not known. */
-struct spot spot_target(const struct catalog *catalog, struct spot spot, uint32_t other);
+struct code_site code_site_target(const struct catalog *catalog, struct code_site code_site,
+                                  uint32_t other);
 /* Whether it goes through a pointer or an ifunc, and so may lead anywhere. */
-bool spot_is_indirect(const struct catalog *catalog, struct spot spot, uint32_t other);
-/* One of the jumps that leave a spot's routine. */
-struct spot spot_exit(const struct catalog *catalog, struct spot spot, uint32_t which);
+bool code_site_is_indirect(const struct catalog *catalog, struct code_site code_site,
+                           uint32_t other);
+/* One of the jumps that leave a code site's routine. */
+struct code_site code_site_exit(const struct catalog *catalog, struct code_site code_site,
+                                uint32_t which);
 
 #endif

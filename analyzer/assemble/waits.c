@@ -15,9 +15,9 @@ static uint32_t index_of(const struct account *account)
 void survey_waits(struct account *account)
 {
     const struct image *image = account->image;
-    const struct kin *kin = &account->assembly->lineage->kin[index_of(account)];
-    double waited = kin->child_wait_seconds;
-    double rest = waited - kin->children_seconds;
+    const struct ancestry *ancestry = &account->assembly->lineage->ancestry[index_of(account)];
+    double waited = ancestry->child_wait_seconds;
+    double rest = waited - ancestry->children_seconds;
     if (rest < UNEXPLAINED_SECONDS || rest < UNEXPLAINED_SHARE * waited)
         return;
     account->child_wait_share = rest / waited;
@@ -33,11 +33,12 @@ void survey_waits(struct account *account)
 static bool is_among_helpers(const struct account *account, enum wait_kind kind)
 {
     const struct image *images = account->assembly->recording->images.items;
-    const struct kin *kin = account->assembly->lineage->kin;
+    const struct ancestry *ancestry = account->assembly->lineage->ancestry;
     uint32_t first = index_of(account);
-    while (kin[first].execed)
-        first = kin[first].parent;
-    const struct image *starter = kin[first].parent == NONE ? NULL : &images[kin[first].parent];
+    while (ancestry[first].execed)
+        first = ancestry[first].parent;
+    const struct image *starter =
+        ancestry[first].parent == NONE ? NULL : &images[ancestry[first].parent];
     if (starter == NULL || is_launcher(base_name(starter->program)))
         return false;
     const struct sfp_header *own = &account->image->header;
@@ -53,14 +54,15 @@ static bool is_idle(const struct account *account, const struct stack *stack,
                                          "poll",          "epoll_", "select", NULL};
     const struct profile *profile = account->assembly->profile;
     const struct lineage *lineage = account->assembly->lineage;
-    const struct kin *kin = &lineage->kin[index_of(account)];
-    if ((kin->has_children && is_launcher(base_name(account->image->program))) ||
+    const struct ancestry *ancestry = &lineage->ancestry[index_of(account)];
+    if ((ancestry->has_children && is_launcher(base_name(account->image->program))) ||
         ((kind == WAIT_PIPE_READ || kind == WAIT_PIPE_WRITE) && is_among_helpers(account, kind)))
         return true;
     if (node->thread == 0)
         return false;
     return stack->user == NONE ||
-           (lineage->parked.items[kin->first_thread + node->thread] && stack->outer_call != NONE &&
+           (lineage->parked.items[ancestry->first_thread + node->thread] &&
+            stack->outer_call != NONE &&
             starts_with_any(profile->functions.items[stack->outer_call].name, parked));
 }
 

@@ -1,5 +1,5 @@
 /* sfprof record: runs a command with the runtime preloaded. */
-#include "assemble/seal.h"
+#include "assemble/finalize.h"
 #include "base/clock.h"
 #include "base/shell.h"
 #include "cli/child.h"
@@ -118,10 +118,10 @@ static void warn(const struct error *cause)
     fprintf(stderr, "sfprof: warning: %s\n", cause->message);
 }
 
-static void explain_empty(const struct request *request, const struct seal *seal)
+static void explain_empty(const struct request *request, const struct finalizer *finalizer)
 {
-    if (seal->recording.damaged.count > 0)
-        fprintf(stderr, "sfprof: warning: %s\n", seal->recording.damaged.items[0]);
+    if (finalizer->recording.damaged.count > 0)
+        fprintf(stderr, "sfprof: warning: %s\n", finalizer->recording.damaged.items[0]);
     else
         fprintf(stderr,
                 "sfprof: warning: %s was not recorded: a static, set-user-ID, 32-bit or musl "
@@ -129,49 +129,49 @@ static void explain_empty(const struct request *request, const struct seal *seal
                 request->words[0]);
 }
 
-static void finish(const struct request *request, struct seal *seal, const struct record *record,
-                   const char *outer_folder)
+static void finish(const struct request *request, struct finalizer *finalizer,
+                   const struct record *record, const char *outer_folder)
 {
-    AUTO_FREE char *path = record_path(seal->folder, record->id);
+    AUTO_FREE char *path = record_path(finalizer->folder, record->id);
     if (access(path, F_OK) != 0) {
         fprintf(stderr, "sfprof: warning: %s was removed during the run, with the recording\n",
-                seal->folder);
+                finalizer->folder);
         return;
     }
     struct error error;
-    if (!record_write(seal->folder, record, &error)) {
+    if (!record_write(finalizer->folder, record, &error)) {
         warn(&error);
         return;
     }
-    bool shares = record->outer && outer_folder && strcmp(outer_folder, seal->folder) != 0;
+    bool shares = record->outer && outer_folder && strcmp(outer_folder, finalizer->folder) != 0;
     if (request->no_names && !shares)
         return;
-    seal_gather(seal, record->id);
-    if (seal->recording.images.count == 0)
-        explain_empty(request, seal);
-    if (!request->no_names && !seal_names(seal, &error))
+    finalizer_gather(finalizer, record->id);
+    if (finalizer->recording.images.count == 0)
+        explain_empty(request, finalizer);
+    if (!request->no_names && !finalizer_names(finalizer, &error))
         warn(&error);
-    if (shares && !seal_share(seal, record, outer_folder, &error))
+    if (shares && !finalizer_share(finalizer, record, outer_folder, &error))
         warn(&error);
 }
 
 /* In a process of its own, so that nothing which fails there changes how the command ended: it may
  * run out of memory, lack a library, or crash on a damaged binary. */
-static void finish_apart(const struct request *request, struct seal *seal,
+static void finish_apart(const struct request *request, struct finalizer *finalizer,
                          const struct record *record, const char *outer_folder)
 {
     if (request->no_names && !record->outer) {
-        finish(request, seal, record, outer_folder); /* which then writes one small file */
+        finish(request, finalizer, record, outer_folder); /* which then writes one small file */
         return;
     }
     pid_t child = fork();
     if (child == 0) {
-        finish(request, seal, record, outer_folder);
+        finish(request, finalizer, record, outer_folder);
         _exit(EXIT_SUCCESS);
     }
     int status = -1;
     struct error error;
-    if (child < 0 && !record_write(seal->folder, record, &error))
+    if (child < 0 && !record_write(finalizer->folder, record, &error))
         warn(&error);
     if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
         fputs("sfprof: warning: names were not stored; the first 'sfprof report' will store them\n",
@@ -189,8 +189,8 @@ static int run_recorded(const struct request *request, struct record *record, co
     if (!preload_runtime(error))
         return EXIT_FAILURE;
 
-    struct seal seal;
-    seal_init(&seal, folder);
+    struct finalizer finalizer;
+    finalizer_init(&finalizer, folder);
     struct ending ending;
     uint64_t start = clock_ns(CLOCK_MONOTONIC);
     record->start_ns = clock_ns(CLOCK_REALTIME);
@@ -199,10 +199,10 @@ static int run_recorded(const struct request *request, struct record *record, co
     record->cpu_ns = ending.cpu_ns;
     record->status = ending_status(&ending);
     if (started)
-        finish_apart(request, &seal, record, outer_folder);
+        finish_apart(request, &finalizer, record, outer_folder);
     else
         record_remove(folder, record);
-    seal_deinit(&seal);
+    finalizer_deinit(&finalizer);
     return ending_repeat(&ending);
 }
 

@@ -21,17 +21,17 @@ static int ascending(const void *left, const void *right)
 static void cut(struct sites *sites, uint64_t address)
 {
     struct span rest = sites->spans.items[sites->spans.count - 1];
-    struct place places[MAX_PLACES];
-    size_t depth = binary_places(sites->binary, address, places);
-    const struct place *place = &places[depth - 1];
+    struct location locations[MAX_LOCATIONS];
+    size_t depth = binary_locations(sites->binary, address, locations);
+    const struct location *location = &locations[depth - 1];
     struct site line = {
-        .name = depth > 1 ? place->function : sites->all.items[rest.entry].name,
+        .name = depth > 1 ? location->function : sites->all.items[rest.entry].name,
         .address = address,
         .local = sites->all.items[rest.entry].local,
         .interior = true,
         .located = true,
-        .file = place->file,
-        .line = place->line,
+        .file = location->file,
+        .line = location->line,
     };
     const struct site *last = site_located(sites, rest.site);
     if (line.file == NULL || line.line == 0 ||

@@ -27,12 +27,12 @@ static const char *origin_of(struct strings *pool, const char *name)
  * information names. Gives the index of its symbol, or else the body's own. */
 static size_t host_of(struct binary *binary, const struct symbol *symbols, size_t body)
 {
-    struct place places[MAX_PLACES];
-    binary_places(binary, symbols[body].start, places);
-    const char *function = places[0].function;
+    struct location locations[MAX_LOCATIONS];
+    binary_locations(binary, symbols[body].start, locations);
+    const char *function = locations[0].function;
     for (size_t i = body; i-- > 0 && body - i <= MAX_HOST_DISTANCE;) {
-        binary_places(binary, symbols[i].start, places);
-        if (symbols[i].name[0] != '.' && places[0].function == function)
+        binary_locations(binary, symbols[i].start, locations);
+        if (symbols[i].name[0] != '.' && locations[0].function == function)
             return i;
     }
     return body;
@@ -49,9 +49,9 @@ static uint32_t add_site(struct sites *sites, const char *name, const struct sym
 static uint32_t *slot_of(struct sites *sites, struct map *functions, const char *origin,
                          const struct symbol *symbol)
 {
-    struct place places[MAX_PLACES];
-    binary_places(sites->binary, symbol->start, places);
-    return map_slot(functions, (uintptr_t)origin, (uintptr_t)places[0].declared_file);
+    struct location locations[MAX_LOCATIONS];
+    binary_locations(sites->binary, symbol->start, locations);
+    return map_slot(functions, (uintptr_t)origin, (uintptr_t)locations[0].declared_file);
 }
 
 /* Gives each symbol a site: its own, or for a clone or piece that of its function.
@@ -178,10 +178,10 @@ const struct site *site_located(struct sites *sites, uint32_t index)
 {
     struct site *site = &sites->all.items[index];
     if (!site->located) {
-        struct place places[MAX_PLACES];
-        binary_places(sites->binary, site->address, places);
-        site->file = places[0].line ? places[0].file : NULL;
-        site->line = places[0].line;
+        struct location locations[MAX_LOCATIONS];
+        binary_locations(sites->binary, site->address, locations);
+        site->file = locations[0].line ? locations[0].file : NULL;
+        site->line = locations[0].line;
         site->located = true;
     }
     return site;

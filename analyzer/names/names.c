@@ -9,7 +9,7 @@ void names_deinit(struct names *names)
         VEC_FREE(routine->exits);
     VEC_FREE(names->sites);
     VEC_FREE(names->routines);
-    VEC_FREE(names->places);
+    VEC_FREE(names->locations);
     VEC_FREE(names->sources);
     map_deinit(&names->index);
 }
@@ -51,15 +51,15 @@ uint32_t names_add_routine(struct names *names, struct routine routine)
     return index;
 }
 
-void names_add_site(struct names *names, struct site site, const struct place *places)
+void names_add_site(struct names *names, struct site site, const struct location *locations)
 {
     uint32_t *slot = map_slot(&names->index, site.address, SITE_AT);
     if (*slot != NONE)
         return;
     *slot = names->sites.count;
-    site.first_place = names->places.count;
-    for (uint32_t i = 0; i < site.place_count; i++)
-        *VEC_PUSH(names->places) = places[i];
+    site.first_location = names->locations.count;
+    for (uint32_t i = 0; i < site.location_count; i++)
+        *VEC_PUSH(names->locations) = locations[i];
     *VEC_PUSH(names->sites) = site;
 }
 

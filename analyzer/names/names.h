@@ -11,9 +11,9 @@
 struct site {
     uint64_t address;
     uint32_t routine;
-    uint32_t first_place; /* outermost first */
-    uint32_t place_count; /* at least 1 */
-    struct target target; /* of a call, or of a jump to another routine */
+    uint32_t first_location; /* outermost first */
+    uint32_t location_count; /* at least 1 */
+    struct target target;    /* of a call, or of a jump to another routine */
     struct code code;
 };
 
@@ -37,7 +37,7 @@ struct names {
     bool compressed; /* its DWARF is, in a way that libelf could not undo */
     VEC(struct site) sites;
     VEC(struct routine) routines;
-    VEC(struct place) places;
+    VEC(struct location) locations;
     VEC(struct source) sources;
     struct map index;
 };
@@ -53,7 +53,7 @@ bool names_has_source(const struct names *names, const char *path);
 /* Each adds what is not there yet. A routine's `exits` pass to the names, and its index is given.
  */
 uint32_t names_add_routine(struct names *names, struct routine routine);
-void names_add_site(struct names *names, struct site site, const struct place *places);
+void names_add_site(struct names *names, struct site site, const struct location *locations);
 void names_add_source(struct names *names, struct source source);
 
 #endif

@@ -51,27 +51,27 @@ static struct loop unpack_loop(json_t *stored)
 
 static void add_site(struct names *names, json_t *stored, uint32_t routine)
 {
-    struct place places[MAX_PLACES];
+    struct location locations[MAX_LOCATIONS];
     size_t i;
-    json_t *place;
-    json_array_foreach (json_object_get(stored, "places"), i, place)
-        places[i] = (struct place){
-            .function = text_of(names, place, "function"),
-            .declared_file = text_of(names, place, "declared_file"),
-            .declared_line = (uint32_t)number_of(place, "declared_line"),
-            .file = text_of(names, place, "file"),
-            .line = (uint32_t)number_of(place, "line"),
+    json_t *location;
+    json_array_foreach (json_object_get(stored, "places"), i, location)
+        locations[i] = (struct location){
+            .function = text_of(names, location, "function"),
+            .declared_file = text_of(names, location, "declared_file"),
+            .declared_line = (uint32_t)number_of(location, "declared_line"),
+            .file = text_of(names, location, "file"),
+            .line = (uint32_t)number_of(location, "line"),
         };
     struct site site = {
         .address = number_of(stored, "address"),
         .routine = routine,
-        .place_count = (uint32_t)i,
+        .location_count = (uint32_t)i,
         .target = {number_of(stored, "target"), text_of(names, stored, "import")},
         .code.remark = text_of(names, stored, "remark"),
         .code.widens_float = flag_of(stored, "widens_float"),
         .code.loop = unpack_loop(json_object_get(stored, "loop")),
     };
-    names_add_site(names, site, places);
+    names_add_site(names, site, locations);
 }
 
 static void add_routine(struct names *names, json_t *stored)
@@ -99,13 +99,13 @@ static void add_routine(struct names *names, json_t *stored)
 
 static bool site_is_whole(json_t *site)
 {
-    json_t *places = json_object_get(site, "places");
+    json_t *locations = json_object_get(site, "places");
     size_t i;
-    json_t *place;
-    json_array_foreach (places, i, place)
-        if (!json_is_string(json_object_get(place, "function")))
+    json_t *location;
+    json_array_foreach (locations, i, location)
+        if (!json_is_string(json_object_get(location, "function")))
             return false;
-    return i > 0 && i <= MAX_PLACES && json_is_integer(json_object_get(site, "address"));
+    return i > 0 && i <= MAX_LOCATIONS && json_is_integer(json_object_get(site, "address"));
 }
 
 static bool routine_is_whole(json_t *routine)

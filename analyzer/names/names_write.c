@@ -36,14 +36,14 @@ static void put_flag(json_t *object, const char *key, bool flag)
         json_object_set_new(object, key, json_true());
 }
 
-static json_t *pack_place(const struct place *place)
+static json_t *pack_location(const struct location *location)
 {
     json_t *object = json_object();
-    put_text(object, "function", place->function);
-    put_text(object, "declared_file", place->declared_file);
-    put_number(object, "declared_line", place->declared_line);
-    put_text(object, "file", place->file);
-    put_number(object, "line", place->line);
+    put_text(object, "function", location->function);
+    put_text(object, "declared_file", location->declared_file);
+    put_number(object, "declared_line", location->declared_line);
+    put_text(object, "file", location->file);
+    put_number(object, "line", location->line);
     return object;
 }
 
@@ -65,11 +65,12 @@ static json_t *pack_loop(const struct loop *loop)
 
 static json_t *pack_site(const struct names *names, const struct site *site)
 {
-    json_t *places = json_array();
-    for (uint32_t i = 0; i < site->place_count; i++)
-        json_array_append_new(places, pack_place(&names->places.items[site->first_place + i]));
+    json_t *locations = json_array();
+    for (uint32_t i = 0; i < site->location_count; i++)
+        json_array_append_new(locations,
+                              pack_location(&names->locations.items[site->first_location + i]));
     json_t *object =
-        json_pack("{s:I, s:o}", "address", (json_int_t)site->address, "places", places);
+        json_pack("{s:I, s:o}", "address", (json_int_t)site->address, "places", locations);
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every site has its routine */
     VEC_EACH (address, names->routines.items[site->routine].exits)
         put_flag(object, "exit", *address == site->address);

@@ -58,11 +58,12 @@ static const char *plain_reason(struct strings *pool, const char *text)
 static bool loop_has_line(struct binary *binary, const struct step *first, const struct step *last,
                           const char *file, uint32_t line)
 {
-    struct place places[MAX_PLACES];
+    struct location locations[MAX_LOCATIONS];
     for (const struct step *step = first; step <= last; step++) {
-        const struct place *place = &places[binary_places(binary, step->address, places) - 1];
-        if (place->line == line && place->file &&
-            strcmp(base_name(place->file), base_name(file)) == 0)
+        const struct location *location =
+            &locations[binary_locations(binary, step->address, locations) - 1];
+        if (location->line == line && location->file &&
+            strcmp(base_name(location->file), base_name(file)) == 0)
             return true;
     }
     return false;

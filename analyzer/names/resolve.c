@@ -54,15 +54,16 @@ static void describe_step(struct resolver *resolver, const struct step *step, st
 }
 
 /* GCC leaves the call that opens a region on the line before it. The body has the right one. */
-static void place_on_region(struct resolver *resolver, const struct step *step, struct place *place)
+static void location_on_region(struct resolver *resolver, const struct step *step,
+                               struct location *location)
 {
     if (!step->first_argument || !step->target.import ||
         !starts_with(step->target.import, "GOMP_parallel"))
         return;
-    struct place body[MAX_PLACES];
-    binary_places(resolver->binary, step->first_argument, body);
-    if (body[0].file == place->file)
-        place->line = body[0].line;
+    struct location body[MAX_LOCATIONS];
+    binary_locations(resolver->binary, step->first_argument, body);
+    if (body[0].file == location->file)
+        location->line = body[0].line;
 }
 
 /* The address lies in the routine that `resolver->code` holds. */
@@ -70,17 +71,17 @@ static void add_site(struct resolver *resolver, uint32_t routine, uint64_t addre
 {
     if (names_site(resolver->names, address))
         return;
-    struct place places[MAX_PLACES];
+    struct location locations[MAX_LOCATIONS];
     struct site site = {.address = address, .routine = routine};
-    site.place_count = (uint32_t)binary_places(resolver->binary, address, places);
+    site.location_count = (uint32_t)binary_locations(resolver->binary, address, locations);
     const struct step *step = step_at(&resolver->code, address);
     if (step) {
         describe_step(resolver, step, &site);
-        place_on_region(resolver, step, &places[site.place_count - 1]);
+        location_on_region(resolver, step, &locations[site.location_count - 1]);
     }
-    for (uint32_t i = 0; i < site.place_count && !resolver->names->library; i++)
-        add_source(resolver, places[i].file);
-    names_add_site(resolver->names, site, places);
+    for (uint32_t i = 0; i < site.location_count && !resolver->names->library; i++)
+        add_source(resolver, locations[i].file);
+    names_add_site(resolver->names, site, locations);
 }
 
 /* Whether the routine calls the hook, so that its entries are counted. */
@@ -119,9 +120,9 @@ static uint32_t add_routine(struct resolver *resolver, struct symbol symbol)
     };
     /* This reads all of the DWARF, and matters only to counts. */
     if (routine.hooked) {
-        struct place places[MAX_PLACES];
-        binary_places(resolver->binary, symbol.start, places);
-        routine.inlined = binary_inlines(resolver->binary, &places[0]);
+        struct location locations[MAX_LOCATIONS];
+        binary_locations(resolver->binary, symbol.start, locations);
+        routine.inlined = binary_inlines(resolver->binary, &locations[0]);
     }
     VEC_EACH (step, resolver->code.steps)
         if (step_leaves(&resolver->code, step))
@@ -176,8 +177,10 @@ void names_resolve(struct names *names, struct binary *binary, const char *name,
 
 void names_add_unknown(struct names *names, const char *name, uint64_t address)
 {
-    struct place place = {.function = intern_format(names->pool, "%s+0x%" PRIx64, name, address)};
+    struct location location = {.function =
+                                    intern_format(names->pool, "%s+0x%" PRIx64, name, address)};
     uint32_t routine = names_add_routine(names, (struct routine){.start = address, .local = true});
-    names_add_site(names, (struct site){.address = address, .routine = routine, .place_count = 1},
-                   &place);
+    names_add_site(names,
+                   (struct site){.address = address, .routine = routine, .location_count = 1},
+                   &location);
 }

@@ -40,8 +40,8 @@ struct symbol {
     enum symbol_kind kind;
 };
 
-/* A place in a source function. */
-struct place {
+/* A location in a source function. */
+struct location {
     const char *function;      /* as the source names it */
     const char *declared_file; /* or NULL */
     uint32_t declared_line;
@@ -50,7 +50,7 @@ struct place {
 };
 
 /* Deeper inlining loses its middle. */
-enum { MAX_PLACES = 64 };
+enum { MAX_LOCATIONS = 64 };
 
 /* The path of the kernel's own library, which is read from this process. */
 #define VDSO_PATH "[vdso]"
@@ -92,10 +92,11 @@ void binary_ignore_debuginfo(struct binary *binary);
 /* The source function whose code holds an address, and then those inlined
  * there, outermost first. Gives their number, at least 1: code with no symbol
  * is named module+offset. */
-size_t binary_places(struct binary *binary, uint64_t address, struct place places[MAX_PLACES]);
+size_t binary_locations(struct binary *binary, uint64_t address,
+                        struct location locations[MAX_LOCATIONS]);
 
-/* Whether the function of a place is inlined anywhere in the binary. */
-bool binary_inlines(struct binary *binary, const struct place *place);
+/* Whether the function of a location is inlined anywhere in the binary. */
+bool binary_inlines(struct binary *binary, const struct location *location);
 
 /* The compiler and flags that made the code at an address, or NULL; and the
  * folder in which it ran, or NULL. */

@@ -50,9 +50,9 @@ struct debuginfo {
     struct map by_die; /* a DIE's address gives its unit, or its scope */
     VEC(Dwarf_Die) inlined;
     struct map inlined_by_die;
-    struct map inlined_by_place; /* filled once all units are indexed */
+    struct map inlined_by_location; /* filled once all units are indexed */
     bool all_indexed;
-    VEC(struct place) functions;
+    VEC(struct location) functions;
     struct map function_by_die;
     VEC(const char *) files;
     struct map file_by_name;
@@ -103,7 +103,7 @@ bool enclosing_die(struct binary *binary, Dwarf_Die *die, Dwarf_Die *outer);
 
 /* dwarf_names.c */
 /* The source function that a subprogram or an inlined copy belongs to. */
-struct place die_function(struct binary *binary, Dwarf_Die *die);
+struct location die_function(struct binary *binary, Dwarf_Die *die);
 /* The path that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
 const char *die_file(struct binary *binary, Dwarf_Die *die, unsigned attribute);
 /* A path of a unit's line table, made absolute. */

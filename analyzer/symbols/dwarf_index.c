@@ -123,7 +123,7 @@ void debuginfo_close(struct debuginfo *debug)
     VEC_FREE(debug->files);
     map_deinit(&debug->by_die);
     map_deinit(&debug->inlined_by_die);
-    map_deinit(&debug->inlined_by_place);
+    map_deinit(&debug->inlined_by_location);
     map_deinit(&debug->function_by_die);
     map_deinit(&debug->file_by_name);
     dwarf_end(debug->dwarf);

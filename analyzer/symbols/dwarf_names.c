@@ -31,7 +31,7 @@ static char *find_near(const struct binary *binary, const char *relative)
 }
 
 /* -ffile-prefix-map leaves the compiler's folder relative, or puts one that does not exist in its
- * place. The sources are then looked for around the binary. */
+ * location. The sources are then looked for around the binary. */
 static const char *locate(struct binary *binary, const char *folder, const char *name)
 {
     size_t length = strlen(folder);
@@ -197,28 +197,28 @@ static uint32_t outlined_from(struct binary *binary, Dwarf_Die *body)
     return best;
 }
 
-static struct place describe(struct binary *binary, Dwarf_Die origin)
+static struct location describe(struct binary *binary, Dwarf_Die origin)
 {
-    for (int depth = 0; depth < MAX_PLACES && is_outlined(&origin); depth++) {
+    for (int depth = 0; depth < MAX_LOCATIONS && is_outlined(&origin); depth++) {
         uint32_t host = outlined_from(binary, &origin);
         if (host == NONE)
             break;
         origin = die_follow(&binary->debug.scopes.items[host].die, DW_AT_abstract_origin);
     }
-    struct place place = {
+    struct location location = {
         .function = source_name(binary, &origin),
         .declared_file = die_file(binary, &origin, DW_AT_decl_file),
         .declared_line = die_number(&origin, DW_AT_decl_line),
     };
     /* GCC does not say where a lambda is. */
-    for (int depth = 0;
-         depth < MAX_PLACES && !place.declared_file && enclosing_die(binary, &origin, &origin);
+    for (int depth = 0; depth < MAX_LOCATIONS && !location.declared_file &&
+                        enclosing_die(binary, &origin, &origin);
          depth++)
-        place.declared_file = die_file(binary, &origin, DW_AT_decl_file);
-    return place;
+        location.declared_file = die_file(binary, &origin, DW_AT_decl_file);
+    return location;
 }
 
-struct place die_function(struct binary *binary, Dwarf_Die *die)
+struct location die_function(struct binary *binary, Dwarf_Die *die)
 {
     struct debuginfo *debug = &binary->debug;
     Dwarf_Die origin = die_follow(die, DW_AT_abstract_origin);
@@ -230,12 +230,12 @@ struct place die_function(struct binary *binary, Dwarf_Die *die)
     return debug->functions.items[*slot];
 }
 
-static uint64_t declaration_key(const struct place *place)
+static uint64_t declaration_key(const struct location *location)
 {
-    return (uintptr_t)place->declared_file ^ (uint64_t)place->declared_line << 47;
+    return (uintptr_t)location->declared_file ^ (uint64_t)location->declared_line << 47;
 }
 
-bool binary_inlines(struct binary *binary, const struct place *place)
+bool binary_inlines(struct binary *binary, const struct location *location)
 {
     struct debuginfo *debug = &binary->debug;
     if (!debug->all_indexed) {
@@ -244,11 +244,11 @@ bool binary_inlines(struct binary *binary, const struct place *place)
         VEC_EACH (origin, debug->inlined) {
             if (is_outlined(origin))
                 continue;
-            struct place function = die_function(binary, origin);
-            *map_slot(&debug->inlined_by_place, (uintptr_t)function.function,
+            struct location function = die_function(binary, origin);
+            *map_slot(&debug->inlined_by_location, (uintptr_t)function.function,
                       declaration_key(&function)) = 0;
         }
     }
-    return map_get(&debug->inlined_by_place, (uintptr_t)place->function, declaration_key(place)) !=
-           NONE;
+    return map_get(&debug->inlined_by_location, (uintptr_t)location->function,
+                   declaration_key(location)) != NONE;
 }

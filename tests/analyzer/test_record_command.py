@@ -43,9 +43,9 @@ def test_a_reader_sees_the_end_when_the_command_closes_its_output():
         assert process.poll() is None
 
 
-def test_an_existing_preload_stays_first():
+def test_an_existing_preload_is_kept():
     done = record("sh", "-c", "echo $LD_PRELOAD", env={"LD_PRELOAD": "libm.so.6"})
-    assert done.stdout == f"libm.so.6:{RUNTIME}\n"
+    assert done.stdout == f"{RUNTIME}:libm.so.6\n"
 
 
 def test_it_works_from_a_prefix_with_a_space():

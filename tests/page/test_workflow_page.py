@@ -23,7 +23,7 @@ def test_timeline_families_and_stages(page):
     page.open("sfprof.data")
     flows = {one["target"]: one for one in report()["flows"]}
 
-    assert page.text("h1") == "Workflow of 4 Flows"
+    assert page.text("h1") == "4 Flows"
     assert "vel.rsffailed with status 3" in page.texts("#timeline td.text")
     assert "shot*.rsf2 Flows" in page.texts("#timeline td.text")
     assert "pauses that were cut out" in page.text("#timeline-hint")

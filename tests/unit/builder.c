@@ -87,12 +87,12 @@ static uint64_t add_site(struct names *names, const char *function, uint32_t lin
     uint64_t start = known ? known->start : (uint64_t)FUNCTION_BYTES * (names->routines.count + 1);
     uint32_t routine = names_add_routine(names, (struct routine){.start = start, .name = function});
     const char *file = names->library ? NULL : intern(names->pool, "/project/source.c");
-    struct place place = {.function = function, .declared_file = file, .file = file};
-    struct site site = {.address = start, .routine = routine, .place_count = 1};
-    names_add_site(names, site, &place);
-    place.line = line;
+    struct location location = {.function = function, .declared_file = file, .file = file};
+    struct site site = {.address = start, .routine = routine, .location_count = 1};
+    names_add_site(names, site, &location);
+    location.line = line;
     site.address += line;
-    names_add_site(names, site, &place);
+    names_add_site(names, site, &location);
     return site.address;
 }
 

@@ -35,13 +35,13 @@ static bool is_intrinsic(Dwarf_Die *copy)
 }
 
 static void set_line(struct binary *binary, struct unit *unit, uint64_t address,
-                     struct place *place)
+                     struct location *location)
 {
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
     int line = 0;
     if (row && dwarf_lineno(row, &line) == 0 && line > 0) {
-        place->file = unit_file(binary, &unit->die, dwarf_linesrc(row, NULL, NULL));
-        place->line = (uint32_t)line;
+        location->file = unit_file(binary, &unit->die, dwarf_linesrc(row, NULL, NULL));
+        location->line = (uint32_t)line;
     }
 }
 
@@ -101,35 +101,37 @@ static const char *name_folded(struct binary *binary, uint64_t address, const ch
     return count > 1 ? all : name;
 }
 
-size_t binary_places(struct binary *binary, uint64_t address, struct place places[MAX_PLACES])
+size_t binary_locations(struct binary *binary, uint64_t address,
+                        struct location locations[MAX_LOCATIONS])
 {
     struct unit *unit = unit_at(binary, address);
     uint32_t body = unit ? body_at(unit, address) : NONE;
     if (body == NONE) {
-        places[0] = (struct place){
+        locations[0] = (struct location){
             .function = name_folded(binary, address, name_by_symbol(binary, address))};
         if (unit)
-            set_line(binary, unit, address, &places[0]);
+            set_line(binary, unit, address, &locations[0]);
         return 1;
     }
 
     Dwarf_Die die = binary->debug.scopes.items[body].die;
     size_t last = 0;
-    places[0] = die_function(binary, &die);
-    places[0].function = name_folded(binary, address, places[0].function);
+    locations[0] = die_function(binary, &die);
+    locations[0].function = name_folded(binary, address, locations[0].function);
     while (find_inlined(&die, address, &die)) {
         /* Inlined in one of its entries, a Fortran procedure's code is that entry's own. */
         const char *name = die_text(&die, DW_AT_name);
         if (name && entries_owner(name))
             continue;
-        places[last].line = die_number(&die, DW_AT_call_line);
-        places[last].file = places[last].line ? die_file(binary, &die, DW_AT_call_file) : NULL;
+        locations[last].line = die_number(&die, DW_AT_call_line);
+        locations[last].file =
+            locations[last].line ? die_file(binary, &die, DW_AT_call_file) : NULL;
         if (is_intrinsic(&die))
             return last + 1;
-        last += last + 1 < MAX_PLACES;
-        places[last] = die_function(binary, &die);
+        last += last + 1 < MAX_LOCATIONS;
+        locations[last] = die_function(binary, &die);
     }
-    set_line(binary, unit, address, &places[last]);
+    set_line(binary, unit, address, &locations[last]);
     return last + 1;
 }
 

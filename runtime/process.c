@@ -2,7 +2,7 @@
 
 #include "base/warn.h"
 #include "fatal.h"
-#include "gmon/gmon.h"
+#include "gmon/output.h"
 #include "memory/heap.h"
 #include "record/facts.h"
 #include "record/store.h"

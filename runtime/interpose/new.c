@@ -82,8 +82,14 @@ __attribute__((noinline)) static void *new_slowly(size_t size, size_t second, si
                    ? recorded(displaced->function(size, second, third), size)
                    : displaced->function(size, second, third);
     void *block = aligned ? memalign(second, size ? size : 1) : malloc(size ? size : 1);
-    __typeof__(displaced->function) function = block ? NULL : look_up_beside(caller, name);
-    return function ? function(size, second, third) : block;
+    if (block)
+        return block;
+    /* One form of the plug-in's may jump to another, whose caller then seems to be this library. */
+    static THREAD_LOCAL void *plugin;
+    if (look_up_beside(caller, name))
+        plugin = caller;
+    __typeof__(displaced->function) function = look_up_beside(plugin, name);
+    return function ? function(size, second, third) : NULL;
 }
 
 __attribute__((noinline)) static void delete_slowly(void *block, size_t second, size_t third,
@@ -108,6 +114,7 @@ __attribute__((noinline)) static void delete_slowly(void *block, size_t second, 
 
 #define ONLY_PASSES(name) (LOAD(next.sought) && next.name.function && !next.name.is_allocator)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these expand to definitions. */
 #define DEFINE_ANY_NEW(name, version, aligned)                                                     \
     EXPORT void *stand_in_##name(size_t size, size_t second, size_t third)                         \
     {                                                                                              \
@@ -128,5 +135,6 @@ __attribute__((noinline)) static void delete_slowly(void *block, size_t second, 
             delete_slowly(block, second, third, &next.name);                                       \
     }                                                                                              \
     version(name)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 OPERATORS(DEFINE_NEW, DEFINE_ALIGNED_NEW, DEFINE_DELETE)

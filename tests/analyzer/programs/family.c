@@ -14,8 +14,9 @@ KEPT void solve(void)
             if (fork() == 0) {
                 dup2(from, STDIN_FILENO);
                 dup2(ends[1], STDOUT_FILENO);
-                if (link == 0)
-                    execl(getenv("OPERATOR"), "operator", "operate", NULL);
+                const char *program = getenv("OPERATOR");
+                if (link == 0 && program)
+                    execl(program, "operator", "operate", NULL);
                 _exit(read(STDIN_FILENO, &byte, 1) != 1 || write(STDOUT_FILENO, &byte, 1) != 1);
             }
             close(ends[1]);

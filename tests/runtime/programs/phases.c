@@ -5,6 +5,7 @@
 
 static double origin;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it expands to a definition. */
 #define PHASE(name, work)                                                                          \
     KEPT void *name(void *unused)                                                                  \
     {                                                                                              \
@@ -13,6 +14,7 @@ static double origin;
         printf(#name " %ld %f %f\n", syscall(SYS_gettid), start, WALL_SECONDS() - origin);         \
         return unused;                                                                             \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 PHASE(reading, BURN(0.4))
 PHASE(resting, usleep(600000))

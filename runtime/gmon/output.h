@@ -1,6 +1,6 @@
 /* The program's own part of the recording, as a gmon.out for GNU gprof. */
-#ifndef SFPROF_GMON_H
-#define SFPROF_GMON_H
+#ifndef SFPROF_GMON_OUTPUT_H
+#define SFPROF_GMON_OUTPUT_H
 
 #include "record/modules.h"
 

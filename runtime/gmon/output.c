@@ -1,4 +1,4 @@
-#include "gmon/gmon.h"
+#include "gmon/output.h"
 
 #include "base/warn.h"
 #include "gmon/bodies.h"

@@ -38,6 +38,14 @@ void *vec_grow(void *items, uint32_t count, uint32_t *capacity, size_t size)
     return items;
 }
 
+void *vec_trim(void *items, uint32_t count, uint32_t *capacity, size_t size)
+{
+    if (count == 0)
+        return items;
+    *capacity = count;
+    return allocated(realloc(items, count * size));
+}
+
 void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
     if (count > 1)

@@ -43,6 +43,9 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), 
          (item) != NULL && (item) < (vec).items + (vec).count; (item)++)
 #define VEC_INDEX(vec, item) ((uint32_t)((item) - (vec).items))
 #define VEC_SORT(vec, compare) vec_sort((vec).items, (vec).count, sizeof(vec).items[0], compare)
+/* Gives back the room that was kept for more items. */
+#define VEC_TRIM(vec)                                                                              \
+    ((vec).items = vec_trim((vec).items, (vec).count, &(vec).capacity, sizeof(vec).items[0]))
 #define VEC_FREE(vec) (free((vec).items), (vec).items = NULL, (vec).count = (vec).capacity = 0)
 
 /* -1, 0 or 1, for comparison functions. */
@@ -50,6 +53,7 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), 
 
 void *vec_grow(void *items, uint32_t count, uint32_t *capacity, size_t size)
     __attribute__((returns_nonnull));
+void *vec_trim(void *items, uint32_t count, uint32_t *capacity, size_t size);
 void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 #endif

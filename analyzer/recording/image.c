@@ -267,6 +267,9 @@ bool image_parse(struct recording *recording, const char *path, const struct byt
     struct parser parser = {
         .recording = recording, .image = &image, .data = bytes->data, .error = error};
     bool ok = parse(&parser, bytes->size);
+    VEC_TRIM(image.nodes);
+    VEC_TRIM(image.samples);
+    VEC_TRIM(image.counts);
     if (ok)
         *VEC_PUSH(recording->images) = image;
     else
@@ -274,6 +277,7 @@ bool image_parse(struct recording *recording, const char *path, const struct byt
     map_deinit(&parser.by_number);
     VEC_FREE(parser.biases);
     free(parser.node_at);
+    free(parser.sample_at);
     return ok;
 }
 

@@ -12,7 +12,8 @@ struct parser {
     bool live;            /* what refers forward may be newer than this copy */
     struct map by_number; /* a module's number gives its place in `modules` and `biases` */
     VEC(uint64_t) biases;
-    uint32_t *node_at; /* by offset / 8: the node's index + 1 */
+    uint32_t *node_at;                  /* by offset / 8: the node's index + 1 */
+    uint32_t (*sample_at)[ALL_METRICS]; /* by node and metric: the sample's index + 1 */
     struct sfp_heap heap;
 };
 

@@ -18,32 +18,51 @@ static bool is_time(enum metric metric)
     return metric == METRIC_CPU || metric == METRIC_WAIT;
 }
 
-bool parse_values(struct parser *parser, const struct piece *piece)
+/* Without times, the values of one node and metric make one sample. */
+static void add_untimed(struct parser *parser, uint32_t node, enum metric metric, double value)
 {
     struct image *image = parser->image;
+    if (parser->sample_at == NULL)
+        parser->sample_at = allocate(image->nodes.count, sizeof *parser->sample_at);
+    uint32_t *at = &parser->sample_at[node][metric];
+    if (*at == 0) {
+        *VEC_PUSH(image->samples) = (struct sample){.node = node, .metric = metric, .end = -1};
+        *at = image->samples.count;
+    }
+    image->samples.items[*at - 1].value += value;
+}
+
+static void add_timed(struct image *image, uint32_t node, enum metric metric, double value,
+                      const struct sfp_value *stored)
+{
+    double width = ldexp(1e-9, SFP_BIN_BITS + stored->level), start = stored->bin * width;
+    /* The last bin ends with the process. */
+    double end = fmin(start + width, fmax(seconds(image->header.wall_ns), start + width / 1024));
+    *VEC_PUSH(image->samples) = (struct sample){node, metric, value, (float)start, (float)end, 0};
+}
+
+bool parse_values(struct parser *parser, const struct piece *piece)
+{
     bool with_times = parser->recording->with_times;
     struct sfp_value stored;
     for (uint64_t at = 0; at + sizeof stored <= piece->size; at += sizeof stored) {
         memcpy(&stored, parser->data + piece->start + at, sizeof stored);
+        if (stored.value == 0 || stored.level > MAX_LEVEL)
+            continue;
         enum metric metric = 0;
         while (metric < ALL_METRICS && metrics[metric].stored != stored.metric)
             metric++;
-        uint32_t node = node_index(parser, stored.node);
-        if (node == NONE || metric == ALL_METRICS || stored.level > MAX_LEVEL ||
-            stored.value == 0 || (is_time(metric) && !with_times))
+        if (metric == ALL_METRICS || (is_time(metric) && !with_times))
             continue;
-        double width = ldexp(1e-9, SFP_BIN_BITS + stored.level), start = stored.bin * width;
-        /* The last bin ends with the process. */
-        double end =
-            fmin(start + width, fmax(seconds(image->header.wall_ns), start + width / 1024));
-        *VEC_PUSH(image->samples) = (struct sample){
-            .node = node,
-            .metric = metric,
-            .value =
-                metrics[metric].unit == UNIT_SECONDS ? seconds(stored.value) : (double)stored.value,
-            .start = (float)start,
-            .end = with_times ? (float)end : -1,
-        };
+        uint32_t node = node_index(parser, stored.node);
+        if (node == NONE)
+            continue;
+        double value =
+            metrics[metric].unit == UNIT_SECONDS ? seconds(stored.value) : (double)stored.value;
+        if (with_times)
+            add_timed(parser->image, node, metric, value, &stored);
+        else
+            add_untimed(parser, node, metric, value);
     }
     return true;
 }

@@ -12,9 +12,9 @@ bool code_follows_call(struct peeker *peeker, uintptr_t address, uintptr_t *targ
  * Gives the bytes pushed at `pc`, where those data claim an empty frame. */
 int code_undeclared_push(struct peeker *peeker, uintptr_t function, uintptr_t pc);
 
-/* The bytes that the plain prologue of `function` takes below its return
- * address, or 0 if it has another kind. */
-size_t code_frame_size(struct peeker *peeker, uintptr_t function);
+/* The bytes that the prologue of `function` takes below its return address, of which
+ * `saved` hold registers. Gives 0 if none before `pc` sets the frame pointer. */
+size_t code_frame_size(struct peeker *peeker, uintptr_t function, uintptr_t pc, size_t saved);
 
 /* Whether the code from `function` to `pc` may have moved the stack pointer by an
  * amount that varies: for alloca, or to align it. */

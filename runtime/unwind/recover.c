@@ -110,17 +110,44 @@ static void prepare_rule(struct rule *rule, enum step failure)
     rule->row.saved[PRESERVED_COUNT - 1] = (struct place){-(int)WORD, 0, PLACE_MEMORY, BASE_CFA};
 }
 
-/* A function that realigns its stack pushes a copy of the return address, and
- * then the frame pointer, from which its rule finds the rest. */
-static bool step_from_realigned(struct unwinder *unwinder, const struct frame *frame,
-                                uintptr_t slot, struct frame *caller)
+/* Whether aligning the stack may have moved its top from `before` down to `after`.
+ * One register may have been pushed first. */
+static bool is_realignment(uintptr_t before, uintptr_t after)
 {
+    return after <= before && before - after <= (after & -after);
+}
+
+/* A function that realigns its stack pushes a copy of the return address, and
+ * then the frame pointer, from which its rule finds the rest. In a stale plain
+ * frame, a saved register may lead the rule back to `slot`, which is no copy. */
+static bool accept_realigned(struct search *search, const struct frame *frame, uintptr_t slot,
+                             struct frame *caller)
+{
+    struct peeker *peeker = &search->unwinder->peeker;
     struct frame known = *frame;
-    uintptr_t copy;
+    uintptr_t copy, target;
     registers_set(&known.registers, REGISTER_FP, slot - WORD);
-    return peek_word(&unwinder->peeker, slot, &copy) &&
-           frame_step(unwinder, &known, caller) == STEP_TAKEN &&
-           caller->registers.value[REGISTER_PC] == copy && caller->module;
+    if (!peek_word(peeker, slot, &copy) ||
+        frame_step(search->unwinder, &known, caller) != STEP_TAKEN ||
+        caller->registers.value[REGISTER_PC] != copy || !caller->module ||
+        !is_realignment(caller->registers.value[REGISTER_SP] - WORD, slot + WORD) ||
+        !code_follows_call(peeker, copy, &target))
+        return false;
+    enum match match = match_target(search, target);
+    search->doubt |= match == MATCH_NO;
+    return match == MATCH_YES || !search->doubt;
+}
+
+/* The bytes below the return address in which the rule has registers. */
+static size_t saved_size(const struct row *row)
+{
+    int32_t lowest = -(int32_t)WORD;
+    for (size_t i = 0; i < PRESERVED_COUNT; i++) {
+        struct place place = row->saved[i];
+        if (place.kind == PLACE_MEMORY && place.base == BASE_CFA && place.offset < lowest)
+            lowest = place.offset;
+    }
+    return -lowest - WORD;
 }
 
 /* Rules out, at no cost, most numbers and pointers into the stack itself. */
@@ -142,9 +169,11 @@ bool frame_recover(struct unwinder *unwinder, const struct frame *frame, enum st
     prepare_rule(&search.frame.rule, failure);
     bool framed = failure == STEP_NEEDS_REGISTER;
     bool realigned = framed && frame->rule.row.cfa.kind == PLACE_MEMORY;
-    size_t size = framed ? code_frame_size(peeker, frame->rule.function) : 0;
-    bool exact = size && !code_frame_varies(peeker, frame->rule.function,
-                                            frame->registers.value[REGISTER_PC]);
+    uintptr_t function = frame->rule.function, pc = frame->registers.value[REGISTER_PC];
+    size_t size = framed && !realigned
+                      ? code_frame_size(peeker, function, pc, saved_size(&frame->rule.row))
+                      : 0;
+    bool exact = size && !code_frame_varies(peeker, function, pc);
     uintptr_t first = round_up(frame->registers.value[REGISTER_SP] + size, WORD), word;
     unsigned most_loads = peeker->loads + (framed ? MOST_LOADS_IF_BLOCKED : MOST_LOADS);
     for (uintptr_t slot = first; slot < first + MOST_WORDS * WORD; slot += WORD) {
@@ -152,7 +181,7 @@ bool frame_recover(struct unwinder *unwinder, const struct frame *frame, enum st
             break;
         if (!may_be_code(word, slot))
             continue;
-        if (realigned ? step_from_realigned(unwinder, frame, slot, caller)
+        if (realigned ? accept_realigned(&search, frame, slot, caller)
                       : accept(&search, slot, exact && slot == first, caller))
             return true;
     }

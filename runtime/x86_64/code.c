@@ -80,33 +80,40 @@ int code_undeclared_push(struct peeker *peeker, uintptr_t function, uintptr_t pc
     return at_call || skip(peeker, &pc, POP_R10, 2) ? 8 : 0;
 }
 
-size_t code_frame_size(struct peeker *peeker, uintptr_t function)
+/* The first fixed number of bytes that the code takes from %rsp, or 0. */
+static uint32_t first_reservation(struct peeker *peeker, uintptr_t at, uintptr_t end)
 {
+    for (uint32_t size = 0; at < end; at++) {
+        if (skip(peeker, &at, 0x80c48348, 4)) /* add $-128, %rsp */
+            return 128;
+        bool is_short = skip(peeker, &at, 0xec8348, 3); /* sub $n, %rsp */
+        if (is_short || skip(peeker, &at, 0xec8148, 3))
+            return peek(peeker, at, &size, is_short ? 1 : 4) ? size : 0;
+    }
+    return 0;
+}
+
+/* gcc mixes the body's first instructions into the prologue, so we look for its parts. */
+size_t code_frame_size(struct peeker *peeker, uintptr_t function, uintptr_t pc, size_t saved)
+{
+    enum { LONGEST_PROLOGUE = 256, ALIGNMENT = 16, RETURN_ADDRESS = 8, MOV_TO_RBP = 0xe58948 };
     uintptr_t at = function;
-    skip_endbr(peeker, &at);
-    bool chain = skip(peeker, &at, 0x5241, 2);
-    if (skip(peeker, &at, CALL_DIRECT, 1) || skip(peeker, &at, GROUP_5 | CALL_RELATIVE << 8, 2))
-        at += chain ? 6 : 4;               /* __fentry__ */
-    if (!skip(peeker, &at, 0xe5894855, 4)) /* push %rbp; mov %rsp, %rbp */
-        return 0;
-    size_t size = 8;
-    for (uint32_t push = 0x5741; push >= 0x5441; push -= 0x100) /* %r15 to %r12 */
-        size += skip(peeker, &at, push, 2) ? 8 : 0;
-    size += skip(peeker, &at, 0x53, 1) ? 8 : 0; /* %rbx */
-    size += skip(peeker, &at, 0x50, 1) ? 8 : 0; /* %rax, as padding */
-    uint32_t locals = 0;
-    if (skip(peeker, &at, 0xec8348, 3)) /* sub $n, %rsp */
-        peek(peeker, at, &locals, 1);
-    else if (skip(peeker, &at, 0xec8148, 3))
-        peek(peeker, at, &locals, 4);
-    else if (skip(peeker, &at, 0x80c48348, 4)) /* add $-128, %rsp */
-        locals = 128;
-    return size + locals;
+    for (; !skip(peeker, &at, MOV_TO_RBP, 3); at++)
+        if (at >= pc || at - function > LONGEST_PROLOGUE)
+            return 0;
+    uintptr_t end = pc - at < LONGEST_PROLOGUE ? pc : at + LONGEST_PROLOGUE;
+    size_t size = saved + first_reservation(peeker, at, end);
+    uintptr_t target;
+    if ((size + RETURN_ADDRESS) % ALIGNMENT == 0 || !code_follows_call(peeker, pc, &target))
+        return size;
+    /* A prologue leaves the stack aligned for calls, so that was room for arguments. */
+    return (saved + RETURN_ADDRESS) % ALIGNMENT ? saved + sizeof pc : saved;
 }
 
 bool code_frame_varies(struct peeker *peeker, uintptr_t function, uintptr_t pc)
 {
     enum { LONGEST = 8192, SUB = 0x29, MOV = 0x89, MOV_FROM_RBP = 0xec8948, AND_RSP = 0xe48148 };
+    enum { PROBE = 0x240c83 }; /* or $0, (%rsp): the frame is made a page at a time */
     uint32_t last_three = 0;
     for (uintptr_t at = function; at < pc; at++) {
         uint8_t byte;
@@ -116,7 +123,7 @@ bool code_frame_varies(struct peeker *peeker, uintptr_t function, uintptr_t pc)
         uint8_t opcode = last_three >> 8;
         bool register_to_rsp = (last_three & 0xc700fb) == 0xc40048;
         if ((register_to_rsp && (opcode == SUB || opcode == MOV) && last_three != MOV_FROM_RBP) ||
-            (last_three & ~0x200U) == AND_RSP)
+            (last_three & ~0x200U) == AND_RSP || last_three == PROBE)
             return true;
     }
     return false;

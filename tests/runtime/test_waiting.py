@@ -6,7 +6,7 @@ import time
 import pytest
 from runtime_checks import running, waited
 
-from support.tools import profile, report, sfprof
+from support.tools import profile, profile_flags, report, sfprof
 
 
 def about(expected):
@@ -43,14 +43,29 @@ def test_a_wait_that_ends_with_its_thread(built):
     assert waited(result, "sleep_and_end") == pytest.approx(0.9, abs=0.15)
 
 
-def test_frames_that_need_the_frame_pointer(program):
-    result = profile(program("waits.c"), "frames")
+@pytest.fixture(
+    params=["", "-fno-omit-frame-pointer", "-fno-omit-frame-pointer -momit-leaf-frame-pointer"]
+)
+def framed(program, request):
+    """waits.c, with each choice of frame pointers in place of the one `sfprof flags` makes."""
+    flags = [word for word in profile_flags("--compile", "--link") if "frame-pointer" not in word]
+    return program("waits.c", *request.param.split(), *flags, counted=False)
+
+
+def test_frames_that_need_the_frame_pointer(framed):
+    result = profile(framed, "frames")
     for name, expected in [("with_array", 0.3), ("with_alignment", 0.15), ("with_both", 0.15)]:
         arcs = result.callers(name)
         assert list(arcs) == ["frames"]
         assert arcs["frames"]["wait_seconds"] == about(expected)
     assert waited(result, "main") == about(0.6)
     assert waited(result, "litter") < 0.02
+
+
+def test_a_stale_frame_of_the_same_function(framed):
+    arcs = profile(framed, "second_call").callers("with_buffer")
+    assert arcs["second_call"]["wait_seconds"] == about(0.3)
+    assert arcs["earlier_caller"]["wait_seconds"] < 0.02
 
 
 def test_fortran_sleep(fortran):

@@ -135,6 +135,36 @@ KEPT void frames(void)
     NOT_LAST();
 }
 
+/* With frame pointers, gcc mixes other instructions into this prologue. */
+KEPT int with_buffer(int time, int result)
+{
+    char buffer[3000];
+    if (time)
+        usleep(time);
+    __asm__ volatile("" : : "r"(buffer) : "memory");
+    return time + result;
+}
+
+/* Leaves a whole chain of frames, down to a call of with_buffer, in its next buffer. */
+KEPT void earlier_caller(int depth)
+{
+    char text[800];
+    if (depth)
+        earlier_caller(depth - 1);
+    else
+        CHECK(with_buffer(depth, 1) == 1);
+    __asm__ volatile("" : : "r"(text) : "memory");
+}
+
+KEPT void second_call(void)
+{
+    static volatile int depth = 1, time = 300000;
+    usleep(1); /* binding it later would overwrite the chain */
+    earlier_caller(0);
+    earlier_caller(depth);
+    CHECK(with_buffer(time, depth) > 0);
+}
+
 KEPT void traffic(void)
 {
     CHECK(system("head -c 5000000 /dev/zero >/dev/null") == 0);
@@ -158,6 +188,7 @@ int main(int argc, char **argv)
     CASE(sleeping_threads)
     CASE(late_sleep)
     CASE(frames)
+    CASE(second_call)
     CASE(traffic)
     return NO_SUCH_CASE;
 }

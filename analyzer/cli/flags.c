@@ -7,6 +7,10 @@
 #include <getopt.h>
 #include <stdio.h>
 
+/* GCC refuses -pg beside a build's own -fomit-frame-pointer, which only its opposite cancels.
+ * Functions that call nothing, where registers matter most, still go without one. */
+#define FRAME_FLAGS "-fno-omit-frame-pointer -momit-leaf-frame-pointer"
+
 static const char usage[] =
     "usage: sfprof flags [--compile] [--link]\n"
     "Prints the flags that give a program exact call counts, quoted for a shell.\n"
@@ -51,7 +55,7 @@ int command_flags(int argc, char **argv, struct error *error)
     if (link && folder == NULL)
         return EXIT_FAILURE;
 
-    fputs(compile ? COMPILE_FLAGS : "-pg", stdout);
+    fputs(compile ? COMPILE_FLAGS " " FRAME_FLAGS : "-pg", stdout);
     if (link)
         print_link_flags(folder);
     putchar('\n');

@@ -9,6 +9,12 @@ from sources import PROGRAMS, copied, line_of
 from support.tools import build, profile, record, report, run, sfprof
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_flags_may_follow_omit_frame_pointer(compiler):
+    program = build(PROGRAMS / "brief.c", "-fomit-frame-pointer", compiler=compiler)
+    assert profile(program).function("work")["calls"] == 1
+
+
 @pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -fno-inline"])
 def test_fortran_entries_have_their_own_calls_and_time(flags):
     result = profile(build(PROGRAMS / "entries.f90", PROGRAMS / "enters.f90", *flags.split()))

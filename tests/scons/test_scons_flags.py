@@ -37,7 +37,9 @@ def test_rebuilds_in_place_and_back():
     scons()
     plain = Path("prog").read_bytes()
     done = scons("profile=1")
-    assert set(profile_flags("--compile")) <= set(command_for(done, "step.o"))
+    # profile=1 drops -fomit-frame-pointer, and so needs no flags to cancel it.
+    compiling = {word for word in profile_flags("--compile") if "frame-pointer" not in word}
+    assert compiling <= set(command_for(done, "step.o"))
     assert set(profile_flags("--link")) <= set(command_for(done, "prog"))
     assert [word for word in command_for(done, "step.o") if word[:2] == "-O"] == ["-O2"]
     assert "is up to date" in scons("profile=1").stdout

@@ -23,7 +23,7 @@ def prefix() -> Path:
 
 def build(sources: str) -> None:
     """Makes ./plain, ./glibc (stock -pg) and ./ours (what profile=1 builds)."""
-    ours = run("sfprof flags --compile --link").strip()
+    ours = re.sub(r"\S+frame-pointer", "", run("sfprof flags --compile --link")).strip()
     for name, flags in (("plain", "-g"), ("glibc", "-g -pg"), ("ours", ours)):
         run(f"gcc -O2 -pthread {sources} {flags} -lm -o {name}")
 

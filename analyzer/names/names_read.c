@@ -108,17 +108,26 @@ static bool site_is_whole(json_t *site)
     return i > 0 && i <= MAX_LOCATIONS && json_is_integer(json_object_get(site, "address"));
 }
 
-static bool routine_is_whole(json_t *routine)
+/* Gives the first routine that is not whole, or NONE. Routines may overlap, as the stubs of a PLT
+ * do with the table itself, so a routine's entry may be among the sites of another. */
+static uint32_t find_incomplete(json_t *routines)
 {
-    bool has_entry = false;
-    size_t i;
-    json_t *site;
-    json_array_foreach (json_object_get(routine, "sites"), i, site) {
-        if (!site_is_whole(site))
-            return false;
-        has_entry |= number_of(site, "address") == number_of(routine, "start");
-    }
-    return has_entry && number_of(routine, "kind") <= SYMBOL_OPENMP;
+    struct map addresses = {0};
+    size_t i, k;
+    json_t *routine, *site;
+    uint32_t found = NONE;
+    json_array_foreach (routines, i, routine)
+        json_array_foreach (json_object_get(routine, "sites"), k, site) {
+            *map_slot(&addresses, number_of(site, "address"), 0) = 0;
+            if (found == NONE && !site_is_whole(site))
+                found = (uint32_t)i;
+        }
+    json_array_foreach (routines, i, routine)
+        if (found == NONE && (map_get(&addresses, number_of(routine, "start"), 0) == NONE ||
+                              number_of(routine, "kind") > SYMBOL_OPENMP))
+            found = (uint32_t)i;
+    map_deinit(&addresses);
+    return found;
 }
 
 bool names_unpack(struct names *names, json_t *document, const char *path, struct error *error)
@@ -128,12 +137,12 @@ bool names_unpack(struct names *names, json_t *document, const char *path, struc
     json_t *routines = json_object_get(document, "routines");
     if (!json_is_array(routines))
         return fail(error, "%s: damaged: it lists no routines", path);
+    uint32_t incomplete = find_incomplete(routines);
+    if (incomplete != NONE)
+        return fail(error, "%s: damaged: routine %u is incomplete", path, incomplete);
+
     size_t i;
     json_t *item;
-    json_array_foreach (routines, i, item)
-        if (!routine_is_whole(item))
-            return fail(error, "%s: damaged: routine %zu is incomplete", path, i);
-
     names->library = flag_of(document, "library");
     names->compressed = flag_of(document, "compressed");
     json_array_foreach (routines, i, item)

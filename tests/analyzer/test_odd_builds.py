@@ -1,6 +1,7 @@
 """Names, counts and sources survive the less usual ways to write and build a program."""
 
 import os
+import shlex
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ from support.tools import build, profile, record, report, run, sfprof
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_the_flags_may_follow_omit_frame_pointer(compiler):
-    program = build(PROGRAMS / "brief.c", "-fomit-frame-pointer", compiler=compiler)
+    flags = ["-fomit-frame-pointer", *shlex.split(sfprof("flags", "--compile", "--link").stdout)]
+    program = build(PROGRAMS / "brief.c", *flags, compiler=compiler, counted=False)
     assert profile(program).function("work")["calls"] == 1
 
 

@@ -6,7 +6,7 @@ import time
 import pytest
 from runtime_checks import running, waited
 
-from support.tools import profile, profile_flags, report, sfprof
+from support.tools import profile, report, sfprof
 
 
 def about(expected):
@@ -47,9 +47,7 @@ def test_a_wait_that_ends_with_its_thread(built):
     params=["", "-fno-omit-frame-pointer", "-fno-omit-frame-pointer -momit-leaf-frame-pointer"]
 )
 def framed(program, request):
-    """waits.c, with each choice of frame pointers in place of the one `sfprof flags` makes."""
-    flags = [word for word in profile_flags("--compile", "--link") if "frame-pointer" not in word]
-    return program("waits.c", *request.param.split(), *flags, counted=False)
+    return program("waits.c", *request.param.split())
 
 
 def test_frames_that_need_the_frame_pointer(framed):

@@ -37,8 +37,7 @@ def test_rebuilds_in_place_and_back():
     scons()
     plain = Path("prog").read_bytes()
     done = scons("profile=1")
-    # profile=1 drops -fomit-frame-pointer, and so needs no flags to cancel it.
-    compiling = {word for word in profile_flags("--compile") if "frame-pointer" not in word}
+    compiling = set(profile_flags("--compile"))
     assert compiling <= set(command_for(done, "step.o"))
     assert set(profile_flags("--link")) <= set(command_for(done, "prog"))
     assert [word for word in command_for(done, "step.o") if word[:2] == "-O"] == ["-O2"]

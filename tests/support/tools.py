@@ -39,7 +39,9 @@ def sfprof(*words, **options):
 
 
 def profile_flags(*which):
-    return shlex.split(sfprof("flags", *which).stdout)
+    """As profile=1 has them, which leaves frame pointers to the build."""
+    words = shlex.split(sfprof("flags", *which).stdout)
+    return [word for word in words if "frame-pointer" not in word]
 
 
 def build(source, *flags, compiler=None, output=None, counted=True):

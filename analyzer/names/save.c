@@ -14,19 +14,27 @@ static bool has_unknown(const struct store *store, uint32_t module)
     return false;
 }
 
+static const char *new_name(const struct recording *recording, uint32_t module)
+{
+    char unique[UNIQUE_SIZE];
+    unique_name(unique);
+    return intern_format(recording->pool, "%s-%s" NAMES_SUFFIX,
+                         recording->modules.items[module].key, unique);
+}
+
 bool store_save(const struct store *store, const struct recording *recording, struct error *error)
 {
     /* The folders of a workflow's Flows share one file for each build, by hard links. */
     AUTO_FREE const char **written = allocate(store->count, sizeof *written);
-    char unique[UNIQUE_SIZE];
-    unique_name(unique);
     bool ok = true;
     VEC_EACH (unsaved, store->unsaved) {
         uint32_t module = unsaved->module;
         if (has_unknown(store, module))
             continue;
-        const char *path = intern_format(recording->pool, "%s/%s-%s" NAMES_SUFFIX, unsaved->folder,
-                                         recording->modules.items[module].key, unique);
+        /* A build run under two names is two modules with one key, so each needs its own file. */
+        const char *name =
+            written[module] ? base_name(written[module]) : new_name(recording, module);
+        const char *path = intern_format(recording->pool, "%s/%s", unsaved->folder, name);
         if (!folder_make(unsaved->folder, error) ||
             !((written[module] && link(written[module], path) == 0) ||
               names_write(&store->modules[module], path, error))) {

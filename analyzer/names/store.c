@@ -55,7 +55,7 @@ static void list_files(struct names_folder *names_folder, struct strings *pool)
     VEC_FREE(list);
 }
 
-/* Symbolic links to one folder are one folder. `folder` is interned. */
+/* Paths that lead to the same folder give the same index. `folder` is interned. */
 static uint32_t find_names_folder(struct loader *loader, const char *folder)
 {
     uint32_t known = map_get(&loader->names_folder_index, (uintptr_t)folder, 0);
@@ -319,7 +319,7 @@ static void find_needs_of_imports(struct loader *loader)
         VEC_FREE(called[i]);
 }
 
-/* Reads what was stored that way for the libraries in which nothing was recorded. */
+/* Reads the stored names of the user's libraries in which nothing was recorded. */
 static void take_unseen(struct loader *loader)
 {
     VEC_EACH (module, loader->recording->modules) {

@@ -206,3 +206,12 @@ def test_each_folder_gets_its_own_names_from_any_first_report(first):
         assert report(folder)["warnings"] == []
         stored = b"".join(gzip.decompress(p.read_bytes()) for p in Path(folder, "names").iterdir())
         assert f"{programs[other].name}.c".encode() not in stored
+
+
+def test_one_build_under_two_names_keeps_the_names_of_both():
+    family = build(PROGRAMS / "family.c", "-D_GNU_SOURCE", "-pthread")
+    shutil.copy(family, "twin")
+    record("sh", "-c", "./family rest; ./twin none; true")
+    family.unlink()
+    os.unlink("twin")
+    assert not [warning for warning in report()["warnings"] if "were not stored" in warning]

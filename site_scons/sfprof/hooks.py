@@ -8,7 +8,7 @@ that a build which is not profiled pays nothing.
 import functools
 import os
 import sys
-from typing import Any, Dict, List
+from typing import Any, Dict
 
 import SCons.Environment
 import SCons.Node.FS
@@ -17,16 +17,13 @@ import SCons.Script.Main
 import SCons.Tool
 import SCons.Variables
 
-from . import own_argument
 from .base import invocation
-from .base.nodes import Env, Node
+from .base.flow_calls import FlowCall, calls
+from .base.nodes import Env
 from .isolation import scratch
 from .profiles import request
 
 _active = False
-
-# For each Flow call, its targets and those of the pieces that it was split into.
-_flows: List[List[Node]] = []
 _flow_depth = 0
 
 
@@ -110,6 +107,7 @@ def _hook_flow(kind: Any) -> None:
     original = kind.Flow
     if hasattr(original, "sfprof_hooked"):
         return
+    parameters = original.__code__.co_varnames[1:]
 
     @functools.wraps(original)
     def hooked(project: Env, target: Any, source: Any, flow: Any, *args: Any, **kw: Any) -> Any:
@@ -123,13 +121,14 @@ def _hook_flow(kind: Any) -> None:
                 kw,
             )
         if _flow_depth == 0:
-            _flows.append([])
+            given = dict(zip(parameters, (target, source, flow, *args)), **kw)
+            calls.append(FlowCall(project, original, given, []))
         _flow_depth += 1
         try:
             made = original(project, target, source, flow, *args, **kw)
         finally:
             _flow_depth -= 1
-        _flows[-1].extend(made or [])
+        calls[-1].made.extend(made or [])
         return made
 
     vars(hooked)["sfprof_hooked"] = True
@@ -142,18 +141,14 @@ def _hook_build() -> None:
 
     def hooked(*args: Any) -> Any:
         try:
-            value = invocation.unknown_value()
-            if value is not None and not own_argument.is_read():
-                raise invocation.Stop(
-                    f"profile={value} is not understood; use profile=1 or profile=0"
-                )
+            invocation.check_switches()
             if invocation.building():
                 scratch.clear_leftovers()
-            if not (invocation.profiling() or request.declared or invocation.cleaning()):
+            if not (invocation.recording() or request.declared or invocation.cleaning()):
                 return build(*args)
             from . import session
 
-            return session.run(lambda: build(*args), _flows)
+            return session.run(lambda: build(*args))
         except invocation.Stop as stop:
             invocation.show(b"")
             sys.stderr.write(f"scons: *** sfprof: {stop}\n")

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Any, Callable, List, Optional
 
 from .base import home, invocation
-from .base.nodes import Node, derived_files
+from .base.flow_calls import calls
+from .base.nodes import derived_files
 from .counting import instrument
 from .counting.counted import CountedBuilds
 from .flows.workflow import Workflow, remove_empty_folders
@@ -37,21 +38,21 @@ def _plan_counted_builds(
     return builds
 
 
-def run(build: Callable[[], Any], flows: List[List[Node]]) -> Any:
-    profiling = invocation.profiling()
-    if profiling or request.declared:
+def run(build: Callable[[], Any]) -> Any:
+    recording = invocation.recording()
+    if recording or request.declared:
         invocation.check_not_interactive()
     # Taken now, because a Profile() that is split passes through Flow below.
-    flows = [list(group) for group in flows if group]
+    flows = [list(call.made) for call in calls if call.made]
     profiles = []
     for declaration in request.pending():
         from .profiles.targets import ProfileTargets  # a plain workflow is spared the import
 
         profiles.append(ProfileTargets(declaration))
-    workflow = Workflow(flows, profiles) if profiling and (flows or profiles) else None
-    builds = _plan_counted_builds(workflow, profiles) if profiling else None
+    workflow = Workflow(flows, profiles) if recording and (flows or profiles) else None
+    builds = _plan_counted_builds(workflow, profiles) if invocation.profiling() else None
     instrument.apply(derived_files(), builds.plain if builds else set())
-    if invocation.building() and (profiling or profiles):
+    if invocation.building() and (recording or profiles):
         home.bring_up_to_date()
     for profile in profiles:
         profile.run.renew_if_made_otherwise()

@@ -7,6 +7,8 @@ from typing import Optional
 
 import SCons.Script
 
+from . import own_argument
+
 _ON = ("1", "y", "yes", "true", "on")
 _OFF = ("0", "n", "no", "false", "off")
 
@@ -15,23 +17,51 @@ class Stop(Exception):
     """Ends the build with one line."""
 
 
-def _value() -> str:
-    return str(SCons.Script.ARGUMENTS.get("profile", "0"))
+# The arguments that are on or off.
+SWITCHES = ("profile", "tune", "fast", "whole")
+
+
+def argument(name: str) -> Optional[str]:
+    """ARGUMENTS is still empty while site folders load."""
+    value = SCons.Script.ARGUMENTS.get(name)
+    return None if value is None else str(value)
+
+
+def is_on(name: str) -> bool:
+    return (argument(name) or "").lower() in _ON
 
 
 def profiling() -> bool:
-    """Whether profile=1 was given. ARGUMENTS is still empty while site folders load."""
-    return _value().lower() in _ON
+    """Whether programs are to count their calls."""
+    return is_on("profile")
 
 
-def unknown_value() -> Optional[str]:
-    """That of profile=, if it is neither on nor off."""
-    return None if _value().lower() in _ON + _OFF else _value()
+def recording() -> bool:
+    """Whether Flows are recorded."""
+    return profiling() or is_on("tune")
+
+
+def source_tree() -> Optional[str]:
+    """The absolute path that source= gives, where it is ours."""
+    value = argument("source")
+    if value is None or not recording() or own_argument.is_read("source"):
+        return None
+    path = os.path.join(SCons.Script.GetLaunchDir(), os.path.expanduser(value))
+    if not value or not os.path.isdir(path):
+        raise Stop(f"source={value} is not a folder; name the tree that the programs came from")
+    return os.path.realpath(path)
+
+
+def check_switches() -> None:
+    for name in SWITCHES:
+        value = argument(name)
+        if value is not None and value.lower() not in _ON + _OFF and not own_argument.is_read(name):
+            raise Stop(f"{name}={value} is not understood; use {name}=1 or {name}=0")
 
 
 def check_not_interactive() -> None:
     if SCons.Script.GetOption("interactive"):
-        raise Stop("profile=1 and Profile() do not work under --interactive")
+        raise Stop("profile=1, tune=1 and Profile() do not work under --interactive")
 
 
 def cleaning() -> bool:

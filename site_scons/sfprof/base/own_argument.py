@@ -1,4 +1,4 @@
-"""Whether the build has a `profile` argument of its own, whose values are not ours to judge."""
+"""Whether the build reads an argument for itself, under a name that sfprof uses too."""
 
 import contextlib
 import os
@@ -8,14 +8,14 @@ from typing import Iterator
 
 import SCons.Script
 
-from .base.nodes import all_files
-
-# Ways to read the argument: by its name, or along with all the others.
-_READS = re.compile(rb"""['"]profile\b|ARGUMENTS(?!(\.get\(|\[)\s*['"])|ARGLIST|\bargv\b""")
+# Reading all the arguments at once.
+_READS_ALL = rb"""ARGUMENTS(?!(\.get\(|\[)\s*['"])|ARGLIST|\bargv\b"""
 
 
 def _scripts() -> Iterator[str]:
     """The SConstruct, its SConscripts, and the user's modules that deal with SCons."""
+    from .nodes import all_files  # which needs invocation.py, as that needs this
+
     yield from SCons.Script.GetOption("file") or []
     yield os.path.join("site_scons", "site_init.py")
     for node in all_files():
@@ -27,9 +27,10 @@ def _scripts() -> Iterator[str]:
             yield getattr(module, "__file__", None) or ""
 
 
-def is_read() -> bool:
+def is_read(name: str) -> bool:
+    reads = re.compile(rb"""['"]%s\b|%s""" % (name.encode(), _READS_ALL))
     for path in _scripts():
         with contextlib.suppress(OSError), open(path, "rb") as stream:
-            if _READS.search(stream.read()):
+            if reads.search(stream.read()):
                 return True
     return False

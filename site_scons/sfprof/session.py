@@ -13,6 +13,9 @@ from .profiles import request
 if TYPE_CHECKING:
     from .profiles.targets import ProfileTargets
 
+# That of this build, once run() has begun, if its Flows are recorded.
+workflow: Optional[Workflow] = None
+
 
 def _plan_counted_builds(
     workflow: Optional[Workflow], profiles: List["ProfileTargets"]
@@ -39,6 +42,7 @@ def _plan_counted_builds(
 
 
 def run(build: Callable[[], Any]) -> Any:
+    global workflow
     recording = invocation.recording()
     if recording or request.declared:
         invocation.check_not_interactive()

@@ -67,8 +67,15 @@ def _version(env: Env, driver: List[str]) -> str:
     return _versions[key]
 
 
-def _known(env: Env, driver: List[str]) -> List[Compiler]:
-    return [compiler for sign, compiler in _KNOWN.items() if sign in _version(env, driver)]
+def version(env: Env, variable: str, target: Node) -> str:
+    """What the driver in the construction variable prints for --version."""
+    return _version(env, _driver(env, variable, target))
+
+
+def recognise(printed: str) -> Compiler:
+    """By its version. An unknown one has no flags."""
+    known = (compiler for sign, compiler in _KNOWN.items() if sign in printed)
+    return next(known, Compiler("other", []))
 
 
 def _probe(env: Env, driver: List[str], language: str) -> List[str]:
@@ -90,8 +97,9 @@ def _probe(env: Env, driver: List[str], language: str) -> List[str]:
 def compile_flags(env: Env, variable: str, target: Node) -> List[str]:
     """For a compile by the driver in the construction variable. Stops if it cannot count calls."""
     driver = _driver(env, variable, target)
-    for compiler in _known(env, driver):
-        return compiler.flags
+    known = recognise(_version(env, driver)).flags
+    if known:
+        return known
     language = "f" if "F" in variable else "cc" if "CXX" in variable else "c"
     key = (*driver, language)
     if key not in _probed:
@@ -106,39 +114,37 @@ def compile_flags(env: Env, variable: str, target: Node) -> List[str]:
 
 def family(env: Env, variable: str, target: Node) -> str:
     """gcc, clang, nvcc or other."""
-    known = _known(env, _driver(env, variable, target))
-    return known[0].family if known else "other"
+    return recognise(version(env, variable, target)).family
 
 
 def default_level(env: Env, variable: str, target: Node) -> List[str]:
     """The optimisation that a compiler applies when given no -O, where -g would turn it off."""
-    version = _version(env, _driver(env, variable, target))
-    return [level for sign, level in _DEFAULT_LEVELS.items() if sign in version][:1]
+    printed = version(env, variable, target)
+    return [level for sign, level in _DEFAULT_LEVELS.items() if sign in printed][:1]
 
 
-def remark_flags(env: Env, variable: str, target: Node, path: str) -> List[str]:
+def remark_flags(printed: str, path: str) -> List[str]:
     """They make GCC say in a file why it did not vectorise loops. Before GCC 9 it says so in a
     form that findings do not read, and takes a hyphen in the file's name for an option."""
-    version = _version(env, _driver(env, variable, target))
-    major = re.search(r"\) (\d+)\.\d", version)
-    if family(env, variable, target) != "gcc" or (major and int(major.group(1)) < 9):
+    major = re.search(r"\) (\d+)\.\d", printed)
+    if recognise(printed).family != "gcc" or (major and int(major.group(1)) < 9):
         return []
     return [] if "=" in path else [f"-fopt-info-vec-missed={path}"]
 
 
-def runtime_flags(env: Env, variable: str, target: Node) -> List[str]:
+def runtime_flags(linker_family: str) -> List[str]:
     """They keep the runtime even in a link whose own objects never call it."""
     flags = WORDS["RUNTIME_FLAGS"]
-    if family(env, variable, target) == "nvcc":
+    if linker_family == "nvcc":
         return ["-Xlinker", ",".join(flags).replace("-Wl,", "")]
     return list(flags)
 
 
-def link_flags(env: Env, variable: str, target: Node) -> List[str]:
+def link_flags(linker_family: str) -> List[str]:
     folder = os.path.dirname(home.runtime())
     (linker,) = WORDS["LINKER_OPTIONS"]
     start = f"-B{home.start_files()}"
-    if family(env, variable, target) == "nvcc":
+    if linker_family == "nvcc":
         flags = [
             "-Xcompiler",
             f"-pg,{start}",
@@ -148,4 +154,4 @@ def link_flags(env: Env, variable: str, target: Node) -> List[str]:
         ]
     else:
         flags = ["-pg", start, f"-Wl,{linker}", f"-L{folder}", f"-Wl,-rpath,{folder}"]
-    return flags + runtime_flags(env, variable, target)
+    return flags + runtime_flags(linker_family)

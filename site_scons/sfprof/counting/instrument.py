@@ -20,8 +20,8 @@ _TEMPLATE = re.compile(rf"\$\{{?(({_COMPILERS}|{_LINKERS})(?:PP)?COM)\}}?$")
 _OWN_COMMAND = re.compile(rf"(?:^|&&|;)\s*\$\{{?({_COMPILERS}|{_LINKERS})\b")
 
 # GCC refuses -pg with the first, which -O implies anyway; the others would strip the names.
-_DROPPED = r"-fomit-frame-pointer|-s|-Wl,-s|-Wl,--strip-all"
-_UNSUPPORTED = ("-static", "-static-pie", "-m32")
+DROPPED = r"-fomit-frame-pointer|-s|-Wl,-s|-Wl,--strip-all"
+UNSUPPORTED = ("-static", "-static-pie", "-m32")
 
 # Where GCC says why it did not vectorise a loop, after the object's name.
 _REMARKS = ".vec"
@@ -122,7 +122,7 @@ def _exempt(node: Node, step: Optional[Translation]) -> None:
 def _instrument(node: Node, step: Translation) -> None:
     env = build_env(node)
     given = words(node, step)
-    for word in _UNSUPPORTED:
+    for word in UNSUPPORTED:
         if word in given:
             raise Stop(
                 f"{word} cannot be profiled, as the runtime is a 64-bit shared library;"
@@ -134,17 +134,19 @@ def _instrument(node: Node, step: Translation) -> None:
         if not any(re.match(r"-O|-fast$|-g", word) for word in given):
             flags += compilers.default_level(env, step.driver, node)
         if step.template and not any(word.startswith("-fopt-info") for word in given):
-            flags += compilers.remark_flags(env, step.driver, node, node.get_path() + _REMARKS)
+            version = compilers.version(env, step.driver, node)
+            flags += compilers.remark_flags(version, node.get_path() + _REMARKS)
             _remove_old_remarks(node)
     if step.links:
-        flags += compilers.link_flags(env, step.driver, node)
+        family = compilers.family(env, step.driver, node)
+        flags += compilers.link_flags(family)
         home.require_runtime(node)
         if step.template:
             # It stands in only for libraries that come after it, and Madagascar lists -lgomp.
-            prepend(node, step, compilers.runtime_flags(env, step.driver, node))
-    if any(re.fullmatch(_DROPPED, word) for word in given):
+            prepend(node, step, compilers.runtime_flags(family))
+    if any(re.fullmatch(DROPPED, word) for word in given):
         names = [name for name in env.Dictionary() if re.fullmatch(r"(\w*FLAGS|CC|CXX)", name)]
-        override(node, **variables.edited(env, names, variables.replacing(_DROPPED, "")))
+        override(node, **variables.edited(env, names, variables.replacing(DROPPED, "")))
     _restore_optimisation(node)
     _append(node, step, flags)
 
@@ -191,15 +193,20 @@ def _stripped_by_debug(config: str) -> List[str]:
     return [name for name in names if "-O2" in str(configured.get(name, "")).split()]
 
 
-def _restore_optimisation(node: Node) -> None:
+def optimised(node: Node) -> Dict[str, Any]:
+    """The values that undo Debug(). A level that the SConstruct has chosen since then stands."""
     env = build_env(node)
     config = getattr(env, "sfprof_config", None)
-    if not config:
-        return
-    for name in _stripped_by_debug(config):
-        # A level that the SConstruct has chosen since then stands.
-        if not re.search(r"(?<!\S)-O", env.subst(f"${name}", 0, [node], node.sources)):
-            override(node, **variables.edited(env, [name], variables.replacing("-g", "-O2 -g")))
+    names = [
+        name
+        for name in (_stripped_by_debug(config) if config else [])
+        if not re.search(r"(?<!\S)-O", env.subst(f"${name}", 0, [node], node.sources))
+    ]
+    return variables.edited(env, names, variables.replacing("-g", "-O2 -g"))
+
+
+def _restore_optimisation(node: Node) -> None:
+    override(node, **optimised(node))
 
 
 def _remove_old_remarks(node: Node) -> None:

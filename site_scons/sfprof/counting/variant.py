@@ -27,15 +27,15 @@ def libraries(node: Node) -> List[Node]:
     return list(scanner(node, env, scanner.path(env, node.cwd, [node])))
 
 
-def _is_archive(node: Node) -> bool:
+def is_archive(node: Node) -> bool:
     return node.has_builder() and "${ARCOM}" in commands(node)
 
 
-def _is_shared(node: Node) -> bool:
+def is_shared(node: Node) -> bool:
     return bool(re.search(r"\.so(\.\d+)*$", node.name))
 
 
-def _can_repeat(node: Node) -> bool:
+def can_repeat(node: Node) -> bool:
     step = instrument.translation(node) if node.has_builder() else None
     # A Fortran compile makes modules too. The original's serve.
     if not step or node is not node.get_executor().get_all_targets()[0]:
@@ -47,7 +47,7 @@ def _can_repeat(node: Node) -> bool:
 def is_program(node: Node) -> bool:
     """Whether the build links it, in a way that can be repeated."""
     node = origin(node)
-    return instrument.is_linked(node) and _can_repeat(node) and not _is_shared(node)
+    return instrument.is_linked(node) and can_repeat(node) and not is_shared(node)
 
 
 class Variant:
@@ -64,17 +64,17 @@ class Variant:
         made = origin(node)
         if made not in self._copies:
             self._copies[made] = made  # for now: a shared library's LIBS may name itself
-            if _is_archive(made) or (_can_repeat(made) and not instrument.is_linked(made)):
+            if is_archive(made) or (can_repeat(made) and not instrument.is_linked(made)):
                 self._copy(made, made.sources)
-            elif _can_repeat(made):
+            elif can_repeat(made):
                 self._link(made)
         return node if self._copies[made] is made else self._copies[made]
 
     def _link(self, node: Node) -> None:
         own = [library for library in libraries(node) if self.of(library) is not library]
         # They go before the originals, which LIBS still names, and so supply every symbol.
-        copy = self._copy(node, [*node.sources, *(each for each in own if not _is_shared(each))])
-        shared = [self.of(each) for each in own if _is_shared(each)]
+        copy = self._copy(node, [*node.sources, *(each for each in own if not is_shared(each))])
+        shared = [self.of(each) for each in own if is_shared(each)]
         build_env(node).Depends(copy, shared)
         step = instrument.translation(node)
         assert step

@@ -4,7 +4,7 @@ import concurrent.futures
 import contextlib
 import os
 import signal
-from typing import Any, Iterator, List
+from typing import Callable, Iterator, List
 
 import SCons.Script
 
@@ -14,7 +14,7 @@ from ..isolation.aside import Command, Piece, Refusal, Workspace
 from .flow import Flow
 
 
-def _command(flow: Flow) -> Command:
+def command_of(flow: Flow) -> Command:
     def expand(piece: Piece) -> str:
         # SCons takes a leading @ to mean quietly, and - to mean that a failure does not count.
         return shell.expand(flow.env, piece.command.lstrip("@- "), piece.targets, piece.sources)
@@ -23,28 +23,29 @@ def _command(flow: Flow) -> Command:
     return Command(flow.env, pieces, expand, flow.targets, [*flow.sources, *flow.depends])
 
 
+@contextlib.contextmanager
+def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
+    """Calls `stop` on a signal. As in SCons, what is running is waited for: Ctrl-C has reached it
+    too. Only for the main thread."""
+    numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+    caught = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    before = [signal.signal(number, lambda *_: stop()) for number in caught]
+    try:
+        yield
+    finally:
+        for number, handler in zip(caught, before):
+            signal.signal(number, handler)
+
+
 class Reruns:
     def __init__(self, flows: List[Flow]) -> None:
         self._flows = flows
         self._stopped = False
         self.failure = ""  # the first
 
-    @contextlib.contextmanager
-    def _stopping_on_signals(self) -> Iterator[None]:
-        """As in SCons, what is running is waited for: Ctrl-C has reached it too."""
-
-        def stop(*_: Any) -> None:
-            self._stopped = True
-            self.failure = "interrupted; the project is unchanged"
-
-        numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
-        caught = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-        before = [signal.signal(number, stop) for number in caught]
-        try:
-            yield
-        finally:
-            for number, handler in zip(caught, before):
-                signal.signal(number, handler)
+    def _stop(self) -> None:
+        self._stopped = True
+        self.failure = "interrupted; the project is unchanged"
 
     def run(self) -> None:
         count = len(self._flows)
@@ -53,14 +54,14 @@ class Reruns:
             " naming a target limits this, as in `scons profile=1 NAME.rsf`"
         )
         jobs = concurrent.futures.ThreadPoolExecutor(SCons.Script.GetOption("num_jobs"))
-        with self._stopping_on_signals(), Workspace() as workspace, jobs:
+        with stopping_on_signals(self._stop), Workspace() as workspace, jobs:
             for done in [jobs.submit(self._record, workspace, flow) for flow in self._flows]:
                 done.result()
 
     def _record(self, workspace: Workspace, flow: Flow) -> None:
         if self._stopped:
             return
-        command, target = _command(flow), flow.node.get_path()
+        command, target = command_of(flow), flow.node.get_path()
         shown = " && ".join(command.expand(piece) for piece in command.pieces)
         for line in flow.commands:
             invocation.echo("aside: " + flow.env.subst(line, 0, flow.targets, flow.sources))

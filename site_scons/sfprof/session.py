@@ -2,6 +2,9 @@
 
 from typing import TYPE_CHECKING, Any, Callable, List, Optional
 
+import SCons.Script
+import SCons.Script.Main
+
 from .base import home, invocation
 from .base.flow_calls import calls
 from .base.nodes import derived_files
@@ -11,6 +14,7 @@ from .flows.workflow import Workflow, remove_empty_folders
 from .profiles import request
 
 if TYPE_CHECKING:
+    from .flows.from_tree import FromTree
     from .profiles.targets import ProfileTargets
 
 # That of this build, once run() has begun, if its Flows are recorded.
@@ -41,6 +45,22 @@ def _plan_counted_builds(
     return builds
 
 
+def _from_tree() -> Optional["FromTree"]:
+    tree = invocation.source_tree()
+    if not (tree and invocation.profiling() and invocation.building()):
+        return None
+    from .flows.from_tree import FromTree  # most builds are spared the import
+
+    return FromTree(tree)
+
+
+def _clean_ledger() -> None:
+    from .rebuild import ledger
+
+    if not SCons.Script.GetOption("no_exec") and not SCons.Script.COMMAND_LINE_TARGETS:
+        ledger.remove()
+
+
 def run(build: Callable[[], Any]) -> Any:
     global workflow
     recording = invocation.recording()
@@ -49,27 +69,39 @@ def run(build: Callable[[], Any]) -> Any:
     # Taken now, because a Profile() that is split passes through Flow below.
     flows = [list(call.made) for call in calls if call.made]
     profiles = []
+    from_tree = _from_tree()
     for declaration in request.pending():
         from .profiles.targets import ProfileTargets  # a plain workflow is spared the import
 
         profiles.append(ProfileTargets(declaration))
+        if from_tree:
+            from_tree.add_profile(declaration, profiles[-1].run)
     workflow = Workflow(flows, profiles) if recording and (flows or profiles) else None
     builds = _plan_counted_builds(workflow, profiles) if invocation.profiling() else None
     instrument.apply(derived_files(), builds.plain if builds else set())
     if invocation.building() and (recording or profiles):
         home.bring_up_to_date()
+    if from_tree:
+        from_tree.renew_profiles()
     for profile in profiles:
         profile.run.renew_if_made_otherwise()
         home.depend_on_analyzer(profile.reports)
     try:
-        return build()
+        built = build()
+        if from_tree and workflow and not SCons.Script.Main.this_build_status:
+            from_tree.record_flows(workflow.flows, [] if profiles else flows)
+        return built
     finally:
+        if from_tree:
+            from_tree.finish()
         for profile in profiles:
             profile.finish()
         try:
             if workflow:
                 workflow.finish()
         finally:
+            if recording and invocation.cleaning():
+                _clean_ledger()
             if builds:
                 builds.finish()
                 if invocation.building() or invocation.cleaning():

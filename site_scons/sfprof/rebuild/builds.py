@@ -39,7 +39,7 @@ class Builds:
     def __init__(self, tree: Optional[str]) -> None:
         self._own = graph.describe(derived_files())
         self._tree = Tree(tree) if tree else None
-        self._unreadable = ""
+        self.unreadable = ""  # why, if the tree is
         self._lock = threading.Lock()
         self._linked: Dict[str, Set[str]] = {}  # sources, where only a build of ours shows them
 
@@ -87,11 +87,11 @@ class Builds:
         try:
             with contextlib.ExitStack() as stack:
                 with self._lock:
-                    if self._tree and not self._unreadable:
+                    if self._tree and not self.unreadable:
                         try:
                             stack.enter_context(self._tree.held(_prefix(program)))
                         except (BuildFailure, OSError) as failure:
-                            self._unreadable = str(failure)
+                            self.unreadable = str(failure)
                             invocation.say(f"warning: no installed program is rebuilt: {failure}")
                 yield
         except OSError as error:
@@ -101,7 +101,7 @@ class Builds:
         return self._own.get(path) or self._own.get(os.path.realpath(path))
 
     def _find(self, path: str) -> Optional[graph.Step]:
-        theirs = self._tree.graph if self._tree and not self._unreadable else {}
+        theirs = self._tree.graph if self._tree and not self.unreadable else {}
         return self._own_step(path) or theirs.get(path) or theirs.get(os.path.realpath(path))
 
     def _step(self, program: str) -> graph.Step:
@@ -109,8 +109,8 @@ class Builds:
         step, name = self._find(program), os.path.basename(os.path.realpath(program))
         if step and step.kind == "program":
             return step
-        if not self._tree or self._unreadable:
-            raise BuildFailure(self._unreadable or f"this build does not link {name}")
+        if not self._tree or self.unreadable:
+            raise BuildFailure(self.unreadable or f"this build does not link {name}")
         named = [
             (path != each.target, each)
             for path, each in self._tree.graph.items()

@@ -1,0 +1,123 @@
+"""source=DIR gives installed programs lines and call counts, and never makes a result."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from support.package import Package
+from support.scons import contents, edit, environment, read_report, scons, workflow, write
+
+START = "from sfprof.proj import *\n"
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    return Package(tmp_path_factory.mktemp("package"))
+
+
+def build(package, *words, tree=None):
+    path = f"{package.prefix}/bin:{environment()['PATH']}"
+    source = [f"source={tree or package.tree}"] if "profile=1" in words else []
+    return scons(*words, *source, env={**package.variables, "PATH": path})
+
+
+def warnings(done):
+    return [line for line in done.stderr.splitlines() if "warning" in line]
+
+
+def counted(report):
+    """The calls of scale(), by the program or library that holds it."""
+    rows = (row for row in report["functions"] if row["name"] == "scale")
+    return {os.path.basename(row["module"]): row["calls"] for row in rows if row["calls"]}
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_lines_and_counts_and_nothing_stale(package, finished):
+    write(START + "for name in 'static', 'shared': Flow(name + '.txt', None, name)")
+    if finished:
+        build(package)
+    before = contents()
+    assert warnings(build(package, "profile=1")) == []
+    assert counted(workflow()) == {"sfstatic": 10, "libdyn.so.1": 10}
+    files = {row["file"] for row in workflow()["functions"] if row["name"] == "scale"}
+    assert files == {f"{package.tree}/core/scale.c"}
+    assert before.items() <= contents().items()
+    build(package, "-q")
+    assert "aside" not in build(package, "profile=1").stdout
+    assert len(counted(workflow())) == 2
+    build(package, "-c", "profile=1")
+    assert not os.path.exists("profile")
+
+
+def test_a_tree_that_differs_is_named_and_makes_no_result(package):
+    tree = package.copy()
+    edit('"%d\\n", total', '"%d\\n", -total', name=tree / "apps/total.cc")
+    flows = """
+Flow('quiet.txt', None, 'cxx | wc -l')
+Flow('both.txt', None, 'static > /dev/null && cxx')
+"""
+    write(START + flows)
+    build(package, "profile=1")
+    assert set(counted(workflow())) == {"sfstatic", "sfcxx"}
+    os.unlink("both.txt")
+    for _ in range(2):
+        done = build(package, "profile=1", tree=tree)
+        (line,) = warnings(done)
+        assert f"{tree} differs from the installed sfcxx" in line and "both.txt" in line
+        assert Path("both.txt").read_text() == "90\n"
+        assert counted(workflow()) == {"sfstatic": 10}
+        assert len(workflow()["flows"]) == 2
+    assert "aside" not in done.stdout
+
+
+def test_a_flow_that_cannot_be_compared_keeps_the_installed_program(package):
+    flows = f"""
+Flow('random.txt', None, 'static > /dev/null && head -c 16 /dev/urandom')
+Flow('away.txt', None, 'static | tee {Path.cwd()}-log')
+Flow('steady.txt', None, 'shared')
+"""
+    write(START + flows)
+    lines = warnings(build(package, "profile=1"))
+    assert len(lines) == 2
+    assert "random.txt" in lines[0] and "differs from run to run" in lines[0]
+    assert "away.txt" in lines[1] and "cannot run aside" in lines[1]
+    assert counted(workflow()) == {"libdyn.so.1": 10}
+    assert len(workflow()["flows"]) == 3
+
+
+@pytest.mark.parametrize(
+    "name, text, cause",
+    [
+        ("SConstruct", "no_such_name", "NameError: name 'no_such_name' is not defined"),
+        ("SConstruct", "", "builds none of the installed programs"),
+        ("core/scale.c", "#error broken", "compiling scale.c failed"),
+    ],
+)
+def test_a_tree_that_fails_loses_nothing(package, name, text, cause):
+    tree = package.copy()
+    write(text, name=tree / name)
+    write(START + "Flow('a.txt', None, 'static'); Flow('b.txt', None, 'static | cat')")
+    (line,) = warnings(build(package, "profile=1", tree=tree))
+    assert cause in line
+    assert len(workflow()["flows"]) == 2 and Path("a.txt").read_text() == "90\n"
+
+
+@pytest.mark.parametrize("keywords, calls", [("repeat=2", 20), ("output='out.txt'", 10)])
+def test_profile(package, keywords, calls):
+    write(START + f"Flow('report', None, Profile('sfstatic', {keywords}))")
+    build(package)
+    assert counted(read_report()) == {}
+    output = contents().get("out.txt")
+    build(package, "profile=1")
+    assert counted(read_report()) == {"sfstatic": calls}
+    assert contents().get("out.txt") == output
+    build(package, "-q")
+    assert "aside" not in build(package, "profile=1").stdout
+
+    tree = package.copy()
+    edit("2", "3", name=tree / "core/gain.txt")
+    (line,) = warnings(build(package, "profile=1", tree=tree))
+    assert "differs from the installed sfstatic" in line
+    assert counted(read_report()) == {}
+    assert contents().get("out.txt") == output

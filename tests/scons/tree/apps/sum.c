@@ -1,0 +1,15 @@
+#include "scale.h"
+
+#include <stdio.h>
+
+int main(void)
+{
+    int sum = 0;
+    for (int i = 0; i < 10; i++)
+        sum += scale(i);
+#ifdef USE_SPARE
+    sum = spare(sum);
+#endif
+    printf("%d\n", sum);
+    return 0;
+}

@@ -1,0 +1,18 @@
+#include "scale.h"
+
+#include "gain.h"
+
+#ifndef OFFSET
+#define OFFSET 0
+#endif
+
+int scale(int value)
+{
+    return GAIN * value + OFFSET;
+}
+
+/* No program calls it, which a training run shows. */
+int unscale(int value)
+{
+    return (value - OFFSET) / GAIN;
+}

@@ -1,0 +1,3 @@
+int scale(int value);
+int unscale(int value);
+int spare(int value);

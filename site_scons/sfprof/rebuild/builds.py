@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import threading
 from typing import Callable, Dict, FrozenSet, Iterator, NamedTuple, Optional, Set, Tuple
 
@@ -133,9 +134,7 @@ class Builds:
         try:
             return link, self._replay(program, link, replay)
         except BuildFailure as failure:
-            if not link.is_partial or not str(failure).startswith("linking"):
-                raise
-            if "undefined" not in str(failure):
+            if not (link.is_partial and re.match(r"linking .*undefined", str(failure))):
                 raise
         # The sources, or the flags, now call on a member that the original did without.
         link = self._plan(program, is_whole=True)
@@ -151,5 +150,7 @@ class Builds:
                     raise BuildFailure(f"the tree could not make {causes[name]}") from None
             raise
         if not link.is_partial and program not in self._linked:
-            self._linked[program] = symbols.source_names(made)
+            names = symbols.source_names(made)  # link-time optimisation leaves none of them
+            if any(os.path.basename(each.source) in names for each in link.objects.values()):
+                self._linked[program] = names
         return made

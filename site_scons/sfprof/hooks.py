@@ -8,16 +8,15 @@ that a build which is not profiled pays nothing.
 import functools
 import os
 import sys
-from typing import Any, Dict
+from typing import Any, Callable, Dict
 
 import SCons.Environment
 import SCons.Node.FS
 import SCons.Script
-import SCons.Script.Main
 import SCons.Tool
 import SCons.Variables
 
-from .base import invocation
+from .base import invocation, private
 from .base.flow_calls import FlowCall, calls
 from .base.nodes import Env
 from .isolation import scratch
@@ -38,7 +37,7 @@ def activate() -> None:
     SCons.Environment.Base.Profile = request.builder
     _hook_environments()
     _hook_saving()
-    _hook_build()
+    private.around_build(_build)
 
 
 def activate_site(site_init: str) -> Dict[str, Any]:
@@ -51,7 +50,7 @@ def activate_site(site_init: str) -> Dict[str, Any]:
     top = SCons.Node.FS.get_default_fs().SConstruct_dir.get_abspath()
     given = SCons.Script.GetOption("site_dir")
     if first and given and os.path.samefile(os.path.join(top, given), os.path.dirname(site_init)):
-        SCons.Script.Main._load_all_site_scons_dirs(top)
+        private.load_usual_site_folders(top)
     return {name: value for name, value in vars(SCons.Script).items() if name[:2] != "__"}
 
 
@@ -120,12 +119,14 @@ def _hook_flow(kind: Any) -> None:
                 lambda outputs, command: original(project, outputs, source, command, *args, **kw),
                 kw,
             )
+        given = dict(zip(parameters, (target, source, flow, *args)), **kw)
         if _flow_depth == 0:
-            given = dict(zip(parameters, (target, source, flow, *args)), **kw)
-            calls.append(FlowCall(project, original, given, []))
+            calls.append(FlowCall(project, original, dict(given), []))
+            if invocation.is_on("whole") and calls[-1].is_cut_by_jobs():
+                given["split"] = []
         _flow_depth += 1
         try:
-            made = original(project, target, source, flow, *args, **kw)
+            made = original(project, **given)
         finally:
             _flow_depth -= 1
         calls[-1].made.extend(made or [])
@@ -135,23 +136,20 @@ def _hook_flow(kind: Any) -> None:
     kind.Flow = hooked
 
 
-def _hook_build() -> None:
-    # SCons has no public hook between reading the SConstructs and building.
-    build = SCons.Script.Main._build_targets
+def _build(build: Callable[[], Any]) -> Any:
+    try:
+        invocation.check_switches()
+        if invocation.building():
+            scratch.clear_leftovers()
+        is_on = invocation.is_on
+        if not (
+            invocation.recording() or is_on("fast") or request.declared or invocation.cleaning()
+        ):
+            return build()
+        from . import session
 
-    def hooked(*args: Any) -> Any:
-        try:
-            invocation.check_switches()
-            if invocation.building():
-                scratch.clear_leftovers()
-            if not (invocation.recording() or request.declared or invocation.cleaning()):
-                return build(*args)
-            from . import session
-
-            return session.run(lambda: build(*args))
-        except invocation.Stop as stop:
-            invocation.show(b"")
-            sys.stderr.write(f"scons: *** sfprof: {stop}\n")
-            sys.exit(2)
-
-    SCons.Script.Main._build_targets = hooked
+        return session.run(build)
+    except invocation.Stop as stop:
+        invocation.show(b"")
+        sys.stderr.write(f"scons: *** sfprof: {stop}\n")
+        sys.exit(2)

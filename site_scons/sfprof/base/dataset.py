@@ -3,22 +3,27 @@
 import array
 import contextlib
 import math
+import operator
 import os
 import re
 import sys
-from typing import BinaryIO, List, NamedTuple, Optional
+from typing import Dict, Iterator, List, NamedTuple, Optional
 
 _END_OF_HEADER = b"\x0c\x0c\x04"
 _HEADER_LIMIT = 1 << 22
 _LARGEST_OTHER_HEADER = 1 << 16
 _CHUNK = 1 << 20
 _TYPES = {"float": "f", "complex": "f", "double": "d", "int": "i", "short": "h", "long": "q"}
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
+# The change where numbers are equal and their bits are not, as with 0 and -0.
+BITS_ONLY = sys.float_info.min
 
 
 class Data(NamedTuple):
     path: str
     offset: int
     form: str  # data_format
+    numbers: Dict[str, float]  # those of the header, such as n1 and d1
 
 
 def locate(path: str, folder: str = ".") -> Data:
@@ -26,15 +31,16 @@ def locate(path: str, folder: str = ".") -> Data:
     all data, of no known form."""
     with open(path, "rb") as stream:
         header, end, _ = stream.read(_HEADER_LIMIT).partition(_END_OF_HEADER)
-    pairs = re.findall(rb'(?<!\S)(in|data_format)=(?:"([^"]*)"|(\S+))', header)
+    pairs = re.findall(rb'(?<!\S)(\w+)=(?:"([^"]*)"|(\S+))', header)
     keys = {key.decode(): os.fsdecode(quoted or bare) for key, quoted, bare in pairs}
     form = keys.get("data_format", "native_float")
+    numbers = {key: float(value) for key, value in keys.items() if _NUMBER.fullmatch(value)}
     if end and keys.get("in") == "stdin":
-        return Data(path, len(header) + len(end), form)
+        return Data(path, len(header) + len(end), form, numbers)
     binary = os.path.join(folder, keys.get("in", ""))
     if "\0" not in binary and os.path.isfile(binary):
-        return Data(os.path.normpath(binary), 0, form)
-    return Data(path, 0, "")
+        return Data(os.path.normpath(binary), 0, form, numbers)
+    return Data(path, 0, "", {})
 
 
 def binary_of(path: str, folder: str = ".") -> Optional[str]:
@@ -64,40 +70,57 @@ def remove(path: str, since: float, inputs: List[str]) -> None:
             os.unlink(binary)
 
 
-def _samples(stream: BinaryIO, code: str, swapped: bool) -> "array.array[float]":
+def _chunks(data: Data) -> Iterator[bytes]:
+    with open(data.path, "rb") as stream:
+        stream.seek(data.offset)
+        yield from iter(lambda: stream.read(_CHUNK), b"")
+
+
+def _samples(chunk: bytes, code: str, swapped: bool) -> "array.array[float]":
     samples: "array.array[float]" = array.array(code)
-    chunk = stream.read(_CHUNK)
     samples.frombytes(chunk[: len(chunk) - len(chunk) % samples.itemsize])
     if swapped:
         samples.byteswap()
     return samples
 
 
+def _change_in_samples(before: Data, after: Data) -> Optional[float]:
+    if all(map(operator.eq, _chunks(before), _chunks(after))):
+        return 0.0
+    order, _, kind = before.form.partition("_")
+    if order not in ("native", "xdr") or kind not in _TYPES:
+        return None
+    swapped = order == "xdr" and sys.byteorder == "little"
+    change = peak = 0.0
+    for chunks in zip(_chunks(before), _chunks(after)):
+        old, new = (_samples(chunk, _TYPES[kind], swapped) for chunk in chunks)
+        if not math.isfinite(sum(old) + sum(new)):
+            odd = [(a, b) for a, b in zip(old, new) if not math.isfinite(a - b)]
+            if any(repr(a) != repr(b) for a, b in odd):
+                return None
+            old, new = (array.array("d", filter(math.isfinite, each)) for each in (old, new))
+        peak = max(peak, max(old, default=0), -min(old, default=0))
+        if chunks[0] != chunks[1]:
+            change = max(change, max(map(abs, map(operator.sub, old, new)), default=0))
+    return BITS_ONLY if not change else change / peak if peak else None
+
+
 def largest_change(before: Data, after: Data) -> Optional[float]:
-    """The largest change in a sample, as a share of the largest sample before.
+    """The largest change in a sample, as a share of the largest sample before; or that of a number
+    in the header, as a share of itself. It is 0 only for identical data.
 
     None if the files differ in a way that no number expresses: in size, in form, or by a NaN.
     """
     sizes = {os.path.getsize(data.path) - data.offset for data in (before, after)}
-    if before.form != after.form or len(sizes) > 1:
+    if before.form != after.form or len(sizes) > 1 or before.numbers.keys() - after.numbers.keys():
         return None
-    order, _, kind = before.form.partition("_")
-    code = _TYPES.get(kind, "B") if order in ("native", "xdr") else "B"
-    swapped = order == "xdr" and sys.byteorder == "little"
-    change = peak = 0.0
-    with open(before.path, "rb") as first, open(after.path, "rb") as second:
-        first.seek(before.offset)
-        second.seek(after.offset)
-        while True:
-            old, new = _samples(first, code, swapped), _samples(second, code, swapped)
-            if not old:
-                break
-            peak = max(peak, max((abs(a) for a in old if math.isfinite(a)), default=0))
-            if old.tobytes() == new.tobytes():
-                continue
-            # A NaN alone is unequal to itself.
-            steps = [abs(a - b) for a, b in zip(old, new) if a != b and (a == a or b == b)]
-            if code == "B" or not all(map(math.isfinite, steps)):
-                return None
-            change = max(change, max(steps, default=0))
-    return change / peak if peak else None if change else 0.0
+    change = _change_in_samples(before, after)
+    pairs = [(old, after.numbers[key]) for key, old in before.numbers.items()]
+    steps = [abs(old - new) / max(abs(old), abs(new)) for old, new in pairs if old != new]
+    return None if change is None else max([change, *steps])
+
+
+def describe_change(change: Optional[float]) -> str:
+    if change is None:
+        return "unknown"
+    return "bits only" if change == BITS_ONLY else f"{change:.1e}" if change else "none"

@@ -1,10 +1,11 @@
 """Where the analyzer and the runtime are, and building them when the tool is not installed."""
 
 import fcntl
+import json
 import os
 import subprocess
 import sys
-from typing import Dict, List
+from typing import Any, Dict, List
 
 import SCons
 
@@ -93,3 +94,13 @@ def bring_up_to_date() -> None:
                 pass
     except OSError as error:
         raise Stop(f"cannot build in {_prefix}: {error.strerror}; install sfprof instead") from None
+
+
+def ask(*words: str, given: Any = None) -> Any:
+    """What one of the analyzer's commands prints as JSON."""
+    done = subprocess.run(
+        [analyzer(), *words], input=json.dumps(given).encode(), stdout=subprocess.PIPE, check=False
+    )
+    if done.returncode:
+        raise Stop(f"`sfprof {words[0]}` failed")
+    return json.loads(done.stdout.decode())

@@ -1,9 +1,10 @@
 """What the scons command line asks of the tool, and how the tool answers on the terminal."""
 
 import contextlib
+import math
 import os
 import sys
-from typing import Optional
+from typing import List, Optional
 
 import SCons.Script
 
@@ -41,22 +42,42 @@ def recording() -> bool:
     return profiling() or is_on("tune")
 
 
+def values(name: str) -> List[str]:
+    """Each one that is given, unless the SConstruct reads that argument for itself."""
+    given = [str(value) for key, value in SCons.Script.ARGLIST if key == name]
+    return [] if given and own_argument.is_read(name) else given
+
+
+def number(name: str, meaning: str) -> Optional[float]:
+    for value in values(name)[-1:]:
+        with contextlib.suppress(ValueError):
+            if 0 <= float(value) < math.inf:
+                return float(value)
+        raise Stop(f"{name}={value} is not understood; give {meaning}")
+    return None
+
+
 def source_tree() -> Optional[str]:
-    """The absolute path that source= gives, where it is ours."""
-    value = argument("source")
-    if value is None or not recording() or own_argument.is_read("source"):
-        return None
-    path = os.path.join(SCons.Script.GetLaunchDir(), os.path.expanduser(value))
-    if not value or not os.path.isdir(path):
+    """The absolute path that source= gives."""
+    for value in values("source")[-1:] if recording() else []:
+        path = os.path.join(SCons.Script.GetLaunchDir(), os.path.expanduser(value))
+        if value and os.path.isdir(path):
+            return os.path.realpath(path)
         raise Stop(f"source={value} is not a folder; name the tree that the programs came from")
-    return os.path.realpath(path)
+    return None
 
 
 def check_switches() -> None:
+    """A value that means nothing to us may be the SConstruct's own."""
     for name in SWITCHES:
         value = argument(name)
-        if value is not None and value.lower() not in _ON + _OFF and not own_argument.is_read(name):
+        is_known = value is None or value.lower() in _ON + _OFF
+        if not is_known and not own_argument.may_be_read(name):
             raise Stop(f"{name}={value} is not understood; use {name}=1 or {name}=0")
+
+
+def jobs() -> int:
+    return int(SCons.Script.GetOption("num_jobs"))
 
 
 def check_not_interactive() -> None:

@@ -52,6 +52,10 @@ def asked_for() -> Set[Node]:
     return found
 
 
+def is_among(node: Node, asked: Set[Node]) -> bool:
+    return node in asked or any(folder in asked for folder in node.get_path_elements())
+
+
 def build_env(node: Node) -> Env:
     """The environment that a target's commands see, with its builder's overrides."""
     return node.get_executor().get_build_env()

@@ -27,10 +27,18 @@ def _scripts() -> Iterator[str]:
             yield getattr(module, "__file__", None) or ""
 
 
-def is_read(name: str) -> bool:
-    reads = re.compile(rb"""['"]%s\b|%s""" % (name.encode(), _READS_ALL))
+def _is_found(pattern: bytes) -> bool:
     for path in _scripts():
         with contextlib.suppress(OSError), open(path, "rb") as stream:
-            if reads.search(stream.read()):
+            if re.search(pattern, stream.read()):
                 return True
     return False
+
+
+def may_be_read(name: str) -> bool:
+    return _is_found(rb"""['"]%s\b|%s""" % (name.encode(), _READS_ALL))
+
+
+def is_read(name: str) -> bool:
+    asking = rb"(ARGUMENTS(\.get\(|\[)|Variable\(|\.Add\()"
+    return _is_found(rb"""%s\s*['"]%s['"]""" % (asking, name.encode()))

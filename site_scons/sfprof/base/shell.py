@@ -13,17 +13,21 @@ from . import home
 from .common import WORDS
 from .nodes import Env, Node
 
-_WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s|&;<>()`])+|[<>]+&?|[|&;(`]""")
+WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s|&;<>()`])+|[<>]+&?|[|&;(`]""")
+
+
+def unquoted(word: str) -> str:
+    try:
+        return "".join(shlex.split(word)) if re.search(r"""['"\\]""", word) else word
+    except ValueError:
+        return word
 
 
 def words(text: str) -> Iterator[str]:
     """The words and operators of shell text, without quotes. A word with spaces may be a command
     for another shell, so its own words follow it."""
-    for word in _WORD.findall(text):
-        try:
-            plain = "".join(shlex.split(word)) if re.search(r"""['"\\]""", word) else word
-        except ValueError:
-            plain = word
+    for word in WORD.findall(text):
+        plain = unquoted(word)
         yield plain
         if plain != word and re.search(r"[\s<>;|]", plain):
             yield from (";", *words(plain), ";")

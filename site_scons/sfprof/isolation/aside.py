@@ -57,6 +57,7 @@ class Outcome(NamedTuple):
     status: int
     seconds: float
     outputs: List[Optional[dataset.Data]]  # None for one that was not made
+    folder: str  # where it ran
 
 
 def _paths(nodes: Sequence[Node]) -> List[str]:
@@ -241,12 +242,14 @@ class Workspace:
         variables: Optional[Dict[str, str]] = None,
         script: Callable[[List[str]], str] = " && ".join,
         writable: Sequence[str] = (),
+        start: Optional[Callable[[str, Dict[str, str], View], int]] = None,
     ) -> Iterator[Outcome]:
         """Runs the command, or raises Refusal. Its outputs last until the block ends.
 
         `programs` maps the absolute paths of programs to those that run in their place, and
         `variables` are added to the environment. `script` makes the shell text from that of the
-        pieces, and may write to the `writable` folders, as a recording does.
+        pieces, and may write to the `writable` folders, as a recording does. `start` runs that
+        text in place of SCons, and gives its status.
         """
         datapath = shell.environment(command.env).get("DATAPATH", "./")
         with self._lock:
@@ -264,13 +267,16 @@ class Workspace:
                     held.enter_context(self._room(run.needs()))
                     reusable = False
                     run.prepare()
+                    if start:
+                        view.watch()
                 except OSError as error:
                     raise Refusal(f"its scratch folder could not be made: {error}") from None
                 text = run.guarded(script(run.texts), writable)
-                start = time.perf_counter()
-                status = shell.run(command.env, text, {**run.variables, **(variables or {})})
-                seconds = time.perf_counter() - start
-            yield Outcome(status, seconds, run.outputs())
+                given = {**run.variables, **(variables or {})}
+                began = time.perf_counter()
+                status = start(text, given, view) if start else shell.run(command.env, text, given)
+                seconds = time.perf_counter() - began
+            yield Outcome(status, seconds, run.outputs(), view.top)
             used += seconds
             if status == 0 and not programs and used < _REUSE * view.seconds_to_make:
                 with contextlib.suppress(OSError):

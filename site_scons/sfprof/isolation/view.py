@@ -15,6 +15,7 @@ from typing import Iterator, List, Optional
 
 from ..base import dataset
 from .scratch import DATA_PREFIX, PROFILE, Scratch
+from .watch import Watch
 
 # Files that no command names are copied in case a script reads them, up to these totals.
 _MOST_UNNAMED_FILES = 20000
@@ -64,6 +65,7 @@ class View:
         self._scratch = Scratch()
         self._root = os.path.join(self._scratch.path, "root")
         self._links = 0
+        self._watch: Optional[Watch] = None
         self.top = self.path(top)
         self.folders = [self._scratch.path]  # all that it takes
         try:
@@ -76,7 +78,14 @@ class View:
             raise
         self.seconds_to_make = time.monotonic() - start
 
+    def watch(self) -> Watch:
+        """That of its top folder."""
+        self._watch = self._watch or Watch(self.top)
+        return self._watch
+
     def remove(self) -> None:
+        if self._watch:
+            self._watch.close()
         self._scratch.remove()
 
     def path(self, path: str) -> str:

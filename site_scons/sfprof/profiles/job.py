@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from typing import Any, Dict, List, NamedTuple
+from typing import Any, Callable, Dict, List, NamedTuple
 
 import SCons.Subst
 
@@ -111,13 +111,11 @@ class Job(NamedTuple):
                 dataset.remove(node.get_abspath(), since, inputs)
 
 
-def capture(declaration: Declaration, programs: Programs, stand_in: Node) -> Job:
+def compose(env: Env, declare: Callable[[], Any], stand_in: Node) -> List[Piece]:
     """Has Flow compose its commands, and takes them instead of letting them become targets.
 
     Flow attaches what is to be cleaned, such as binaries, to the stand-in.
     """
-    env = declaration.env
-    names = [name or _DISCARDED for name in declaration.outputs]
     pieces: List[Piece] = []
 
     def command(targets: Any, sources: Any, text: str) -> List[Node]:
@@ -127,9 +125,16 @@ def capture(declaration: Declaration, programs: Programs, stand_in: Node) -> Job
 
     env.Command = command
     try:
-        declaration.make(names, programs.command)
+        declare()
     finally:
         del env.Command
+    return pieces
+
+
+def capture(declaration: Declaration, programs: Programs, stand_in: Node) -> Job:
+    env = declaration.env
+    names = [name or _DISCARDED for name in declaration.outputs]
+    pieces = compose(env, lambda: declaration.make(names, programs.command), stand_in)
     made = [target for piece in pieces for target in piece.targets]
     # Whole or split, a Flow declares its own targets last, and in order.
     return Job(env, pieces, programs.verbatim, made[-len(names) :])

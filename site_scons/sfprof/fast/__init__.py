@@ -1,0 +1,1 @@
+"""fast=1: builds with what tune=1 chose. See docs/tune.md."""

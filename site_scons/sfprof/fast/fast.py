@@ -1,0 +1,99 @@
+"""Gives each Flow its tuned programs, its threads and its turn, outside every signature."""
+
+import collections
+import os
+import time
+from typing import Any, Dict, List, Optional
+
+import SCons.Node
+
+from ..base import home, invocation, own_argument, private, shell
+from ..base.flow_calls import calls
+from ..base.nodes import Node, asked_for, build_env, commands, override
+from . import choices, substitution
+from .choices import Choice, Json
+from .graph import Graph, first_target
+from .sharing import Sharing
+
+
+class _Spawner:
+    """Starts the commands of one Flow."""
+
+    def __init__(self, node: Node, entry: Json, chosen: List[Choice], sharing: Sharing) -> None:
+        self._node, self._entry, self._chosen, self._sharing = node, entry, chosen, sharing
+        self._inner = build_env(node)["SPAWN"]
+        self._existed = os.path.exists(node.get_abspath())
+        digest = choices.command_digest(list(commands(node))) if chosen else None
+        self._same_command = entry.get("command") in (digest, None)
+
+    def __call__(self, sh: str, escape: Any, first: str, words: List[str], variables: Any) -> Any:
+        text = " ".join(words)
+        elsewhere = bool(self._chosen) and shell.may_use_other_hosts(text)
+        counts: Optional[List[int]] = self._entry.get("threads")
+        added: Dict[str, str] = {}
+        for choice in self._chosen:
+            applied = choice.apply(elsewhere, self._same_command)
+            if applied:
+                text = substitution.substitute(text, applied[0], str(variables.get("PATH", "")))
+                added = {**applied[1], **added}
+        if any(map(substitution.has_changed, self._entry.get("programs", []))):
+            counts = None
+        if self._existed and counts and counts != [1] and invocation.jobs() > 1:
+            # Most others may be up to date, which SCons finds out meanwhile.
+            time.sleep(min(self._entry["seconds"] / 100, 1))
+        added = self._sharing.start(self._node, counts, added)
+        return self._inner(sh, escape, first, [text], {**variables, **added})
+
+
+def _entries(tuned: Json) -> Dict[Node, Json]:
+    """For each Flow. The pieces that -j cuts one into take after the whole."""
+    files = {file["path"]: file for file in tuned["programs"]}
+    known = {entry["target"]: entry for entry in tuned["flows"]}
+    for entry in known.values():
+        entry["programs"] = [files[path] for path in entry.get("programs", []) if path in files]
+    found = {}
+    for call in calls:
+        nodes = list(dict.fromkeys(map(first_target, call.made)))
+        whole = next((known[str(node)] for node in nodes if str(node) in known), None)
+        is_cut = whole and any(str(node) not in known for node in nodes)
+        for node in nodes:
+            found[node] = known.get(str(node), {})
+            if whole and is_cut:
+                seconds = whole["seconds"] / invocation.jobs()
+                piece = {"seconds": seconds, "threads": [1], "command": None}
+                found[node] = {**whole, **piece} if whole.get("cut") else {}
+    return found
+
+
+def prepare() -> None:
+    tuned = choices.read()
+    if tuned is None:
+        if own_argument.is_read("fast"):
+            return
+        invocation.say(f"there is no {choices.PATH}, so nothing is tuned; run `scons tune=1` first")
+        tuned = {"choices": [], "flows": [], "programs": []}
+    entries = _entries(tuned)
+    graph, jobs = Graph(entries), invocation.jobs()
+    wanted = graph.needed_for(asked_for())
+    seconds = {node: entry.get("seconds", 0) for node, entry in entries.items() if node in wanted}
+    if jobs > 1:
+        reads, writes = ({n: e.get(k, []) for n, e in entries.items()} for k in ("reads", "writes"))
+        for later, earlier in graph.order_by_files(reads, writes):
+            if earlier in wanted:
+                later.add_prerequisite([earlier])
+        if tuned["flows"]:
+            urgency = graph.urgency(seconds)
+            each = {made: urgency[node] for node in urgency for made in graph.targets[node]}
+            private.start_most_urgent_first(each)
+    sharing = Sharing(graph, seconds, jobs, home.ask("machine")["cores"], _is_over)
+    chosen = collections.defaultdict(list)
+    for number, entry in enumerate(tuned["choices"]):
+        choice = Choice(entry, number)
+        for target in entry["flows"]:
+            chosen[target].append(choice)
+    for node, entry in entries.items():
+        override(node, SPAWN=_Spawner(node, entry, chosen[entry.get("target")], sharing))
+
+
+def _is_over(node: Node) -> bool:
+    return bool(node.get_state() > SCons.Node.executing)

@@ -1,0 +1,149 @@
+"""Races between two settings of a program, in one Flow. A search that goes on replays them."""
+
+import functools
+import math
+import os
+import statistics
+import time
+from typing import Any, Dict, List, NamedTuple, Optional, Tuple
+
+from ..isolation import trials
+from ..rebuild.builds import BuildFailure, Builds, Recipe
+from .lab import Lab, OutOfTime
+from .setting import Setting
+from .work import BRIEF, Task
+
+# A time serves as the one to beat for this many further runs.
+_FRESH = 3
+
+
+class Race(NamedTuple):
+    before: List[float]
+    after: List[float]
+    change: Optional[float]
+    failure: str
+
+    def ratio(self) -> float:
+        return statistics.median(old / new for old, new in zip(self.before, self.after))
+
+
+def largest(changes: List[Optional[float]]) -> Optional[float]:
+    known = [change for change in changes if change is not None]
+    return max(known, default=0.0) if len(known) == len(changes) else None
+
+
+class Bench:
+    """`programs` and `variables` are what was chosen already, for the Flow's other programs."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        builds: Builds,
+        program: str,
+        tasks: List[Task],
+        programs: Dict[str, str],
+        variables: Dict[str, str],
+    ) -> None:
+        self.task, self._trainers = tasks[0], tasks
+        self.seconds = self.task.seconds  # those of the best setting so far
+        self.build_seconds = 0.0
+        self.plain_times: List[float] = []  # those of the setting that changes nothing
+        self._lab, self._builds, self._program = lab, builds, program
+        self._programs, self._variables = programs, variables
+        self._memory = lab.memory(self.task)
+        self._built: Dict[Tuple[str, str, bool], str] = {}
+        self._recent: List[Tuple[Setting, float]] = []
+
+    def build(self, setting: Setting) -> Optional[str]:
+        """Raises BuildFailure."""
+        if setting.flags is None:
+            return None
+        key = (setting.flags, setting.compiler, setting.trained)
+        if key not in self._built:
+            if self._lab.left() <= 0:
+                raise OutOfTime
+            recipe, start = Recipe(setting.flags, setting.compiler), time.monotonic()
+            self._built[key] = (
+                self._trained(recipe, self.build(setting._replace(trained=False)))
+                if setting.trained
+                else self._builds.build(self._program, recipe)
+            )
+            self.build_seconds = time.monotonic() - start
+        return self._built[key]
+
+    def _trained(self, recipe: Recipe, untrained: Optional[str]) -> str:
+        def train(program: str, folder: str) -> None:
+            programs = {**self._programs, self._program: program}
+            for task in self._trainers:
+                # Threads would race on the counters.
+                one = Setting(threads=1).variables()
+                seconds = 3 * task.seconds * (task.threads if task.has_threads() else 1)
+                run = self._lab.run(task, programs, one, seconds, writable=[folder])
+                if run.failure:
+                    raise BuildFailure(f"its training run {run.failure}")
+
+        def find() -> str:
+            return self._builds.build(self._program, recipe, train)
+
+        path = self._lab.remembered(self._memory, ["trained", untrained], find)
+        return path if os.path.exists(path) else find()
+
+    def treatment(self, setting: Setting) -> Tuple[Dict[str, str], Dict[str, str]]:
+        build = self.build(setting)
+        programs = {**self._programs, **({self._program: build} if build else {})}
+        return programs, {**self._variables, **setting.variables()}
+
+    def _time(self, setting: Setting) -> List[Any]:
+        """The seconds, change and failure. A brief Flow is run several times."""
+        if self._lab.left() < self.seconds:
+            raise OutOfTime
+        fewer = max(self.task.threads / (setting.threads or self.task.threads), 1)
+        runs = []
+        for _ in range(min(math.ceil(1.5 * BRIEF / self.task.seconds), 9)):
+            runs.append(
+                self._lab.run(self.task, *self.treatment(setting), fewer * self.task.seconds)
+            )
+            if runs[-1].failure:
+                break
+        seconds = statistics.median(run.seconds for run in runs)
+        self._recent = [*self._recent[-_FRESH:], (setting, seconds)]
+        return [seconds, largest([run.change for run in runs]), runs[-1].failure]
+
+    def _round(self, pair: Tuple[Setting, Setting], number: int, is_fresh: bool) -> List[Any]:
+        known = [seconds for setting, seconds in self._recent if setting == pair[0]]
+        times = {0: [min(known), 0.0, ""]} if known and not is_fresh else {}
+        for index in trials.turns(2, number + 1):
+            if index not in times:
+                times[index] = self._time(pair[index])
+                if times[index][2] or (index and not is_fresh and self._is_hopeless(times[index])):
+                    return [self.seconds, *times[index]]
+        return [times[0][0], *times[1]]
+
+    def _is_hopeless(self, timed: List[Any]) -> bool:
+        """Whether the other need not be timed."""
+        return bool(timed[0] > 1.5 * self.seconds)
+
+    def alone(self, setting: Setting) -> Race:
+        key = ["alone", self.treatment(setting)]
+        seconds, change, failure = self._lab.remembered(
+            self._memory, key, lambda: self._time(setting)
+        )
+        self.plain_times.append(seconds)
+        return Race([seconds], [seconds], change, failure)
+
+    def race(self, old: Setting, new: Setting, rounds: int, is_fresh: bool) -> Race:
+        """Fresh rounds are run for this race alone, both settings in turn."""
+        try:
+            treatments = [self.treatment(old), self.treatment(new)]
+        except BuildFailure as failure:
+            return Race([], [], None, str(failure))
+        results = []
+        for number in range(rounds):
+            key = [treatments, number, is_fresh]
+            find = functools.partial(self._round, (old, new), number, is_fresh or number > 0)
+            results.append(self._lab.remembered(self._memory, key, find))
+            if results[-1][3]:
+                return Race([], [], None, results[-1][3])
+        before, after, changes, _ = zip(*results)
+        self.plain_times += before if old == Setting() else []
+        return Race(list(before), list(after), largest(list(changes)), "")

@@ -1,0 +1,157 @@
+"""What there is to tune: the recorded Flows, in groups of alike ones, and their hot programs."""
+
+import collections
+import os
+from typing import Dict, List, NamedTuple, Set
+
+from ..base import shell
+from ..base.flow_calls import FlowCall
+from ..base.nodes import Node
+from ..fast import substitution
+from ..fast.choices import Json
+from ..fast.sharing import THREADS
+from ..flows.flow import Flow
+from ..flows.reruns import command_of
+from ..isolation.view import is_binary_program
+
+# A program with less of the workflow's time than this is left as it is.
+_LEAST_SHARE = 0.03
+# Flows of a family are alike up to this ratio of times, and all those shorter than _BRIEF.
+_ALIKE = 3
+BRIEF = 0.1
+
+
+class Task:
+    """One recorded Flow."""
+
+    def __init__(
+        self, flow: Flow, call: FlowCall, recorded: Json, report: Json, cores: int
+    ) -> None:
+        self.node: Node = flow.node
+        self.target: str = recorded["target"]
+        self.call = call
+        self.commands = flow.commands
+        self.command = command_of(flow)
+        self.text = " && ".join(map(self.command.expand, self.command.pieces))
+        self.variables = shell.environment(flow.env)
+        self.seconds: float = max(recorded["alone_seconds"], 1e-4)  # untuned, on an idle machine
+        self.cpu_seconds: float = recorded["cpu_seconds"]
+        self.recorded = recorded
+        self.family: int = recorded["family"]
+        self.group: List[Task] = [self]
+        self.processes = [report["processes"][index] for index in recorded["processes"]]
+        given = self.variables.get(THREADS, "")
+        self.threads = int(given) if given.isdigit() and int(given) else cores
+        self.programs = self._find_programs()
+
+    def _find_programs(self) -> Dict[str, List[Json]]:
+        """The processes of each program that the command names, by the path that it names. The
+        recording may be of another build of it."""
+        by_name = collections.defaultdict(list)
+        for process in self.processes:
+            for name in {os.path.basename(process[key] or "") for key in ("program", "path")}:
+                by_name[name].append(process)
+        found = {}
+        for word in set(shell.words(self.text)):
+            if os.path.basename(word) in by_name or "/" in word:
+                path = substitution.resolve(word, self.variables.get("PATH", "")) or ""
+                names = (os.path.basename(path), os.path.basename(os.path.realpath(path)))
+                for name in [name for name in names if path and name in by_name][:1]:
+                    found[path] = by_name[name]
+        # A script that starts the real work stands for it.
+        named = {id(process) for processes in found.values() for process in processes}
+        script = next((path for path in map(self._script, shell.programs(self.text)) if path), "")
+        if script:
+            found[script] = [each for each in self.processes if id(each) not in named]
+        return found
+
+    def _script(self, word: str) -> str:
+        path = substitution.resolve(word, self.variables.get("PATH", ""))
+        if path and os.access(path, os.R_OK):
+            with open(path, "rb") as stream:
+                return path if stream.read(2) == b"#!" else ""
+        return ""
+
+    def share(self, program: str) -> float:
+        """Of its CPU time."""
+        own = sum(process["cpu_seconds"] for process in self.programs.get(program, []))
+        return float(own / max(self.cpu_seconds, own, 1e-9))
+
+    def seconds_in(self, program: str) -> float:
+        return self.share(program) * min(self.seconds, self.cpu_seconds)
+
+    def hottest(self) -> str:
+        return max(self.programs, key=self.share, default="")
+
+    def has_threads(self) -> bool:
+        return any(process["threads"] > 1 for process in self.processes)
+
+
+class Subject(NamedTuple):
+    """A program that is worth trials."""
+
+    program: str
+    seconds: float
+    tasks: List[Task]  # all that run it
+    typical: List[Task]  # one of each group, where it takes most time first
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.program)
+
+    def is_compiled(self) -> bool:
+        return os.access(self.program, os.R_OK) and is_binary_program(self.program)
+
+
+def group(tasks: List[Task]) -> None:
+    """Each group keeps the order of the tasks."""
+    first: Dict[Task, Task] = {}
+    shortest: Dict[int, Task] = {}
+    for task in sorted(tasks, key=lambda task: task.seconds):
+        least = shortest.setdefault(task.family, task)
+        if task.seconds > max(BRIEF, _ALIKE * least.seconds):
+            shortest[task.family] = task
+        first[task] = shortest[task.family]
+    groups: Dict[Task, List[Task]] = collections.defaultdict(list)
+    for task in tasks:
+        task.group = groups[first[task]]
+        task.group.append(task)
+
+
+def samples(tasks: List[Task]) -> Set[Task]:
+    """Those whose outputs are checked: two of a group, and all of a small or brief one."""
+    return {
+        task
+        for task in tasks
+        if task in task.group[:2] or len(task.group) <= 4 or task.seconds < BRIEF / 2
+    }
+
+
+def subjects(tasks: List[Task]) -> List[Subject]:
+    """The likeliest gain first. Time on the critical path counts double."""
+    running = collections.defaultdict(list)
+    for task in tasks:
+        for program in task.programs:
+            running[program].append(task)
+    found = []
+    for program, own in running.items():
+        by_group: Dict[Task, float] = collections.defaultdict(float)
+        for task in own:
+            weight = 1 + bool(task.recorded["critical"])
+            by_group[task.group[0] if program in task.group[0].programs else task] += (
+                weight * task.seconds_in(program)
+            )
+        # A short Flow in which it dominates makes the cheapest and the clearest trial.
+        most = max(by_group.values())
+        fit = [t for t in by_group if t.share(program) > 0.6 and t.seconds > 3 * BRIEF]
+        fit = [task for task in fit if by_group[task] > most / 5]
+        typical = sorted(
+            by_group, key=lambda t: (t not in fit, t.seconds if t in fit else -by_group[t])
+        )
+        if sum(task.seconds_in(program) for task in own) >= _LEAST_SHARE * sum_seconds(tasks):
+            found.append(Subject(program, sum(by_group.values()), own, typical))
+    return sorted(found, key=lambda subject: -subject.seconds)
+
+
+def sum_seconds(tasks: List[Task]) -> float:
+    return sum(task.seconds for task in tasks)

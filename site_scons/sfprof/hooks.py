@@ -141,10 +141,19 @@ def _build(build: Callable[[], Any]) -> Any:
         invocation.check_switches()
         if invocation.building():
             scratch.clear_leftovers()
-        is_on = invocation.is_on
-        if not (
-            invocation.recording() or is_on("fast") or request.declared or invocation.cleaning()
-        ):
+        if invocation.is_on("tune") and invocation.building():
+            from . import session
+            from .tuning.tune import Tuning
+
+            tuning = Tuning()
+            built = session.run(build)
+            tuning.run(session.workflow)
+            return built
+        if invocation.is_on("fast") and invocation.building():
+            from .fast import fast
+
+            build = functools.partial(fast.run, build)
+        if not (invocation.recording() or request.declared or invocation.cleaning()):
             return build()
         from . import session
 

@@ -120,6 +120,12 @@ def largest_change(before: Data, after: Data) -> Optional[float]:
     return None if change is None else max([change, *steps])
 
 
+def largest(changes: List[Optional[float]]) -> Optional[float]:
+    """Unknown if any is, or if there is none."""
+    known = [change for change in changes if change is not None]
+    return max(known) if known and len(known) == len(changes) else None
+
+
 def describe_change(change: Optional[float]) -> str:
     if change is None:
         return "unknown"

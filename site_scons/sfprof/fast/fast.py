@@ -3,7 +3,7 @@
 import collections
 import os
 import time
-from typing import Any, Dict, List, Optional
+from typing import Any, Callable, Dict, List, Optional
 
 import SCons.Node
 
@@ -65,13 +65,14 @@ def _entries(tuned: Json) -> Dict[Node, Json]:
     return found
 
 
-def prepare() -> None:
+def _prepare() -> None:
     tuned = choices.read()
     if tuned is None:
         if own_argument.is_read("fast"):
             return
         invocation.say(f"there is no {choices.PATH}, so nothing is tuned; run `scons tune=1` first")
         tuned = {"choices": [], "flows": [], "programs": []}
+    home.bring_up_to_date()
     entries = _entries(tuned)
     graph, jobs = Graph(entries), invocation.jobs()
     wanted = graph.needed_for(asked_for())
@@ -97,3 +98,8 @@ def prepare() -> None:
 
 def _is_over(node: Node) -> bool:
     return bool(node.get_state() > SCons.Node.executing)
+
+
+def run(build: Callable[[], Any]) -> Any:
+    _prepare()
+    return build()

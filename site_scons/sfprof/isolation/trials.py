@@ -49,7 +49,10 @@ class _Limited:
     """Runs shell text quietly. timeout(1) ends it even if SCons has been killed by then."""
 
     def __init__(self, command: Command, limit: float) -> None:
-        self._words = ["timeout", "-k1", f"{limit:.3f}", command.env["SHELL"], "-c"]
+        self._words = ["timeout", "-k1", f"{limit:.3f}"] * (limit > 0) + [
+            command.env["SHELL"],
+            "-c",
+        ]
         self._limit = limit
         self.cpu_seconds = 0.0
         self.failure = ""
@@ -106,9 +109,9 @@ def _change(reference: Outputs, outcome: Outcome, changed: Set[str]) -> Optional
         data = dataset.locate(path, outcome.folder) if os.path.isfile(path) else None
         if data and data.path not in declared:
             pairs.append((dataset.locate(name), data))
-    changes = [old and new and dataset.largest_change(old, new) for old, new in pairs if old or new]
-    known = [change for change in changes if change is not None]
-    return max(known) if known and len(known) == len(changes) else None
+    return dataset.largest(
+        [old and new and dataset.largest_change(old, new) for old, new in pairs if old or new]
+    )
 
 
 def run(

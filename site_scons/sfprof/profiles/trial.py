@@ -1,17 +1,18 @@
 """Profile(try_flags=...): times a program built with each set of flags, and compares its output."""
 
-import contextlib
 import json
 import os
+import shutil
 import statistics
-import subprocess
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Dict, List
 
-from ..base import dataset, home, invocation, shell
+from ..base import dataset, invocation, shell
 from ..base.invocation import Stop
 from ..base.nodes import Node, Step, declare, refuse
-from ..counting.variant import Variant, is_program
-from ..isolation.aside import Outcome, Refusal, Workspace
+from ..counting.variant import is_program
+from ..isolation import trials
+from ..isolation.aside import Refusal, Workspace
+from ..rebuild.builds import BuildFailure, Builds, Recipe
 from .job import Job
 from .request import Declaration
 
@@ -27,56 +28,62 @@ class Trial:
         self._rounds = declaration.profile.repeat or _ROUNDS
         # The first variant is the SConstruct's own build, but never with -pg.
         self._flags = ["", *declaration.profile.try_flags]
-        folder = targets[0].dir.Dir(os.path.splitext(targets[0].name)[0])
-        programs = [node for node in job.inputs() if is_program(node)]
+        self._folder = targets[0].dir.Dir(os.path.splitext(targets[0].name)[0])
+        self._programs = [node for node in job.inputs() if is_program(node)]
         self._job = job
-        self._builds: List[Dict[Node, Node]] = []
-        for index, flags in enumerate(self._flags):
-            variant = Variant(folder.Dir(str(index)), SFPROF_DISABLE=True, SFPROF_TRIAL_FLAGS=flags)
-            self._builds.append({node: variant.of(node) for node in programs})
+        self._builds = Builds(None)
         step = Step(
             self._run,
             lambda: f"sfprof trial: {len(self._flags)} builds, {self._rounds} rounds",
             lambda: repr([job.signature(), self._flags, self._rounds]),
         )
-        inputs = [node for node in job.inputs() if node not in programs]
-        declare(
-            env, targets, inputs + [new for each in self._builds for new in each.values()], step
-        )
+        declare(env, targets, job.inputs(), step)
         # A new recording removes every report, and the two must not compete for the machine.
         env.Depends(targets, after)
-        env.Clean(targets, folder)
-        if not programs:
+        env.Clean(targets, self._folder)
+        if not self._programs:
             refuse(after, "try_flags= needs a program that this build makes with Program()")
 
-    @contextlib.contextmanager
-    def _try(self, workspace: Workspace, index: int) -> Iterator[Outcome]:
-        programs = {
-            old.get_abspath(): new.get_abspath() for old, new in self._builds[index].items()
-        }
-        try:
-            with workspace.run(self._job.command(), programs, script=self._job.script) as outcome:
-                if outcome.status != 0:
-                    label = _label(self._flags[index])
-                    raise Stop(f"the build with {label} {shell.ending(outcome.status)}")
-                yield outcome
-        except Refusal as refusal:
-            raise Stop(f"try_flags= cannot run the command aside: {refusal}") from None
+    def _build(self, index: int) -> Dict[str, str]:
+        """Each is also left in the trial's folder, to be run by hand."""
+        built = {}
+        for node in self._programs:
+            try:
+                path = self._builds.build(node.get_abspath(), Recipe(self._flags[index]))
+            except BuildFailure as failure:
+                raise Stop(f"the build with {_label(self._flags[index])}: {failure}") from None
+            place = os.path.relpath(node.get_abspath()).replace("../", "_/")
+            copy = os.path.join(self._folder.get_abspath(), str(index), place)
+            os.makedirs(os.path.dirname(copy), exist_ok=True)
+            built[node.get_abspath()] = shutil.copy(path, copy)
+        return built
+
+    def _race(self, workspace: Workspace) -> List[List[trials.Run]]:
+        builds = [self._build(index) for index in range(len(self._flags))]
+        runs: List[List[trials.Run]] = [[] for _ in builds]
+        command, script = self._job.command(), self._job.script
+        # The first run fills the caches, and gives the outputs to compare with.
+        with workspace.run(command, builds[0], script=script) as first:
+            if first.status:
+                raise Stop(f"the build with {_label('')} {shell.ending(first.status)}")
+            for number in range(self._rounds):
+                for index in trials.turns(len(builds), number):
+                    run = trials.run(
+                        workspace, command, first.outputs, 0, programs=builds[index], script=script
+                    )
+                    if run.failure:
+                        raise Stop(f"the build with {_label(self._flags[index])} {run.failure}")
+                    runs[index].append(run)
+        return runs
 
     def _run(self) -> None:
-        count = len(self._flags)
-        seconds: List[List[float]] = [[] for _ in range(count)]
-        changes: List[Optional[float]] = [None] * count
-        # The first run fills the caches, and gives the outputs to compare with.
-        with Workspace() as workspace, self._try(workspace, 0) as first:
-            for turn in range(self._rounds):
-                # Each round starts with another build, so that none always follows the same one.
-                for index in ((turn + step) % count for step in range(count)):
-                    with self._try(workspace, index) as outcome:
-                        seconds[index].append(outcome.seconds)
-                        if turn == self._rounds - 1:
-                            changes[index] = _change(first, outcome)
-        rows = [_row(*each, seconds[0]) for each in zip(self._flags, seconds, changes)]
+        shutil.rmtree(self._folder.get_abspath(), ignore_errors=True)
+        try:
+            with Workspace() as workspace:
+                runs = self._race(workspace)
+        except Refusal as refusal:
+            raise Stop(f"try_flags= cannot run the command aside: {refusal}") from None
+        rows = [_row(flags, each, runs[0]) for flags, each in zip(self._flags, runs)]
         text = _table(rows, self._rounds)
         with open(self._targets[0].get_abspath(), "w", encoding="utf-8") as stream:
             stream.write(text)
@@ -85,22 +92,14 @@ class Trial:
         invocation.show(text.encode())
 
 
-def _change(before: Outcome, after: Outcome) -> Optional[float]:
-    pairs = zip(before.outputs, after.outputs)
-    changes = [dataset.largest_change(old, new) for old, new in pairs if old and new]
-    known = [change for change in changes if change is not None]
-    return max(known) if known and len(known) == len(changes) else None
-
-
 def _label(flags: str) -> str:
     return flags or "its own flags"
 
 
-def _row(
-    flags: str, seconds: List[float], change: Optional[float], own: List[float]
-) -> Dict[str, Any]:
-    times = [repr(time) for pair in zip(own, seconds) for time in pair]
-    judged = json.loads(subprocess.check_output([home.analyzer(), "rounds", *times]))
+def _row(flags: str, runs: List[trials.Run], own: List[trials.Run]) -> Dict[str, Any]:
+    seconds = [run.seconds for run in runs]
+    judged = trials.judge([run.seconds for run in own], seconds)._asdict()
+    change = dataset.largest([run.change for run in runs])
     return {"flags": flags, "seconds": seconds, **judged, "largest_change": change}
 
 
@@ -112,8 +111,7 @@ def _table(rows: List[Dict[str, Any]], rounds: int) -> str:
     ]
     for row in rows:
         spread = f"{row['speedup_min']:.2f}-{row['speedup_max']:.2f}"
-        change = row["largest_change"]
-        shown = "unknown" if change is None else f"{change:.1e}" if change else "none"
+        shown = dataset.describe_change(row["largest_change"])
         noise = row is not rows[0] and not row["significant"]
         lines.append(
             f"{statistics.median(row['seconds']):9.3f} {row['speedup']:9.2f} {spread:>13}"

@@ -7,6 +7,7 @@ import statistics
 import time
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
+from ..base.dataset import largest
 from ..isolation import trials
 from ..rebuild.builds import BuildFailure, Builds, Recipe
 from .lab import Lab, OutOfTime
@@ -25,11 +26,6 @@ class Race(NamedTuple):
 
     def ratio(self) -> float:
         return statistics.median(old / new for old, new in zip(self.before, self.after))
-
-
-def largest(changes: List[Optional[float]]) -> Optional[float]:
-    known = [change for change in changes if change is not None]
-    return max(known, default=0.0) if len(known) == len(changes) else None
 
 
 class Bench:

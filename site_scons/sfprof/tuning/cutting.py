@@ -11,7 +11,6 @@ from ..isolation import trials
 from ..isolation.aside import Refusal
 from ..isolation.trials import Speedup
 from ..profiles.job import Job, compose
-from .bench import largest
 from .lab import Lab
 from .rehearsal import Treatment
 from .setting import Setting
@@ -93,4 +92,6 @@ def trial(
             times[index].append(seconds)
         if times[1][-1] > times[0][-1] / 1.05:
             break
-    return Cut(sum(times[1]) / len(times[1]), trials.judge(times[0], times[1]), largest(changes))
+    return Cut(
+        sum(times[1]) / len(times[1]), trials.judge(times[0], times[1]), dataset.largest(changes)
+    )

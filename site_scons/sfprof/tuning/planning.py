@@ -2,7 +2,7 @@
 
 import json
 import os
-from typing import Dict, List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional, Set
 
 from ..base import dataset, home, invocation
 from ..base.nodes import Node
@@ -45,7 +45,7 @@ class Planner:
         pieces: Optional[Dict[Task, float]] = None,
         in_order: bool = False,
     ) -> float:
-        """With `cpu`, Flows compete for the cores. `pieces` has the seconds of those that are cut."""
+        """With `cpu`, Flows compete for the cores. `pieces` has the seconds of cut ones."""
         times = {**self._others, **{task.node: each for task, each in seconds.items()}}
         work = {task.node: each for task, each in (cpu or {}).items()}
         cut = {task.node: each for task, each in (pieces or {}).items()}
@@ -101,7 +101,9 @@ class Planner:
             return now
         seconds = {task: each.seconds for task, each in hoped.items()}
         halved = {task: seconds[task] for task in self._cut_by_jobs()}
-        offered = {plan["jobs"] for plan in home.ask("plan", "--format=json", PROFILE)["plans"]}
+        offered: Set[int] = {
+            plan["jobs"] for plan in home.ask("plan", "--format=json", PROFILE)["plans"]
+        }
         predicted = {
             jobs: self._predict(
                 jobs, seconds, self._work(seconds), {t: s / jobs for t, s in halved.items()}
@@ -208,9 +210,8 @@ class Planner:
             cut = cutting.trial(self._lab, task, plan.treatments[task], split, cores, 3)
             is_kept = not cut.failure and self._lab.allows(cut.change)
             changed = cut.failure or f"output change {dataset.describe_change(cut.change)}"
-            self._lab.say(
-                f"{task.target}: {edit}: {f'{cut.speedup.speedup:.2f} times' if is_kept else changed}"
-            )
+            verdict = f"{cut.speedup.speedup:.2f} times" if is_kept else changed
+            self._lab.say(f"{task.target}: {edit}: {verdict}")
             if is_kept and cut.speedup.significant and cut.speedup.speedup > 1:
                 self.edits.append(
                     {

@@ -6,9 +6,9 @@ import sys
 from typing import Dict, Iterator, List, Set
 
 from ..base import invocation, shell
+from ..base.dataset import largest
 from ..fast import choices, substitution
 from ..fast.choices import Json
-from .bench import largest
 from .planning import Plan
 from .search import Found, Rejection
 from .work import Task

@@ -20,7 +20,8 @@ def _tolerance_for(change: float) -> str:
 def _head(tuned: Json) -> Iterator[str]:
     before, after, count = tuned["before_seconds"], tuned["after_seconds"], len(tuned["flows"])
     kept = f"within {tuned['tolerance']:g}" if tuned["tolerance"] else "identical"
-    yield f"Tuning of {count} Flow{'s' * (count != 1)} on {tuned['cores']} cores, with outputs {kept}"
+    flows = f"{count} Flow{'s' * (count != 1)}"
+    yield f"Tuning of {flows} on {tuned['cores']} cores, with outputs {kept}"
     if after < before:
         yield f"{before:.2f} s now, {after:.2f} s predicted: {before / after:.2f} times as fast"
     else:
@@ -63,7 +64,8 @@ def _rejected(tuned: Json) -> Iterator[str]:
         speedup = "" if each["speedup"] is None else f"{each['speedup']:.2f}"
         change = "" if each["failure"] else describe_change(each["largest_change"])
         failure = f": {each['failure']}" if each["failure"] else ""
-        yield f"  {each['reason']:7}{speedup:>6} {change:>9}  {each['program']}: {each['setting']}{failure}"
+        tried = f"{each['program']}: {each['setting']}{failure}"
+        yield f"  {each['reason']:7}{speedup:>6} {change:>9}  {tried}"
 
 
 def _unsteady(tuned: Json) -> Iterator[str]:

@@ -38,10 +38,10 @@ def _replace(path: str, content: str) -> None:
 class Tuning:
     """Made before the build, so that a mistaken argument stops it, and the graph is whole."""
 
-    def __init__(self, workflow: Optional[Workflow], builds: Builds) -> None:
-        if not workflow or not workflow.flows:
+    def __init__(self) -> None:
+        if not any(call.made for call in calls):
             raise Stop("tune=1 tunes Flows, and there are none; for a Profile(), use try_flags=")
-        self._workflow, self._builds = workflow, builds
+        self._builds = Builds(invocation.source_tree())
         self._tolerance = (
             invocation.number("tolerance", "a share of the largest sample, as in 1e-5") or 0.0
         )
@@ -50,13 +50,13 @@ class Tuning:
         self._calls: Dict[Node, FlowCall] = {
             first_target(n): call for call in calls for n in call.made
         }
-        everything = Graph(workflow.flows)
+        everything = Graph(self._calls)
         wanted = everything.needed_for(asked_for())
         self._graph = Graph(node for node in everything.needs if node in wanted)
 
-    def _tasks(self, report: Json, cores: int) -> List[Task]:
+    def _tasks(self, workflow: Workflow, report: Json, cores: int) -> List[Task]:
         recorded = {each["target"]: each for each in report.get("flows", []) if each["processes"]}
-        flows = (self._workflow.flows.get(node) for node in self._graph.needs)
+        flows = (workflow.flows.get(node) for node in self._graph.needs)
         tasks = [
             Task(flow, self._calls[flow.node], recorded[flow.node.get_path()], report, cores)
             for flow in flows
@@ -65,8 +65,8 @@ class Tuning:
         work.group(tasks)
         return tasks
 
-    def run(self) -> None:
-        if private.build_failed():
+    def run(self, workflow: Optional[Workflow]) -> None:
+        if not workflow or private.build_failed():
             return
         machine = home.ask("machine")
         try:
@@ -74,7 +74,7 @@ class Tuning:
                 report = json.load(stream)
         except FileNotFoundError:
             report = {}
-        tasks = self._tasks(report, machine["cores"])
+        tasks = self._tasks(workflow, report, machine["cores"])
         if not tasks:
             raise Stop("tune=1 found no recorded Flow; `scons profile=1` says why")
         budget = self._budget

@@ -5,6 +5,7 @@ import os
 from typing import Dict, List, NamedTuple, Set
 
 from ..base import shell
+from ..base.common import WORDS
 from ..base.flow_calls import FlowCall
 from ..base.nodes import Node
 from ..fast import substitution
@@ -53,7 +54,8 @@ class Task:
                 by_name[name].append(process)
         found = {}
         for word in set(shell.words(self.text)):
-            if os.path.basename(word) in by_name or "/" in word:
+            is_starter = shell.is_launcher(word) or os.path.basename(word) in WORDS["SHELLS"]
+            if not is_starter and (word in by_name or "/" in word):
                 path = substitution.resolve(word, self.variables.get("PATH", "")) or ""
                 names = (os.path.basename(path), os.path.basename(os.path.realpath(path)))
                 for name in [name for name in names if path and name in by_name][:1]:
@@ -73,12 +75,18 @@ class Task:
         return ""
 
     def share(self, program: str) -> float:
-        """Of its CPU time."""
-        own = sum(process["cpu_seconds"] for process in self.programs.get(program, []))
-        return float(own / max(self.cpu_seconds, own, 1e-9))
+        """Of its time. Where the Flow waits, that goes by how long each program lives."""
+        processes = self.programs.get(program, [])
+        cpu, wall = (
+            sum(each[key] for each in processes) for key in ("cpu_seconds", "wall_seconds")
+        )
+        busy = min(self.recorded["work_seconds"] / max(self.recorded["alone_seconds"], 1e-9), 1)
+        working = cpu / max(self.cpu_seconds, cpu, 1e-9)
+        waiting = wall / max(self.recorded["wall_seconds"], wall, 1e-9)
+        return float(busy * working + (1 - busy) * waiting)
 
     def seconds_in(self, program: str) -> float:
-        return self.share(program) * min(self.seconds, self.cpu_seconds)
+        return self.share(program) * self.seconds
 
     def hottest(self) -> str:
         return max(self.programs, key=self.share, default="")

@@ -3,9 +3,8 @@
 from typing import TYPE_CHECKING, Any, Callable, List, Optional
 
 import SCons.Script
-import SCons.Script.Main
 
-from .base import home, invocation
+from .base import home, invocation, private
 from .base.flow_calls import calls
 from .base.nodes import derived_files
 from .counting import instrument
@@ -88,7 +87,7 @@ def run(build: Callable[[], Any]) -> Any:
         home.depend_on_analyzer(profile.reports)
     try:
         built = build()
-        if from_tree and workflow and not SCons.Script.Main.this_build_status:
+        if from_tree and workflow and not private.build_failed():
             from_tree.record_flows(workflow.flows, [] if profiles else flows)
         return built
     finally:

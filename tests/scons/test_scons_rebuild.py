@@ -147,6 +147,28 @@ def test_two_builds_at_once_share_a_cold_cache(package):
     assert one == other and printed(*one) == 90
 
 
+def test_a_read_that_is_killed_leaves_nothing_to_mislead_the_next(package):
+    tree, call = package.copy(), [package.program("sfstatic"), ""]
+    marker = Path("kill").resolve()
+    edit(
+        "    with open(",
+        f"    exec(open('{marker}').read())\n    with open(",
+        tree / "core/SConscript",
+    )
+    marker.write_text("import os; open(str(target[0]), 'w'); os.kill(os.getpid(), 9)")
+    assert "SConstruct" in ask(package, call, tree=tree)[0]
+    marker.write_text("")
+    assert printed(*ask(package, call, tree=tree)) == 90
+
+
+def test_an_sconstruct_finds_the_mirror_through_its_variables(package):
+    tree = package.copy()
+    edit('"settings.log"', 'os.environ["PACKAGESRC"] + "/settings.log"', tree / "SConstruct")
+    call = [package.program("sfstatic"), ""]
+    assert printed(*ask(package, call, tree=tree, PACKAGESRC=str(tree))) == 90
+    assert not (tree / "settings.log").exists()
+
+
 def test_failures_name_their_cause(package):
     program = package.program("sfstatic")
     calls = [["-fno-such"], ["-DUSE_SPARE -DBREAK_SPARE"], ["'"], ["", "nocc"]]
@@ -183,8 +205,7 @@ def test_the_projects_own_programs(package, program):
 
 
 def test_the_projects_program_takes_an_installed_library_from_the_tree(package):
-    for name in ("apps/sum.c", "core/scale.h"):
-        shutil.copy(package.tree / name, ".")
+    shutil.copy(package.tree / "apps/sum.c", ".")
     project = f"Program('p.exe', 'sum.c', LIBS='core', LIBPATH='{package.prefix}/lib')\n"
     call = [os.path.abspath("p.exe"), "-DOFFSET=1"]
     assert printed(*ask(package, call, project=project)) == 100

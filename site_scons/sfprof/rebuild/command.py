@@ -1,5 +1,6 @@
 """One compile or link as words, which can be edited and run with another output."""
 
+import contextlib
 import functools
 import os
 import re
@@ -121,7 +122,8 @@ class Command(NamedTuple):
 def _split(text: str, step: Step) -> List[str]:
     """The shell is asked only where it would expand something, such as `pkg-config --libs`."""
     if not re.search(r"[$`*?~]", text):
-        return shlex.split(text)
+        with contextlib.suppress(ValueError):
+            return shlex.split(text)
     listing = ["sh", "-c", f"exec 2>/dev/null; printf '%s\\0' {text}"]
     return _output(listing, step.folder, step.variables)[1].split("\0")[:-1]
 

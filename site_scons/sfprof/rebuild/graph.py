@@ -1,7 +1,10 @@
 """How a build makes its programs, as plain data that outlasts SCons's own graph."""
 
+import contextlib
 import os
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional
+
+import SCons.Errors
 
 from ..base import shell, variables
 from ..base.nodes import Node, build_env, commands
@@ -49,7 +52,10 @@ def describe(files: Iterable[Node]) -> Graph:
     for node in files:
         made = variant.origin(node)
         if made not in steps:
-            steps[made] = _step(made) if made.has_builder() else None
+            steps[made] = None
+            # SCons itself minds a command that does not expand only if it has to run it.
+            with contextlib.suppress(SCons.Errors.UserError, SCons.Errors.StopError):
+                steps[made] = _step(made) if made.has_builder() and made.sources else None
         step = steps[made]
         if step:
             links = [link for link, _ in getattr(node.attributes, "shliblinks", None) or []]

@@ -17,8 +17,9 @@ from .builds import BuildFailure, Builds
 from .ledger import Ledger
 
 _INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_MOST_NAMED = 5
 
-# A digest of each output's samples; None for one that is not a file.
+# A digest of each output's samples and axes; None for one that is not a file.
 Outputs = List[Optional[str]]
 # Makes the shell text that records a command's texts.
 Script = Callable[[List[str]], str]
@@ -45,7 +46,7 @@ class Subject(NamedTuple):
 def _digest(data: Optional[dataset.Data]) -> Optional[str]:
     if not data:
         return None
-    content = hashlib.sha256(data.form.encode())
+    content = hashlib.sha256(repr([data.form, sorted(data.numbers.items())]).encode())
     with open(data.path, "rb") as stream:
         stream.seek(data.offset)
         for chunk in iter(lambda: stream.read(1 << 20), b""):
@@ -82,6 +83,7 @@ class InstalledPrograms:
         self._counted: Dict[str, Optional[str]] = {}
         self._is_asked = self._is_found = False
         self._said: Set[str] = set()
+        self._without: Dict[str, str] = {}  # why each subject lacks the builds, if it does
         self._lock = threading.RLock()
         self.stopped = False
 
@@ -128,8 +130,7 @@ class InstalledPrograms:
     def is_due(self, subject: Subject) -> bool:
         """Whether its recording was made with other builds than it can have now."""
         has_tried, why = self._ledger.has_tried(subject.folder, self.builds_for(subject.command))
-        if has_tried and why:
-            self._warn(why)
+        self._without[subject.name] = why if has_tried else ""
         return not has_tried
 
     def record(self, workspace: Workspace, subject: Subject) -> None:
@@ -139,12 +140,11 @@ class InstalledPrograms:
             try:
                 why = self._record(workspace, subject, builds)
             except Refusal as refusal:
-                why = f"it cannot run aside: {refusal}"
+                why = f"the command cannot run aside: {refusal}"
             except OSError as error:
                 self._warn(f"{subject.name} is not recorded from {self._tree}: {error}")
                 return
             if why is not None:
-                why = why and f"{subject.name} is recorded with the installed programs: {why}"
                 self._ledger.note_tried(subject.folder, builds, why)
 
     def _run(
@@ -185,19 +185,19 @@ class InstalledPrograms:
         is_kept = subject.is_kept and builds
         status, expected = (0, _results(subject.command)) if is_kept else run({}, lambda _: True)
         if status != 0:
-            return f"run aside, it {shell.ending(status)}"
+            return f"run aside, the command {shell.ending(status)}"
         if not builds:
             return ""
         if not any(expected):
-            return "it makes no file to compare"
+            return "there is no file to compare"
         seen = run(builds, expected.__eq__)
         if seen == (0, expected):
             return ""
         status, again = run({}, lambda _: True)
         if status != 0:
-            return f"run aside, it {shell.ending(status)}"
+            return f"run aside, the command {shell.ending(status)}"
         if again != expected:
-            return "its output differs from run to run, so rebuilt ones cannot be shown to match"
+            return "their own output differs from run to run, so no other can be shown to match"
         # In a pipe, each is tried alone.
         alone = {
             program: run({program: build}, lambda _: False) if len(builds) > 1 else seen
@@ -212,5 +212,10 @@ class InstalledPrograms:
 
     def finish(self) -> None:
         self._ledger.save()
+        for why in filter(None, dict.fromkeys(self._without.values())):
+            names = [name for name, each in self._without.items() if each == why]
+            more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+            listed = ", ".join(names[:_MOST_NAMED]) + more
+            self._warn(f"the installed programs are recorded for {listed}: {why}")
         if self._is_asked and not (self._is_found or self.stopped or self._builds.unreadable):
             self._warn(f"{self._tree} builds none of the installed programs that were run")

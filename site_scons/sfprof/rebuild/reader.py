@@ -5,13 +5,13 @@ import contextlib
 import os
 import re
 import sys
-from typing import Any, Dict, Iterator, List, Set
+from typing import Any, Callable, Dict, Iterator, List, Set
 
 import SCons.Node.FS
 import SCons.SConsign
 import SCons.Script
-import SCons.Script.Main
 
+from ..base import private
 from ..base.nodes import Node, all_files, derived_files
 from ..isolation.view import is_under
 from . import cache, graph, objects
@@ -110,20 +110,20 @@ def _describe(tree: str) -> Dict[str, Any]:
 
 
 def main(tree: str, result: str) -> None:
-    build = SCons.Script.Main._build_targets
-
-    def describe_and_generate(fs: Any, options: Any, *_: Any) -> Any:
+    def describe_and_generate(build: Callable[[], Any]) -> Any:
         described = _describe(tree)
+        # The SConstruct may have asked for signatures beside the files, or at a path of its own.
         SCons.SConsign.File(os.path.abspath(".sconsign-sfprof"))
-        wanted = list(SCons.Script.BUILD_TARGETS)
-        if wanted:
-            build(fs, options, wanted, None)
+        if SCons.Script.BUILD_TARGETS:
+            build()
         failures = SCons.Script.GetBuildFailures()
-        if not any("interrupted" in str(failure.errstr) for failure in failures):
-            causes = {each.node.name: f"{each.node}: {each.errstr}" for each in failures}
-            cache.store(result, {**described, "failures": causes})
-        return wanted
+        is_cut_short = any(each.status < 0 or "interrupted" in each.errstr for each in failures)
+        if is_cut_short or (SCons.Script.BUILD_TARGETS and private.build_failed() and not failures):
+            sys.exit("scons: *** it was interrupted")
+        causes = {each.node.name: f"{each.node}: {each.errstr}" for each in failures}
+        cache.store(result, {**described, "failures": causes})
+        sys.exit(0)
 
-    SCons.Script.Main._build_targets = describe_and_generate
+    private.around_build(describe_and_generate)
     sys.argv = ["scons", "-Q", "--keep-going", "--cache-disable"]
     SCons.Script.main()

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from typing import Any, Dict, Iterator, List, Optional
 
 import SCons
@@ -15,7 +16,7 @@ from ..isolation.view import is_under
 from . import cache, graph, mirror, reader
 from .cache import BuildFailure
 
-_FORMAT = 1
+_FORMAT = 1  # of a description
 _SCONSTRUCT = re.compile(r"(SConstruct|Sconstruct|sconstruct)(\.py)?")
 # The variables that SConstructs commonly read.
 _SETTINGS = re.compile(r"CC|CXX|FC|F77|F90|PREFIX|LOADEDMODULES|(?!SCONS)\w*FLAGS|\w*ROOT")
@@ -48,8 +49,7 @@ def _stamp(files: mirror.Listing, held: Dict[str, Any]) -> str:
         and not path.startswith(variants)
         and (not path.startswith(others) or reader.HEADER.fullmatch(path))
     ]
-    settings = {name: value for name, value in os.environ.items() if _SETTINGS.fullmatch(name)}
-    return cache.key(_FORMAT, sorted(counted), settings)
+    return cache.key(sorted(counted))
 
 
 def _cause(log: str) -> str:
@@ -66,7 +66,8 @@ class Tree:
         self.path = path
         self.graph: graph.Graph = {}
         self.failures: Dict[str, str] = {}  # why a generated file was not made, by its name
-        self._home = os.path.join(cache.root(), "trees", cache.key(path))
+        self._settings = {n: value for n, value in os.environ.items() if _SETTINGS.fullmatch(n)}
+        self._home = os.path.join(cache.root(), "trees", cache.key(_FORMAT, path, self._settings))
         self._mirror = os.path.join(self._home, "mirror")
         self._description = os.path.join(self._home, "description.json")
         self._loaded = ""  # the description's digest
@@ -133,7 +134,8 @@ class Tree:
         log = os.path.join(self._home, "log")
         engine = os.path.dirname(os.path.dirname(SCons.__file__))
         tool = os.path.normpath(os.path.join(os.path.abspath(__file__), "../../.."))
-        kept = [self.path] + [installed] * (not is_under("/tmp", installed))
+        prefixes = [installed, *filter(os.path.isabs, self._settings.values())]
+        kept = [self.path, *(p for p in prefixes if not is_under(tempfile.gettempdir(), p))]
         guard = [home.analyzer(), "guard", f"rw={cache.root()}", *(f"ro={each}" for each in kept)]
         with cache.work() as scratch, open(log, "w") as stream:
             result = os.path.join(scratch, "result")

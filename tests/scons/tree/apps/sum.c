@@ -1,6 +1,7 @@
-#include "scale.h"
-
 #include <stdio.h>
+
+int scale(int value);
+int spare(int value);
 
 int main(void)
 {

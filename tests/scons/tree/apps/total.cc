@@ -1,8 +1,6 @@
 #include <cstdio>
 
-extern "C" {
-#include "scale.h"
-}
+extern "C" int scale(int value);
 
 int main()
 {

@@ -1,6 +1,10 @@
 #include "scale.h"
 
-#include "gain.h"
+#ifdef __clang_analyzer__
+#define GAIN 1
+#else
+#include "gain.h" /* generated */
+#endif
 
 #ifndef OFFSET
 #define OFFSET 0

@@ -49,7 +49,8 @@ def _flow_subject(flow: Flow) -> Subject:
         flow.ran = True
         flow.stamp()
 
-    return Subject(flow.node.get_path(), command, flow.folder, True, 1, begin, adopt)
+    name = flow.node.get_path()
+    return Subject(name, command, flow.folder, begin, adopt, is_kept=True, is_fresh=False, repeat=1)
 
 
 def _profile_subject(declaration: Declaration, run: ProfileRun) -> Subject:
@@ -73,7 +74,7 @@ def _profile_subject(declaration: Declaration, run: ProfileRun) -> Subject:
         recordings.move(made, run.folder)
 
     is_kept, repeat = run.kept == whole.outputs, declaration.profile.repeat or 1
-    return Subject(name, whole.command(), run.folder, is_kept, repeat, begin, adopt)
+    return Subject(name, whole.command(), run.folder, begin, adopt, is_kept, True, repeat)
 
 
 class FromTree:

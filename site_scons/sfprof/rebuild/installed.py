@@ -35,12 +35,13 @@ class Subject(NamedTuple):
     name: str
     command: Command
     folder: str  # of its recording
-    is_kept: bool  # whether the project holds all its outputs
-    repeat: int
     # Prepares a new recording in an empty scratch folder, with these programs in place of others.
     begin: Callable[[str, Dict[str, str]], Script]
     # Makes the recording in that scratch folder the subject's own.
     adopt: Callable[[str], None]
+    is_kept: bool  # whether the project holds all its outputs
+    is_fresh: bool  # whether it has just been recorded with the installed programs
+    repeat: int
 
 
 def _digest(data: Optional[dataset.Data]) -> Optional[str]:
@@ -154,7 +155,7 @@ class InstalledPrograms:
         builds: Dict[str, str],
         keep: Callable[[Outputs], bool],
     ) -> Tuple[int, Outputs]:
-        """Records the subject, and gives its status and outputs."""
+        """Gives its status and outputs. The recording is adopted if `keep` accepts every run's."""
         folder = scratch.Scratch()
         try:
             script = subject.begin(folder.path, builds)
@@ -180,10 +181,13 @@ class InstalledPrograms:
         def run(chosen: Dict[str, str], keep: Callable[[Outputs], bool]) -> Tuple[int, Outputs]:
             return self._run(workspace, subject, chosen, keep)
 
+        def run_installed() -> Tuple[int, Outputs]:
+            return run({}, lambda _: not subject.is_fresh)
+
         names = ", ".join(map(os.path.basename, builds)) or "the installed programs"
         invocation.echo(f"aside: {subject.name}, with {names}{' rebuilt' * bool(builds)}")
         is_kept = subject.is_kept and builds
-        status, expected = (0, _results(subject.command)) if is_kept else run({}, lambda _: True)
+        status, expected = (0, _results(subject.command)) if is_kept else run_installed()
         if status != 0:
             return f"run aside, the command {shell.ending(status)}"
         if not builds:
@@ -193,7 +197,7 @@ class InstalledPrograms:
         seen = run(builds, expected.__eq__)
         if seen == (0, expected):
             return ""
-        status, again = run({}, lambda _: True)
+        status, again = run_installed()
         if status != 0:
             return f"run aside, the command {shell.ending(status)}"
         if again != expected:

@@ -6,7 +6,16 @@ from pathlib import Path
 import pytest
 
 from support.package import Package
-from support.scons import contents, edit, environment, read_report, scons, workflow, write
+from support.scons import (
+    contents,
+    edit,
+    environment,
+    error_line,
+    read_report,
+    scons,
+    workflow,
+    write,
+)
 
 START = "from sfprof.proj import *\n"
 
@@ -16,10 +25,10 @@ def package(tmp_path_factory):
     return Package(tmp_path_factory.mktemp("package"))
 
 
-def build(package, *words, tree=None):
+def build(package, *words, tree=None, **options):
     path = f"{package.prefix}/bin:{environment()['PATH']}"
     source = [f"source={tree or package.tree}"] if "profile=1" in words else []
-    return scons(*words, *source, env={**package.variables, "PATH": path})
+    return scons(*words, *source, env={**package.variables, "PATH": path}, **options)
 
 
 def warnings(done):
@@ -101,6 +110,24 @@ def test_a_tree_that_fails_loses_nothing(package, name, text, cause):
     (line,) = warnings(build(package, "profile=1", tree=tree))
     assert cause in line
     assert len(workflow()["flows"]) == 2 and Path("a.txt").read_text() == "90\n"
+
+
+def test_a_tree_that_stops_being_readable_leaves_the_counts(package):
+    tree = package.copy()
+    write(START + "Flow('a.txt', None, 'static')")
+    build(package, "profile=1", tree=tree)
+    (tree / "SConstruct").unlink()
+    (line,) = warnings(build(package, "profile=1", tree=tree))
+    assert "has no SConstruct" in line and counted(workflow()) == {"sfstatic": 10}
+
+
+def test_an_interruption_stops_all_runs_aside(package):
+    tree = package.copy()
+    write("import os, time; os.kill(os.getppid(), 15); time.sleep(600)", name=tree / "SConstruct")
+    write(START + "Flow('a.txt', None, 'static')")
+    build(package)
+    done = build(package, "profile=1", tree=tree, status=2)
+    assert "interrupted" in error_line(done) and "aside" not in done.stdout
 
 
 @pytest.mark.parametrize("keywords, calls", [("repeat=2", 20), ("output='out.txt'", 10)])

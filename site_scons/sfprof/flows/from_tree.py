@@ -84,9 +84,13 @@ class FromTree:
         self._profiles: Dict[Node, Subject] = {}  # by manifest
 
     @contextlib.contextmanager
-    def _stoppable(self) -> Iterator[None]:
+    def _stoppable(self, at_once: bool) -> Iterator[None]:
+        """Compiling may stop at once, but a run aside is waited for."""
+
         def stop() -> None:
             self._programs.stopped = True
+            if at_once:
+                raise Interrupted
 
         with stopping_on_signals(stop), contextlib.suppress(Interrupted):
             yield
@@ -110,7 +114,7 @@ class FromTree:
 
     def renew_profiles(self) -> None:
         """Has SCons run again those that are recorded, but not with these builds."""
-        with self._stoppable():
+        with self._stoppable(at_once=True):
             for manifest, subject in self._profiles.items():
                 if os.path.exists(manifest.get_abspath()) and self._programs.is_due(subject):
                     subject.command.env.AlwaysBuild(manifest)
@@ -130,8 +134,9 @@ class FromTree:
             if (flow.ran or node in wanted) and flow.is_finished()
         ]
         jobs = concurrent.futures.ThreadPoolExecutor(SCons.Script.GetOption("num_jobs"))
-        with self._stoppable(), Workspace() as workspace, jobs:
+        with self._stoppable(at_once=True):
             due = list(filter(self._programs.is_due, subjects))
+        with self._stoppable(at_once=False), Workspace() as workspace, jobs:
             if due:
                 invocation.say(
                     f"{len(due)} Flow{'s' * (len(due) > 1)} will run again, aside,"

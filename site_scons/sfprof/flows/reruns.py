@@ -4,7 +4,8 @@ import concurrent.futures
 import contextlib
 import os
 import signal
-from typing import Callable, Iterator, List
+import threading
+from typing import Any, Callable, Iterator, List
 
 import SCons.Script
 
@@ -12,6 +13,9 @@ from ..base import invocation, shell
 from ..isolation import scratch
 from ..isolation.aside import Command, Piece, Refusal, Workspace
 from .flow import Flow
+
+# Once the user has interrupted one stage of the work, no later stage runs Flows.
+_signalled = threading.Event()
 
 
 def command_of(flow: Flow) -> Command:
@@ -27,9 +31,14 @@ def command_of(flow: Flow) -> Command:
 def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
     """Calls `stop` on a signal. As in SCons, what is running is waited for: Ctrl-C has reached it
     too. Only for the main thread."""
+
+    def handle(*_: Any) -> None:
+        _signalled.set()
+        stop()
+
     numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
     caught = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    before = [signal.signal(number, lambda *_: stop()) for number in caught]
+    before = [signal.signal(number, handle) for number in caught]
     try:
         yield
     finally:
@@ -48,6 +57,9 @@ class Reruns:
         self.failure = "interrupted; the project is unchanged"
 
     def run(self) -> None:
+        if _signalled.is_set():
+            self._stop()
+            return
         count = len(self._flows)
         invocation.say(
             f"{count} finished Flow{'s' * (count > 1)} will run again, aside, to be recorded;"

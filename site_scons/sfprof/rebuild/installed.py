@@ -131,6 +131,8 @@ class InstalledPrograms:
     def is_due(self, subject: Subject) -> bool:
         """Whether its recording was made with other builds than it can have now."""
         has_tried, why = self._ledger.has_tried(subject.folder, self.builds_for(subject.command))
+        if self._builds.unreadable:
+            return False
         self._without[subject.name] = why if has_tried else ""
         return not has_tried
 

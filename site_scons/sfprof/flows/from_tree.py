@@ -49,7 +49,8 @@ def _flow_subject(flow: Flow) -> Subject:
         flow.ran = True
         flow.stamp()
 
-    return Subject(flow.node.get_path(), command, flow.folder, True, 1, begin, adopt)
+    name = flow.node.get_path()
+    return Subject(name, command, flow.folder, begin, adopt, is_kept=True, is_fresh=False, repeat=1)
 
 
 def _profile_subject(declaration: Declaration, run: ProfileRun) -> Subject:
@@ -73,7 +74,7 @@ def _profile_subject(declaration: Declaration, run: ProfileRun) -> Subject:
         recordings.move(made, run.folder)
 
     is_kept, repeat = run.kept == whole.outputs, declaration.profile.repeat or 1
-    return Subject(name, whole.command(), run.folder, is_kept, repeat, begin, adopt)
+    return Subject(name, whole.command(), run.folder, begin, adopt, is_kept, True, repeat)
 
 
 class FromTree:
@@ -83,9 +84,13 @@ class FromTree:
         self._profiles: Dict[Node, Subject] = {}  # by manifest
 
     @contextlib.contextmanager
-    def _stoppable(self) -> Iterator[None]:
+    def _stoppable(self, at_once: bool) -> Iterator[None]:
+        """Compiling may stop at once, but a run aside is waited for."""
+
         def stop() -> None:
             self._programs.stopped = True
+            if at_once:
+                raise Interrupted
 
         with stopping_on_signals(stop), contextlib.suppress(Interrupted):
             yield
@@ -109,7 +114,7 @@ class FromTree:
 
     def renew_profiles(self) -> None:
         """Has SCons run again those that are recorded, but not with these builds."""
-        with self._stoppable():
+        with self._stoppable(at_once=True):
             for manifest, subject in self._profiles.items():
                 if os.path.exists(manifest.get_abspath()) and self._programs.is_due(subject):
                     subject.command.env.AlwaysBuild(manifest)
@@ -129,8 +134,9 @@ class FromTree:
             if (flow.ran or node in wanted) and flow.is_finished()
         ]
         jobs = concurrent.futures.ThreadPoolExecutor(SCons.Script.GetOption("num_jobs"))
-        with self._stoppable(), Workspace() as workspace, jobs:
+        with self._stoppable(at_once=True):
             due = list(filter(self._programs.is_due, subjects))
+        with self._stoppable(at_once=False), Workspace() as workspace, jobs:
             if due:
                 invocation.say(
                     f"{len(due)} Flow{'s' * (len(due) > 1)} will run again, aside,"

@@ -17,8 +17,9 @@ from .builds import BuildFailure, Builds
 from .ledger import Ledger
 
 _INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_MOST_NAMED = 5
 
-# A digest of each output's samples; None for one that is not a file.
+# A digest of each output's samples and axes; None for one that is not a file.
 Outputs = List[Optional[str]]
 # Makes the shell text that records a command's texts.
 Script = Callable[[List[str]], str]
@@ -34,18 +35,19 @@ class Subject(NamedTuple):
     name: str
     command: Command
     folder: str  # of its recording
-    is_kept: bool  # whether the project holds all its outputs
-    repeat: int
     # Prepares a new recording in an empty scratch folder, with these programs in place of others.
     begin: Callable[[str, Dict[str, str]], Script]
     # Makes the recording in that scratch folder the subject's own.
     adopt: Callable[[str], None]
+    is_kept: bool  # whether the project holds all its outputs
+    is_fresh: bool  # whether it has just been recorded with the installed programs
+    repeat: int
 
 
 def _digest(data: Optional[dataset.Data]) -> Optional[str]:
     if not data:
         return None
-    content = hashlib.sha256(data.form.encode())
+    content = hashlib.sha256(repr([data.form, sorted(data.numbers.items())]).encode())
     with open(data.path, "rb") as stream:
         stream.seek(data.offset)
         for chunk in iter(lambda: stream.read(1 << 20), b""):
@@ -82,6 +84,7 @@ class InstalledPrograms:
         self._counted: Dict[str, Optional[str]] = {}
         self._is_asked = self._is_found = False
         self._said: Set[str] = set()
+        self._without: Dict[str, str] = {}  # why each subject lacks the builds, if it does
         self._lock = threading.RLock()
         self.stopped = False
 
@@ -128,8 +131,9 @@ class InstalledPrograms:
     def is_due(self, subject: Subject) -> bool:
         """Whether its recording was made with other builds than it can have now."""
         has_tried, why = self._ledger.has_tried(subject.folder, self.builds_for(subject.command))
-        if has_tried and why:
-            self._warn(why)
+        if self._builds.unreadable:
+            return False
+        self._without[subject.name] = why if has_tried else ""
         return not has_tried
 
     def record(self, workspace: Workspace, subject: Subject) -> None:
@@ -139,12 +143,11 @@ class InstalledPrograms:
             try:
                 why = self._record(workspace, subject, builds)
             except Refusal as refusal:
-                why = f"it cannot run aside: {refusal}"
+                why = f"the command cannot run aside: {refusal}"
             except OSError as error:
                 self._warn(f"{subject.name} is not recorded from {self._tree}: {error}")
                 return
             if why is not None:
-                why = why and f"{subject.name} is recorded with the installed programs: {why}"
                 self._ledger.note_tried(subject.folder, builds, why)
 
     def _run(
@@ -154,7 +157,7 @@ class InstalledPrograms:
         builds: Dict[str, str],
         keep: Callable[[Outputs], bool],
     ) -> Tuple[int, Outputs]:
-        """Records the subject, and gives its status and outputs."""
+        """Gives its status and outputs. The recording is adopted if `keep` accepts every run's."""
         folder = scratch.Scratch()
         try:
             script = subject.begin(folder.path, builds)
@@ -180,24 +183,27 @@ class InstalledPrograms:
         def run(chosen: Dict[str, str], keep: Callable[[Outputs], bool]) -> Tuple[int, Outputs]:
             return self._run(workspace, subject, chosen, keep)
 
+        def run_installed() -> Tuple[int, Outputs]:
+            return run({}, lambda _: not subject.is_fresh)
+
         names = ", ".join(map(os.path.basename, builds)) or "the installed programs"
         invocation.echo(f"aside: {subject.name}, with {names}{' rebuilt' * bool(builds)}")
         is_kept = subject.is_kept and builds
-        status, expected = (0, _results(subject.command)) if is_kept else run({}, lambda _: True)
+        status, expected = (0, _results(subject.command)) if is_kept else run_installed()
         if status != 0:
-            return f"run aside, it {shell.ending(status)}"
+            return f"run aside, the command {shell.ending(status)}"
         if not builds:
             return ""
         if not any(expected):
-            return "it makes no file to compare"
+            return "there is no file to compare"
         seen = run(builds, expected.__eq__)
         if seen == (0, expected):
             return ""
-        status, again = run({}, lambda _: True)
+        status, again = run_installed()
         if status != 0:
-            return f"run aside, it {shell.ending(status)}"
+            return f"run aside, the command {shell.ending(status)}"
         if again != expected:
-            return "its output differs from run to run, so rebuilt ones cannot be shown to match"
+            return "their own output differs from run to run, so no other can be shown to match"
         # In a pipe, each is tried alone.
         alone = {
             program: run({program: build}, lambda _: False) if len(builds) > 1 else seen
@@ -212,5 +218,10 @@ class InstalledPrograms:
 
     def finish(self) -> None:
         self._ledger.save()
+        for why in filter(None, dict.fromkeys(self._without.values())):
+            names = [name for name, each in self._without.items() if each == why]
+            more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+            listed = ", ".join(names[:_MOST_NAMED]) + more
+            self._warn(f"the installed programs are recorded for {listed}: {why}")
         if self._is_asked and not (self._is_found or self.stopped or self._builds.unreadable):
             self._warn(f"{self._tree} builds none of the installed programs that were run")

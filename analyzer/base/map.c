@@ -11,7 +11,7 @@ struct map_entry {
     bool used;
 };
 
-static struct map_entry *probe(const struct map *map, uint64_t a, uint64_t b)
+static inline struct map_entry *probe(const struct map *map, uint64_t a, uint64_t b)
 {
     uint64_t hash = a * UINT64_C(0x9e3779b97f4a7c15);
     hash = (hash ^ hash >> 32 ^ b) * UINT64_C(0xd6e8feb86659fd93);
@@ -22,7 +22,7 @@ static struct map_entry *probe(const struct map *map, uint64_t a, uint64_t b)
     }
 }
 
-static void grow(struct map *map)
+__attribute__((noinline)) static void grow(struct map *map)
 {
     struct map old = *map;
     map->capacity = old.capacity ? 2 * old.capacity : 16;

@@ -28,22 +28,16 @@ char *format_text(const char *format, ...)
     return allocated(length < 0 ? NULL : text);
 }
 
-void *vec_grow(void *items, uint32_t count, uint32_t *capacity, size_t size)
+void *vec_resize(void *items, uint64_t wanted, uint32_t *capacity, size_t size)
 {
-    if (count == *capacity) {
-        *capacity = count ? 2 * count : 8;
-        items = allocated(*capacity > count ? realloc(items, *capacity * size) : NULL);
-    }
-    memset((char *)items + count * size, 0, size);
-    return items;
-}
-
-void *vec_trim(void *items, uint32_t count, uint32_t *capacity, size_t size)
-{
-    if (count == 0)
+    if (wanted == *capacity)
         return items;
-    *capacity = count;
-    return allocated(realloc(items, count * size));
+    *capacity = (uint32_t)wanted;
+    if (wanted == 0) {
+        free(items);
+        return NULL;
+    }
+    return allocated(wanted < NONE ? realloc(items, wanted * size) : NULL);
 }
 
 void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))

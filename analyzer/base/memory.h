@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The index of nothing. */
 #define NONE UINT32_MAX
@@ -36,24 +37,33 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), 
 
 /* Appends a zeroed item and gives its address. */
 #define VEC_PUSH(vec)                                                                              \
-    ((vec).items = vec_grow((vec).items, (vec).count, &(vec).capacity, sizeof(vec).items[0]),      \
+    ((vec).items = vec_extend((vec).items, (vec).count, &(vec).capacity, sizeof(vec).items[0]),    \
      &(vec).items[(vec).count++])
 #define VEC_EACH(item, vec)                                                                        \
     for (__typeof__(*(vec).items) *item = (vec).items;                                             \
          (item) != NULL && (item) < (vec).items + (vec).count; (item)++)
 #define VEC_INDEX(vec, item) ((uint32_t)((item) - (vec).items))
 #define VEC_SORT(vec, compare) vec_sort((vec).items, (vec).count, sizeof(vec).items[0], compare)
-/* Gives back the room that was kept for more items. */
-#define VEC_TRIM(vec)                                                                              \
-    ((vec).items = vec_trim((vec).items, (vec).count, &(vec).capacity, sizeof(vec).items[0]))
+/* Leaves room for exactly `spare` more items. */
+#define VEC_FIT(vec, spare)                                                                        \
+    ((vec).items =                                                                                 \
+         vec_resize((vec).items, (vec).count + (spare), &(vec).capacity, sizeof(vec).items[0]))
 #define VEC_FREE(vec) (free((vec).items), (vec).items = NULL, (vec).count = (vec).capacity = 0)
 
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-void *vec_grow(void *items, uint32_t count, uint32_t *capacity, size_t size)
-    __attribute__((returns_nonnull));
-void *vec_trim(void *items, uint32_t count, uint32_t *capacity, size_t size);
+void *vec_resize(void *items, uint64_t wanted, uint32_t *capacity, size_t size);
+
+__attribute__((returns_nonnull)) static inline void *vec_extend(void *items, uint32_t count,
+                                                                uint32_t *capacity, size_t size)
+{
+    if (count == *capacity || items == NULL)
+        items = allocated(vec_resize(items, count ? 2 * (uint64_t)count : 8, capacity, size));
+    memset((char *)items + count * size, 0, size);
+    return items;
+}
+
 void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 #endif

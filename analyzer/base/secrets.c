@@ -4,7 +4,6 @@
 #include "base/strings.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 #define MASK "MASKED"
@@ -89,11 +88,11 @@ static char *mask_login(const char *word)
 {
     const char *login = strstr(word, "://"), *host = strrchr(word, '@');
     if (login == NULL || host == NULL || host < login)
-        return format_text("%s", word);
+        return allocated(strdup(word));
     const char *end = login + 3 + strcspn(login + 3, ":/@");
     const char *secret = *end == ':' ? end + 1 : *end == '@' ? login + 3 : NULL;
     if (secret == NULL || (*end == '@' && strstr(word, "http") == NULL))
-        return format_text("%s", word);
+        return allocated(strdup(word));
     return format_text("%.*s" MASK "%s", (int)(secret - word), word, host);
 }
 
@@ -131,25 +130,24 @@ static const char *unquote(const char *text, char *word)
 
 static char *mask_text(const char *text, int depth)
 {
-    char *result = NULL;
-    size_t size = 0;
-    FILE *out = allocated(open_memstream(&result, &size));
+    chars result = {0};
+    chars_append(&result, "", 0);
     size_t room = strlen(text) + 1;
     AUTO_FREE char *words = allocate(2, room);
     struct context context = {depth, "", false};
     for (char *word = words; *text; word = word == words ? words + room : words) {
         size_t gap = strspn(text, SEPARATORS);
-        fwrite(text, 1, gap, out);
+        chars_append(&result, text, gap);
         const char *start = text + gap;
         text = unquote(start, word);
         AUTO_FREE char *masked = mask_word(word, &context);
         AUTO_FREE char *quoted =
             strcmp(masked, word) != 0 ? shell_join((const char *[]){masked}, 1) : NULL;
-        fwrite(quoted ? quoted : start, 1, quoted ? strlen(quoted) : (size_t)(text - start), out);
+        chars_append(&result, quoted ? quoted : start,
+                     quoted ? strlen(quoted) : (size_t)(text - start));
         context.previous = word;
     }
-    fclose(out);
-    return allocated(result);
+    return result.items;
 }
 
 char *mask_command(const char *text)

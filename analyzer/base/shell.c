@@ -1,35 +1,31 @@
 #include "base/shell.h"
 
-#include "base/memory.h"
+#include "base/strings.h"
 
-#include <stdio.h>
 #include <string.h>
 
-static void put_word(FILE *out, const char *word)
+static void append_word(chars *text, const char *word)
 {
     if (*word && strpbrk(word, " \t\n!\"#$&'()*;<>?[\\]^`{|}~") == NULL) {
-        fputs(word, out);
+        chars_append(text, word, strlen(word));
         return;
     }
-    putc('\'', out);
-    for (; *word; word++)
-        if (*word == '\'')
-            fputs("'\\''", out);
-        else
-            putc(*word, out);
-    putc('\'', out);
+    chars_append(text, "'", 1);
+    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1) {
+        chars_append(text, word, (size_t)(quote - word));
+        chars_append(text, "'\\''", 4);
+    }
+    chars_append(text, word, strlen(word));
+    chars_append(text, "'", 1);
 }
 
 char *shell_join(const char *const *words, size_t count)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = allocated(open_memstream(&text, &size));
+    chars text = {0};
+    chars_append(&text, "", 0);
     for (size_t i = 0; i < count; i++) {
-        if (i > 0)
-            putc(' ', out);
-        put_word(out, words[i]);
+        chars_append(&text, " ", i > 0);
+        append_word(&text, words[i]);
     }
-    fclose(out);
-    return allocated(text);
+    return text.items;
 }

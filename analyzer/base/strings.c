@@ -2,12 +2,24 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <zlib.h>
+
+static uint64_t hash_text(const char *text, size_t length)
+{
+    uint64_t hash = length;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        hash = (hash ^ hash >> 29 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    for (; at < length; at++)
+        hash = (hash ^ hash >> 29 ^ (uint8_t)text[at]) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash;
+}
 
 const char *intern_span(struct strings *pool, const char *text, size_t length)
 {
     length = strnlen(text, length);
-    uint64_t hash = crc32_z(0, (const Bytef *)text, length);
+    uint64_t hash = hash_text(text, length);
     for (uint64_t collisions = 0;; collisions++) {
         uint32_t *slot = map_slot(&pool->index, hash, collisions);
         if (*slot == NONE) {
@@ -46,6 +58,15 @@ void strings_deinit(struct strings *pool)
         free(*text);
     VEC_FREE(pool->all);
     map_deinit(&pool->index);
+}
+
+void chars_append(chars *text, const char *more, size_t length)
+{
+    if (text->count + length >= text->capacity)
+        VEC_FIT(*text, text->count + length + 64);
+    memcpy(text->items + text->count, more, length);
+    text->count += (uint32_t)length;
+    text->items[text->count] = '\0';
 }
 
 bool starts_with(const char *text, const char *prefix)

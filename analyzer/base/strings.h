@@ -23,6 +23,10 @@ const char *intern_vformat(struct strings *pool, const char *format, va_list arg
     __attribute__((format(printf, 2, 0)));
 void strings_deinit(struct strings *pool);
 
+/* A growing text. It starts zeroed, and `items` ends with a NUL after any append. */
+typedef VEC(char) chars;
+void chars_append(chars *text, const char *more, size_t length);
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 /* Whether the text starts with any of a NULL-terminated list. */

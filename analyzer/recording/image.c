@@ -49,8 +49,10 @@ static uint32_t add_module(struct recording *recording, const struct sfp_module 
                            const char *path)
 {
     char hex[2 * sizeof stored->build_id + 1] = "";
-    for (size_t i = 0; i < stored->build_id_size; i++)
-        snprintf(hex + 2 * i, 3, "%02x", stored->build_id[i]);
+    for (size_t i = 0; i < stored->build_id_size; i++) {
+        hex[2 * i] = "0123456789abcdef"[stored->build_id[i] >> 4];
+        hex[2 * i + 1] = "0123456789abcdef"[stored->build_id[i] & 15];
+    }
     const char *build_id = *hex ? intern(recording->pool, hex) : NULL;
     const char *name = intern(recording->pool, base_name(path));
     const char *key = build_id ? build_id
@@ -91,8 +93,8 @@ static bool parse_module(struct parser *parser, const struct piece *piece)
     const char *path = intern_span(parser->recording->pool,
                                    (const char *)parser->data + piece->start + sizeof stored,
                                    piece->size - sizeof stored);
-    *map_slot(&parser->by_number, piece->chunk.owner, 0) = parser->biases.count;
-    *VEC_PUSH(parser->biases) = stored.bias;
+    *map_slot(&parser->by_number, piece->chunk.owner, 0) = parser->numbered.count;
+    *VEC_PUSH(parser->numbered) = (struct numbered){piece->chunk.owner, stored.bias};
     *VEC_PUSH(parser->image->modules) =
         (struct loaded){add_module(parser->recording, &stored, path), path};
     return true;
@@ -122,13 +124,16 @@ static bool parse_thread(struct parser *parser, const struct piece *piece)
 static bool locate(struct parser *parser, uint32_t number, uint64_t offset, bool biased,
                    struct address *address)
 {
-    uint32_t place = map_get(&parser->by_number, number, 0);
-    if (place >= parser->biases.count) {
+    /* The runtime numbers modules in the order that it writes them, so the map is seldom needed. */
+    uint32_t index = number - 1;
+    if (index >= parser->numbered.count || parser->numbered.items[index].number != number)
+        index = map_get(&parser->by_number, number, 0);
+    if (index >= parser->numbered.count) {
         *address = (struct address){NONE, SFP_MARK_UNKNOWN};
         return number == 0 || parser->live;
     }
-    offset -= biased ? parser->biases.items[place] : 0;
-    *address = (struct address){parser->image->modules.items[place].module, SFP_OFFSET_OF(offset)};
+    offset -= biased ? parser->numbered.items[index].bias : 0;
+    *address = (struct address){parser->image->modules.items[index].module, SFP_OFFSET_OF(offset)};
     return true;
 }
 
@@ -187,6 +192,15 @@ static bool parse_nodes(struct parser *parser, const struct piece *piece)
     return true;
 }
 
+static bool count_slots(struct parser *parser, const struct piece *piece)
+{
+    if (piece->chunk.kind == SFP_CHUNK_ARCS)
+        parser->arc_slots += piece->size / sizeof(struct sfp_arc);
+    else
+        parser->node_slots += piece->size / sizeof(struct sfp_node);
+    return true;
+}
+
 static bool parse_chunks(struct parser *parser, chunk_parser *const by_kind[SFP_CHUNK_KINDS])
 {
     const struct sfp_header *header = &parser->image->header;
@@ -233,10 +247,9 @@ static bool parse(struct parser *parser, size_t size)
 {
     /* Tables fill after they are laid out, and so name modules that lie later. */
     static chunk_parser *const first[SFP_CHUNK_KINDS] = {
-        [SFP_CHUNK_FACTS] = parse_facts,
-        [SFP_CHUNK_MODULE] = parse_module,
-        [SFP_CHUNK_THREAD] = parse_thread,
-        [SFP_CHUNK_HEAP] = parse_heap,
+        [SFP_CHUNK_FACTS] = parse_facts,   [SFP_CHUNK_MODULE] = parse_module,
+        [SFP_CHUNK_THREAD] = parse_thread, [SFP_CHUNK_HEAP] = parse_heap,
+        [SFP_CHUNK_ARCS] = count_slots,    [SFP_CHUNK_NODES] = count_slots,
     };
     static chunk_parser *const second[SFP_CHUNK_KINDS] = {
         [SFP_CHUNK_ARCS] = parse_arcs,
@@ -251,9 +264,14 @@ static bool parse(struct parser *parser, size_t size)
     if (parser->image->host == NULL || parser->image->program == NULL)
         return damaged(parser, 0, "it names no host and program");
     parser->node_at = allocate(parser->image->header.used / 8 + 1, sizeof *parser->node_at);
+    /* Growing these step by step is slow, over the thousands of files of a survey. */
+    VEC_FIT(parser->image->counts, parser->arc_slots);
+    VEC_FIT(parser->image->nodes, parser->node_slots);
+    VEC_FIT(parser->image->samples, 2 * parser->node_slots);
     if (!parse_chunks(parser, second))
         return false;
     uint32_t wholes = parser->image->samples.count;
+    choose_metrics(parser);
     parse_chunks(parser, third);
     if (parser->recording->with_times)
         spread_over_time(parser->image, wholes);
@@ -267,15 +285,18 @@ bool image_parse(struct recording *recording, const char *path, const struct byt
     struct parser parser = {
         .recording = recording, .image = &image, .data = bytes->data, .error = error};
     bool ok = parse(&parser, bytes->size);
-    VEC_TRIM(image.nodes);
-    VEC_TRIM(image.samples);
-    VEC_TRIM(image.counts);
+    VEC_FIT(image.arguments, 0);
+    VEC_FIT(image.modules, 0);
+    VEC_FIT(image.threads, 0);
+    VEC_FIT(image.nodes, 0);
+    VEC_FIT(image.counts, 0);
+    VEC_FIT(image.samples, 1); /* the lineage adds one, for the CPU time that no sample saw */
     if (ok)
         *VEC_PUSH(recording->images) = image;
     else
         image_deinit(&image);
     map_deinit(&parser.by_number);
-    VEC_FREE(parser.biases);
+    VEC_FREE(parser.numbered);
     free(parser.node_at);
     free(parser.sample_at);
     return ok;

@@ -4,16 +4,25 @@
 
 #include "recording/recording.h"
 
+/* A module as its process file knows it. */
+struct numbered {
+    uint32_t number;
+    uint64_t bias;
+};
+
 struct parser {
     struct recording *recording;
     struct image *image;
     const uint8_t *data;
     struct error *error;
-    bool live;            /* what refers forward may be newer than this copy */
-    struct map by_number; /* a module's number gives its place in `modules` and `biases` */
-    VEC(uint64_t) biases;
+    bool live;                     /* what refers forward may be newer than this copy */
+    struct map by_number;          /* a module's number gives its index in `numbered` */
+    VEC(struct numbered) numbered; /* one for each of the image's `modules` */
+    uint64_t arc_slots;
+    uint64_t node_slots;
     uint32_t *node_at;                  /* by offset / 8: the node's index + 1 */
     uint32_t (*sample_at)[ALL_METRICS]; /* by node and metric: the sample's index + 1 */
+    enum metric metric_of[SFP_METRICS]; /* ALL_METRICS for one whose values are not wanted */
     struct sfp_heap heap;
 };
 
@@ -27,6 +36,7 @@ struct piece {
 typedef bool chunk_parser(struct parser *parser, const struct piece *piece);
 
 /* values.c. Values and holders come once the nodes and the heap are read. */
+void choose_metrics(struct parser *parser);
 chunk_parser parse_values;
 chunk_parser parse_heap;
 chunk_parser parse_holders;

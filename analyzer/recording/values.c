@@ -41,18 +41,25 @@ static void add_timed(struct image *image, uint32_t node, enum metric metric, do
     *VEC_PUSH(image->samples) = (struct sample){node, metric, value, (float)start, (float)end, 0};
 }
 
+/* Without times, the nodes already hold all that the values of CPU time and waiting say. */
+void choose_metrics(struct parser *parser)
+{
+    for (size_t i = 0; i < SFP_METRICS; i++)
+        parser->metric_of[i] = ALL_METRICS;
+    for (enum metric metric = 0; metric < ALL_METRICS; metric++)
+        if (metrics[metric].stored >= 0 && (parser->recording->with_times || !is_time(metric)))
+            parser->metric_of[metrics[metric].stored] = metric;
+}
+
 bool parse_values(struct parser *parser, const struct piece *piece)
 {
     bool with_times = parser->recording->with_times;
     struct sfp_value stored;
     for (uint64_t at = 0; at + sizeof stored <= piece->size; at += sizeof stored) {
         memcpy(&stored, parser->data + piece->start + at, sizeof stored);
-        if (stored.value == 0 || stored.level > MAX_LEVEL)
-            continue;
-        enum metric metric = 0;
-        while (metric < ALL_METRICS && metrics[metric].stored != stored.metric)
-            metric++;
-        if (metric == ALL_METRICS || (is_time(metric) && !with_times))
+        enum metric metric =
+            stored.metric < SFP_METRICS ? parser->metric_of[stored.metric] : ALL_METRICS;
+        if (metric == ALL_METRICS || stored.value == 0 || stored.level > MAX_LEVEL)
             continue;
         uint32_t node = node_index(parser, stored.node);
         if (node == NONE)

@@ -1,6 +1,6 @@
 #include "assemble/finalize.h"
 
-#include "names/store.h"
+#include "names/save.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -77,9 +77,7 @@ bool finalizer_names(struct finalizer *finalizer, struct error *error)
     const char *kept = intern_format(&finalizer->pool, "%s/" SFP_KEPT_FOLDER, finalizer->folder);
     *VEC_PUSH(finalizer->recording.kept_folders) = kept;
     store_init(&store, &finalizer->recording);
-    bool saved = store_save(&store, &finalizer->recording, error);
-    if (saved && store_is_whole(&store) && !finalizer->shared)
-        recording_drop_kept(&finalizer->recording, kept);
+    bool saved = save_names(&store, &finalizer->recording, !finalizer->shared, error);
     store_deinit(&store);
     return saved;
 }

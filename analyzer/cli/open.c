@@ -1,5 +1,7 @@
 #include "cli/open.h"
 
+#include "names/save.h"
+
 static bool refuse_selection(const char *folder, const struct selection *selection,
                              struct error *error)
 {
@@ -42,9 +44,7 @@ bool profile_open(const char *const *folders, size_t count, const struct selecti
         store_init(&store, &recording);
         /* A folder that cannot be written to is still reported. */
         struct error ignored;
-        if (store_save(&store, &recording, &ignored) && store_is_whole(&store))
-            VEC_EACH (folder, recording.kept_folders)
-                recording_drop_kept(&recording, *folder);
+        save_names(&store, &recording, true, &ignored);
         bool had_processes = recording.images.count > 0;
         profile_assemble(profile, &recording, &store, selection);
         ok = recording.images.count > 0 || !had_processes ||

@@ -1,5 +1,7 @@
 #include "names/builds.h"
 
+#include "model/libraries.h"
+
 static bool open_build(const struct module *module, const char *path, struct strings *pool,
                        struct binary **binary, struct error *error)
 {
@@ -37,4 +39,9 @@ bool find_build(const struct recording *recording, const struct module *module,
     }
     *binary = kept;
     return kept != NULL;
+}
+
+bool may_be_users_library(const struct module *module)
+{
+    return !module->program && !module->runtime && !is_system_library(module->name);
 }

@@ -10,4 +10,7 @@
 bool find_build(const struct recording *recording, const struct module *module,
                 struct binary **binary, struct error *error);
 
+/* Whether it is a library, and by its name not one of the system's. */
+bool may_be_users_library(const struct module *module);
+
 #endif

@@ -1,8 +1,9 @@
 /* Any number of processes, on any hosts, may store names in one folder at once, with no lock. Each
  * writes all that it knows of a build under a new name, and only then removes the files that it
  * read. So the union of a build's files only grows. */
+#include "names/save.h"
+
 #include "names/names_file.h"
-#include "names/store.h"
 
 #include <unistd.h>
 
@@ -22,7 +23,8 @@ static const char *new_name(const struct recording *recording, uint32_t module)
                          recording->modules.items[module].key, unique);
 }
 
-bool store_save(const struct store *store, const struct recording *recording, struct error *error)
+static bool write_unsaved(const struct store *store, const struct recording *recording,
+                          struct error *error)
 {
     /* The folders of a workflow's Flows share one file for each build, by hard links. */
     AUTO_FREE const char **written = allocate(store->count, sizeof *written);
@@ -46,4 +48,23 @@ bool store_save(const struct store *store, const struct recording *recording, st
             unlink(*old);
     }
     return ok;
+}
+
+static bool found_all(const struct store *store)
+{
+    VEC_EACH (warning, store->warnings)
+        if (!warning->lasting)
+            return false;
+    return true;
+}
+
+bool save_names(const struct store *store, const struct recording *recording, bool whole,
+                struct error *error)
+{
+    if (!write_unsaved(store, recording, error))
+        return false;
+    if (whole && found_all(store))
+        VEC_EACH (folder, recording->kept_folders)
+            recording_drop_kept(recording, *folder);
+    return true;
 }

@@ -1,5 +1,5 @@
 /* The names of a recording's modules: from its folders where they are stored, and
- * otherwise from the binaries. */
+ * otherwise from the binaries. Loading them only reads; save.h writes. */
 #ifndef SFPROF_NAMES_STORE_H
 #define SFPROF_NAMES_STORE_H
 
@@ -9,7 +9,7 @@
 struct store_warning {
     uint32_t module;
     const char *message;
-    bool lasting; /* the binary would not mend it */
+    bool lasting; /* reading the binary again would not help */
 };
 
 typedef VEC(uint32_t) module_list;
@@ -31,13 +31,8 @@ struct store {
     VEC(struct unsaved) unsaved;
 };
 
-/* Afterwards every address of the recording's images, but those of the runtime, has a site. Nothing
- * is written. */
+/* Afterwards every address of the recording's images, but those of the runtime, has a site. */
 void store_init(struct store *store, const struct recording *recording);
-/* Writes new names beside the process files that need them. */
-bool store_save(const struct store *store, const struct recording *recording, struct error *error);
-/* Whether every name was found, so that once saved they no longer need the binaries. */
-bool store_is_whole(const struct store *store);
 void store_deinit(struct store *store);
 
 #endif

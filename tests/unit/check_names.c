@@ -1,8 +1,10 @@
 /* Stored names read back as they were written. */
+#include "names/folders.h"
 #include "names/names_file.h"
 #include "suite.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { TABLE = 0x2020, STUB = 0x2070, IN_STUB = 0x207b };
 
@@ -48,4 +50,31 @@ START_TEST(a_routine_with_no_entry_is_refused)
 }
 END_TEST
 
-SUITE("names", an_entry_may_lie_in_an_enclosing_routine, a_routine_with_no_entry_is_refused)
+/* The second copy is emptied, so a reading of it would give a warning. */
+START_TEST(a_file_that_two_folders_share_is_read_once)
+{
+    struct strings pool = {0};
+    struct names names = {.pool = &pool};
+    struct error error = {""};
+    add(&names, TABLE, TABLE, "table");
+    ck_assert(folder_make("one", &error) && folder_make("other", &error));
+    ck_assert(names_write(&names, "one/key-1.json.gz", &error));
+    ck_assert(names_write(&names, "other/key-1.json.gz", &error));
+    ck_assert_int_eq(truncate("other/key-1.json.gz", 0), 0);
+
+    struct recording recording = {.pool = &pool};
+    VEC_PUSH(recording.modules)->key = intern(&pool, "key");
+    struct names taken = {.pool = &pool};
+    struct store store = {.modules = &taken, .count = 1};
+    struct names_folders folders = {.store = &store, .recording = &recording};
+    paths read = {0};
+    names_folders_take(&folders, names_folders_add(&folders, intern(&pool, "one")), 0, &read);
+    names_folders_take(&folders, names_folders_add(&folders, intern(&pool, "other")), 0, &read);
+    ck_assert_ptr_nonnull(names_site(&taken, TABLE));
+    ck_assert_uint_eq(read.count, 2);
+    ck_assert_uint_eq(store.warnings.count, 0);
+}
+END_TEST
+
+SUITE("names", a_file_that_two_folders_share_is_read_once, an_entry_may_lie_in_an_enclosing_routine,
+      a_routine_with_no_entry_is_refused)

@@ -39,7 +39,9 @@ def place(folder, nodes):
 def declare_build():
     runtime = part("runtime", env=env.Clone(SFPROF_DISABLE=True))
     try:
-        analyzer_env, analyzer, library = part("analyzer", env=env.Clone(SFPROF_DISABLE=True))
+        analyzer_env, (analyzer, recorder), library = part(
+            "analyzer", env=env.Clone(SFPROF_DISABLE=True)
+        )
     except OSError:
         Exit(
             "scons: *** libraries are missing: run `scripts/packages build`, or see docs/install.md"
@@ -48,22 +50,24 @@ def declare_build():
     analyzer_env.Append(RPATH=analyzer_env.get("LIBPATH", []))
     start_file = env.Command(out.File("lib/sfprof/gcrt1.o"), "runtime/gcrt1.ld", COPY)
     env.Requires(runtime, start_file)
-    tool = Alias("tool", place("lib", runtime) + start_file + place("bin", analyzer))
+    placed = place("lib", runtime) + place("bin", analyzer) + place("libexec", recorder)
+    tool = Alias("tool", placed + start_file)
     programs = part("user", env=env)
     Default(tool, place("bin", programs))
     if "unit" in COMMAND_LINE_TARGETS:
         part("tests/unit", analyzer_env=analyzer_env, library=library)
         Alias("unit", out.Dir("tests/unit"))
     if "install" in COMMAND_LINE_TARGETS:
-        declare_install(runtime, [analyzer, programs])
+        declare_install(runtime, recorder, [analyzer, programs])
 
 
-def declare_install(runtime, programs):
+def declare_install(runtime, recorder, programs):
     if invocation.profiling():
         Exit("scons: *** install without profile=1: that build's programs need this checkout")
     prefix = Dir(GetLaunchDir()).Dir(os.path.expanduser(ARGUMENTS.get("prefix", "~/.local")))
     share = prefix.Dir("share/sfprof")
     files = env.Install(prefix.Dir("bin"), programs) + env.Install(prefix.Dir("lib"), runtime)
+    files += env.Install(prefix.Dir("libexec"), recorder)
     files += env.InstallAs(prefix.File("lib/sfprof/gcrt1.o"), "runtime/gcrt1.ld")
     files += env.Install(prefix.Dir("share/man/man1"), "docs/sfprof.1")
     # sfprof.proj compiles the small RSF library in projects that have no Madagascar.

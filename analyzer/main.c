@@ -1,11 +1,10 @@
 /* sfprof: hands the command line to a subcommand, and prints its error. */
+#include "base/file.h"
 #include "cli/commands.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -51,15 +50,6 @@ static int dispatch(int argc, char **argv, struct error *error)
             return commands[i].run(argc - 1, argv + 1, error);
     error_set(error, "unknown command '%s'; 'sfprof --help' lists them", argv[1]);
     return EXIT_USAGE;
-}
-
-/* A file that took the number of a closed stream would get its text. What is opened here cannot be
- * read or written, and a recorded command finds the stream closed. */
-static void hold_closed_streams(void)
-{
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0)
-            open("/", O_PATH | O_CLOEXEC);
 }
 
 int main(int argc, char **argv)

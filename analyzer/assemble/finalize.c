@@ -5,19 +5,18 @@
 #include <errno.h>
 #include <unistd.h>
 
-static entries list_files(struct finalizer *finalizer)
+static entries list_files(struct finalizer *finalizer, const char *folder)
 {
     entries list = {0};
     struct error ignored;
-    folder_list(finalizer->folder, &finalizer->pool, &list, &ignored);
+    folder_list(folder, &finalizer->pool, &list, &ignored);
     return list;
 }
 
 void finalizer_init(struct finalizer *finalizer, const char *folder)
 {
-    *finalizer = (struct finalizer){.folder = folder};
-    finalizer->recording.pool = &finalizer->pool;
-    entries list = list_files(finalizer);
+    *finalizer = (struct finalizer){.recording.pool = &finalizer->pool};
+    entries list = list_files(finalizer, folder);
     VEC_EACH (entry, list) {
         *map_slot(&finalizer->before, (uintptr_t)entry->name, 0) = 0;
         finalizer->shared |= ends_with(entry->name, SFP_SUFFIX);
@@ -50,11 +49,12 @@ static bool runs_under(struct finalizer *finalizer, const char *inner, const cha
     return true;
 }
 
-void finalizer_gather(struct finalizer *finalizer, const char *id)
+void finalizer_gather(struct finalizer *finalizer, const char *folder, const char *id)
 {
+    finalizer->folder = folder;
     struct recording *recording = &finalizer->recording;
     id = intern(&finalizer->pool, id);
-    entries list = list_files(finalizer);
+    entries list = list_files(finalizer, folder);
     VEC_EACH (entry, list) {
         if (!ends_with(entry->name, SFP_SUFFIX) ||
             map_get(&finalizer->before, (uintptr_t)entry->name, 0) != NONE)

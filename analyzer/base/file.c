@@ -85,6 +85,9 @@ bool folder_list(const char *path, struct strings *pool, entries *list, struct e
 
 bool folder_make(const char *path, struct error *error)
 {
+    struct stat status;
+    if ((stat(path, &status) == 0 && S_ISDIR(status.st_mode)) || mkdir(path, 0777) == 0)
+        return true;
     AUTO_FREE char *prefix = format_text("%s/", path);
     for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -107,6 +110,13 @@ void unique_name(char name[UNIQUE_SIZE])
         fclose(source);
     }
     snprintf(name, UNIQUE_SIZE, "%016" PRIx64, noise ^ clock_ns(CLOCK_REALTIME));
+}
+
+void hold_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
 }
 
 bool output_open(struct output *output, const char *path, struct error *error)

@@ -35,6 +35,11 @@ bool folder_make(const char *path, struct error *error);
 enum { UNIQUE_SIZE = 17 };
 void unique_name(char name[UNIQUE_SIZE]);
 
+/* For the start of main. A file that took the number of a closed standard stream would get its
+ * text. This fills those numbers with descriptors that cannot be read or written, and that a
+ * recorded command does not inherit. */
+void hold_closed_streams(void);
+
 /* A file that takes its name only once it is whole. */
 struct output {
     FILE *stream;

@@ -1,13 +1,14 @@
 #include "cli/child.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -16,6 +17,7 @@
 #include <unistd.h>
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
+enum { STACK_BYTES = 64 << 10 };
 
 /* A terminal, mpirun or a batch system signals the whole process group, and the command must not
  * then get the signal twice. The witness is an idle member of the group: a signal that reached it
@@ -111,32 +113,52 @@ static void await(pid_t child, struct ending *ending)
     }
 }
 
+/* What the child needs, and what it tells. */
+struct launch {
+    char **words;
+    sigset_t mask;
+    sighandler_t child_action;
+    int cause; /* the errno of a failed exec */
+};
+
+static int become_command(void *context)
+{
+    struct launch *launch = context;
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+    signal(SIGCHLD, launch->child_action);
+    sigprocmask(SIG_SETMASK, &launch->mask, NULL);
+    execvp(launch->words[0], launch->words);
+    launch->cause = errno;
+    _exit(launch->cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+/* As posix_spawn does, the child borrows this process's memory until it execs, which is cheaper
+ * than a fork. execvp may copy PATH and the words' addresses to its stack. */
+static pid_t start_command(struct launch *launch)
+{
+    const char *path = getenv("PATH");
+    size_t size = STACK_BYTES + (path ? strlen(path) : 0);
+    for (char **word = launch->words; *word; word++)
+        size += sizeof *word;
+    AUTO_FREE char *stack = allocated(malloc(size));
+    return clone(become_command, stack + size - size % 16, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                 launch);
+}
+
 bool child_run(char **words, struct ending *ending, struct error *error)
 {
     *ending = (struct ending){.wait_status = W_EXITCODE(STATUS_CANNOT_RUN, 0)};
     sigset_t signals;
-    sigset_t inherited_mask;
+    struct launch launch = {.words = words};
     passed_signals(&signals);
-    sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
-    sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL);
-
-    /* Memory, since a pipe would take two descriptors that there may not be. */
-    int *cause =
-        mmap(NULL, sizeof *cause, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    pid_t child = cause != MAP_FAILED ? fork() : -1;
+    sigprocmask(SIG_BLOCK, &signals, &launch.mask);
+    launch.child_action = signal(SIGCHLD, SIG_DFL);
+    pid_t child = start_command(&launch);
     if (child < 0)
         return fail(error, "cannot start %s: %s", words[0], strerror(errno));
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
-        signal(SIGCHLD, inherited_action);
-        sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
-        execvp(words[0], words);
-        *cause = errno;
-        _exit(*cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
-    }
     await(child, ending);
-    return *cause == 0 ||
-           fail(error, "cannot run %s: %s; check its name and PATH", words[0], strerror(*cause));
+    return launch.cause == 0 || fail(error, "cannot run %s: %s; check its name and PATH", words[0],
+                                     strerror(launch.cause));
 }
 
 int ending_status(const struct ending *ending)

@@ -4,13 +4,14 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
 char *find_prefix(struct error *error)
 {
-    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
-    if (self)
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
         return format_text("%s", dirname(dirname(self)));
     error_set(error, "/proc/self/exe: %s; sfprof needs /proc mounted", strerror(errno));
     return NULL;

@@ -6,7 +6,7 @@
 
 #define RUNTIME_NAME "libsfprof.so"
 
-/* The folder above this program's bin/. The caller frees it. NULL on failure. */
+/* The folder above this program's bin/ or libexec/. The caller frees it. NULL on failure. */
 char *find_prefix(struct error *error);
 /* The folder that holds the runtime, likewise. */
 char *find_runtime_folder(struct error *error);

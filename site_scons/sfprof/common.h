@@ -5,7 +5,7 @@
 
 /* Programs that only start others. A suffix after a dot, as in mpirun.mpich, does not count. */
 #define SHELLS "sh dash bash ksh zsh csh tcsh"
-#define WRAPPERS "env time nice numactl taskset sfprof"
+#define WRAPPERS "env time nice numactl taskset sfprof sfprof-record"
 #define MPI_LAUNCHERS "mpirun mpiexec srun ibrun aprun jsrun"
 #define REMOTE_LAUNCHERS "ssh sfbatch"
 #define OTHER_LAUNCHERS                                                                            \

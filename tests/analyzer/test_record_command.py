@@ -1,6 +1,7 @@
 """`sfprof record` stands between a user and a command without being felt."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -13,22 +14,29 @@ from sources import PROGRAMS
 
 from support.tools import BUILD, RUNTIME, SFPROF, build, record, report, run, sfprof
 
+RECORDER = BUILD / "libexec" / "sfprof-record"
 
-def test_streams_arguments_and_status_pass_through():
+
+@pytest.fixture(params=[[SFPROF, "record"], [RECORDER, "--no-names"]], ids=["full", "light"])
+def recorder(request):
+    return [*request.param, "--"]
+
+
+def test_streams_arguments_and_status_pass_through(recorder):
     script = 'cat; printf "%s|" "$@"; echo oops >&2; exit 7'
-    done = record("sh", "-c", script, "sh", "a b", "-o", "'$x'", input="in ", status=7)
+    done = run(*recorder, "sh", "-c", script, "sh", "a b", "-o", "'$x'", input="in ", status=7)
     assert (done.stdout, done.stderr) == ("in a b|-o|'$x'|", "oops\n")
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL, signal.SIGSEGV])
-def test_it_dies_of_the_commands_signal(number):
-    record("sh", "-c", f"kill -{number.value} $$", status=-number)
+def test_it_dies_of_the_commands_signal(recorder, number):
+    run(*recorder, "sh", "-c", f"kill -{number.value} $$", status=-number)
     assert [process["complete"] for process in report()["processes"]] == [False]
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
-def test_a_signal_arrives_once_whether_sent_to_it_or_to_its_group(send):
-    command = [SFPROF, "record", "--", sys.executable, PROGRAMS / "count_signals.py"]
+def test_a_signal_arrives_once_whether_sent_to_it_or_to_its_group(recorder, send):
+    command = [*recorder, sys.executable, PROGRAMS / "count_signals.py"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
         assert process.stdout.readline() == b"ready\n"
         send(process.pid, signal.SIGRTMIN + 1)
@@ -36,11 +44,32 @@ def test_a_signal_arrives_once_whether_sent_to_it_or_to_its_group(send):
     assert process.returncode == 0
 
 
-def test_a_reader_sees_the_end_when_the_command_closes_its_output():
-    command = [SFPROF, "record", "--", "sh", "-c", "exec >&-; read line"]
+def test_a_reader_sees_the_end_when_the_command_closes_its_output(recorder):
+    command = [*recorder, "sh", "-c", "exec >&-; read line"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdout.read() == b""
         assert process.poll() is None
+
+
+def test_a_script_without_an_interpreter_line_takes_many_arguments(recorder):
+    Path("count").write_text("echo $#\n")
+    os.chmod("count", 0o755)
+    assert run(*recorder, "./count", *["a"] * 50000).stdout == "50000\n"
+
+
+def test_the_light_recorder_loads_few_libraries():
+    needed = re.findall(r"NEEDED +lib(\w+)", run("objdump", "-p", RECORDER).stdout)
+    assert sorted(needed) == ["c", "jansson"]
+
+
+def test_the_light_recorder_passes_on_what_it_cannot_do():
+    program = build(PROGRAMS / "graph.c")
+    run(RECORDER, "-o", "named", "--", program)
+    assert list(Path("named/names").iterdir())
+    record(RECORDER, "--no-names", "-o", "inner", "--", program, folder="outer")
+    for folder in ("inner", "outer"):
+        assert report(folder).function("a")["calls"] == 1100
+    assert "unknown option '--wait'" in run(RECORDER, "--wait", status=2).stderr
 
 
 def test_an_existing_preload_is_kept():

@@ -29,6 +29,11 @@ def analyzer() -> str:
     return os.path.join(_prefix, "bin", "sfprof")
 
 
+def recorder() -> str:
+    """Takes the options of `sfprof record`, and with --no-names starts faster."""
+    return os.path.join(_prefix, "libexec", "sfprof-record")
+
+
 def runtime() -> str:
     return os.path.join(_prefix, "lib", "libsfprof.so")
 
@@ -75,7 +80,10 @@ def bring_up_to_date() -> None:
     stamp = os.path.join(_prefix, ".checked")
     if not IN_CHECKOUT or _built_here:
         return
-    if _is_current(analyzer(), "analyzer", stamp) and _is_current(runtime(), "runtime", stamp):
+    current = _is_current(analyzer(), "analyzer", stamp) and _is_current(
+        runtime(), "runtime", stamp
+    )
+    if current and os.path.exists(recorder()):
         return
     if not os.path.exists(analyzer()):
         say(f"building the runtime and the analyzer in {_prefix}")

@@ -107,10 +107,11 @@ def recorded(
 
     `record` holds its options, and `variables` are added to its environment.
     """
+    recorder = [home.recorder()] if "--no-names" in record else [home.analyzer(), "record"]
 
     def wrap(inner: str) -> List[str]:
         settings = [f"{name}={value}" for name, value in variables.items()]
-        start = [home.analyzer(), "record", f"--flow-command={inner.strip()}", *record]
+        start = [*recorder, f"--flow-command={inner.strip()}", *record]
         return [*(["env", *settings] if settings else []), *start, "--", env["SHELL"], "-c", inner]
 
     if not elsewhere:

@@ -4,35 +4,48 @@
 #include "record/totals.h"
 #include "sample/thread.h"
 
-/* A sampled block stands for this many bytes. That is more than any small block has. */
-#define SAMPLE_BYTES (INT64_C(256) << 10)
+/* A sampled block stands for this many bytes at first. That is more than any small block has. */
+#define FIRST_SAMPLE_BYTES (INT64_C(256) << 10)
+/* A thread that allocates much needs fewer samples for each byte, so the step doubles. */
+#define SAMPLES_PER_DOUBLING 512
+#define MOST_DOUBLINGS 2
 
 THREAD_LOCAL int64_t allocation_countdown;
 static THREAD_LOCAL uint64_t noise;
+static THREAD_LOCAL int64_t samples;
 
-/* Sampled bytes lie SAMPLE_BYTES apart on average, and at random so as not to keep step with a
- * loop. Returns false for a thread's first small block, which only starts the count. */
-static bool restart_countdown(void)
+static int64_t sample_bytes(void)
+{
+    return FIRST_SAMPLE_BYTES << smaller(samples / SAMPLES_PER_DOUBLING, MOST_DOUBLINGS);
+}
+
+/* Sampled bytes lie sample_bytes() apart on average, and at random so as not to keep step with a
+ * loop. Gives the bytes that the block which ended the countdown stands for. That is 0 for a
+ * thread's first small block, which only starts the count. */
+static int64_t restart_countdown(void)
 {
     bool started = noise;
+    int64_t counted = started ? sample_bytes() : 0;
+    samples += started;
     noise = scramble(noise + (started ? 1 : clock_ns(CLOCK_MONOTONIC))) | 1;
-    int64_t chance = (int64_t)(noise >> 8) % SAMPLE_BYTES;
-    allocation_countdown += started ? SAMPLE_BYTES / 2 + chance : chance;
-    return started;
+    int64_t chance = (int64_t)(noise >> 8) % sample_bytes();
+    allocation_countdown += started ? sample_bytes() / 2 + chance : chance;
+    return counted;
 }
 
 void allocation_record(const void *block, size_t size)
 {
     bool sampled = size < LARGE_BLOCK_BYTES;
     struct thread *thread = this_thread;
-    if ((sampled && !restart_countdown()) || !block || !thread)
+    int64_t bytes = sampled ? restart_countdown() : (int64_t)size;
+    if (!bytes || !block || !thread)
         return;
     uint64_t mask = signals_block();
     struct registers registers;
     registers_capture(&registers);
     stack_start(&thread->stack, 0);
     node_id node = thread_unwind(thread, &registers);
-    int64_t bytes = sampled ? SAMPLE_BYTES : (int64_t)size, now_ns = totals_age_ns();
+    int64_t now_ns = totals_age_ns();
     struct period now = {now_ns, now_ns};
     tree_add(&thread->cpu, node, SFP_METRIC_ALLOCATED, bytes, 0, now);
     tree_add(&thread->cpu, node, SFP_METRIC_ALLOCATIONS, bytes / larger((int64_t)size, 1), 0, now);

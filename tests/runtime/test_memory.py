@@ -82,6 +82,12 @@ def test_small_blocks_are_sampled(built):
     assert rows["passing"]["peak_bytes"] == 0
 
 
+def test_totals_hold_as_the_sampling_of_small_blocks_thins(built):
+    row = by_name(profile(built("memory.c"), "churn"))["churning"]
+    assert row["allocated_bytes"] == pytest.approx(2e9, rel=0.05)
+    assert row["count"] == pytest.approx(2e6, rel=0.05)
+
+
 def test_threads_share_one_peak(built):
     assert by_name(profile(built("memory.c"), "threads"))["threads"]["peak_bytes"] == 40 * MB
 

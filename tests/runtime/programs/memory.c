@@ -53,6 +53,12 @@ KEPT void small(void)
     touched(malloc(200), 1); /* staying */
 }
 
+KEPT void churn(void)
+{
+    TIMES(2000000)
+    free(touched(malloc(1000), 1)); /* churning */
+}
+
 static void *hold(void *size)
 {
     for (int i = 0; i < 2000; i++)
@@ -113,6 +119,7 @@ int main(int argc, char **argv)
 {
     CASE(peak)
     CASE(small)
+    CASE(churn)
     CASE(threads)
     CASE(killed)
     CASE(forked)

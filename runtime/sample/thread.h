@@ -13,16 +13,25 @@ enum thread_state {
     THREAD_RUNNING,
 };
 
+/* The blocked stack that was found most often of late, from one innermost frame. */
+struct vote {
+    uint64_t stack; /* its hash */
+    int64_t lead;
+};
+
 /* What the watcher knows of a thread, as of its last look. */
 struct watch {
     unsigned life;
     int64_t wall_ns;
     int64_t cpu_ns;
     int64_t queued_ns;
-    int64_t blockings; /* as of when it was last seen to start or stop waiting */
-    int64_t owed_ns;   /* blocked time not yet charged to a stack */
-    int64_t still_ns;  /* the part of that in which it did not stir from `node` */
-    node_id node;      /* where it was blocked, or 0 */
+    int64_t blockings;         /* as of when it was last seen to start or stop waiting */
+    int64_t blockings_checked; /* as of when it was last checked for waits that no look saw */
+    int64_t owed_ns;           /* blocked time not yet charged to a stack */
+    int64_t still_ns;          /* the part of that in which it did not stir from `node` */
+    node_id node;              /* where it was blocked, or 0 */
+    node_id brief; /* the last wait that was seen, unless it lasted until the next look; or 0 */
+    struct vote votes[32]; /* by a hash of the innermost frame */
 };
 
 /* Never freed: a later thread takes it over, with its arcs and its trees. */

@@ -7,6 +7,12 @@
 
 /* The most of a long wait that a kill can lose. */
 #define LONGEST_UNPAID_NS (200 * MS)
+/* Bounds on the waits that the watcher can have missed, in periods between its looks. */
+#define FEW_PERIODS 4
+#define MANY_PERIODS 16
+/* In votes; see is_believed(). */
+#define LEAST_LEAD 3
+#define MOST_LEAD 8
 
 /* What /proc/PID/task/TID/syscall tells of a blocked thread. */
 struct blocked {
@@ -96,7 +102,31 @@ static enum sfp_mark wait_mark(int tid, const struct blocked *blocked)
 #undef CALL_IS
 }
 
-/* 0 if the thread ran on and spoilt the stack, or there is no room. */
+/* A thread that runs on while its stack is read overwrites return addresses, which can make a stack
+ * that looks whole and is false. Very brief waits always end that soon, and must not be lost. So
+ * the stacks found from one innermost frame vote, and a doubtful one is believed if it leads. */
+static bool is_believed(struct watch *watch, const struct registers *registers,
+                        const struct stack *stack, bool doubtful)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < stack->depth; i++)
+        hash = scramble(hash + stack->addresses[i]);
+    uint64_t frame = scramble(registers->value[REGISTER_SP]) + registers->value[REGISTER_PC];
+    struct vote *vote = &watch->votes[scramble(frame) % COUNT_OF(watch->votes)];
+    if (!doubtful) {
+        *vote = (struct vote){hash, MOST_LEAD};
+        return true;
+    }
+    if (vote->stack == hash) {
+        vote->lead = smaller(vote->lead + 1, MOST_LEAD);
+        return vote->lead >= LEAST_LEAD;
+    }
+    if (--vote->lead <= 0)
+        *vote = (struct vote){hash, 1};
+    return false;
+}
+
+/* Gives 0 if there is no room, or the stack is not believed. */
 static node_id find_node(struct thread *thread, struct unwinder *unwinder,
                          const struct blocked *blocked, int64_t cpu_ns)
 {
@@ -104,19 +134,27 @@ static node_id find_node(struct thread *thread, struct unwinder *unwinder,
     stack_start(&stack, wait_mark(thread->tid, blocked));
     stack_unwind(&stack, unwinder, &blocked->registers, blocked->call < 0);
     region_join(&stack, unwinder, thread->membership);
-    if (stack.cut && clock_ns(thread_clock(thread->tid)) != cpu_ns)
+    bool ran = clock_ns(thread_clock(thread->tid)) != cpu_ns;
+    if ((ran && stack.cut) || !is_believed(&thread->watch, &blocked->registers, &stack, ran))
         return 0;
     return tree_node(&thread->waits, stack.addresses, stack.depth);
 }
 
-/* Whether the thread has blocked just once since the last call. */
-static bool is_first_blocking(struct thread *thread)
+/* How often the thread has blocked since `*count` was last updated. Updates it. */
+static int64_t blockings_since(const struct thread *thread, int64_t *count)
 {
     static char status[8192];
     thread_read(thread->tid, "status", status, sizeof status);
-    int64_t before = thread->watch.blockings;
-    thread->watch.blockings = text_value(status, "\nvoluntary_ctxt_switches:");
-    return thread->watch.blockings == before + 1;
+    int64_t before = *count;
+    *count = text_value(status, "\nvoluntary_ctxt_switches:");
+    return *count - before;
+}
+
+/* Time that a hypervisor stole looks like waits that no look saw, and must not pile up. So this
+ * limits what such waits can have lasted, given how many there were. */
+static int64_t most_missed_ns(int64_t blockings, int64_t period_ns)
+{
+    return smaller(larger(blockings, FEW_PERIODS), MANY_PERIODS) * period_ns;
 }
 
 /* The wait is taken to have ended `ago_ns` before now. */
@@ -168,12 +206,14 @@ static void settle(struct thread *thread, node_id node, int64_t off_ns, int64_t 
     struct watch *watch = &thread->watch;
     node_id before = watch->node;
     watch->node = node;
-    /* Waits that no look saw are owed to the next that one does see. But time that a
-     * hypervisor stole looks the same, and must not pile up. */
-    if (!before != !node && is_first_blocking(thread))
-        watch->owed_ns = smaller(watch->owed_ns, off_ns);
-    if (before || node)
-        watch->owed_ns = smaller(watch->owed_ns, off_ns + 4 * period_ns);
+    if (!before && !node)
+        return;
+    /* Waits that no look saw are charged with the next that one does see. */
+    int64_t blockings = before && node ? 0 : blockings_since(thread, &watch->blockings);
+    watch->owed_ns = smaller(watch->owed_ns,
+                             off_ns + (blockings == 1 ? 0 : most_missed_ns(blockings, period_ns)));
+    if (node)
+        watch->brief = node;
     if (before && before != node)
         pay(thread, before, node ? watch->owed_ns / 2 : watch->owed_ns, 0, period_ns / 2);
     if (node)
@@ -213,6 +253,9 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
         return false;
     struct blocked blocked;
     bool is_blocked = thread->tid != SYS(gettid) && read_blocked(thread->tid, &blocked);
+    /* At once, before the thread can run on. */
+    node_id node =
+        is_blocked && !paused && !still ? find_node(thread, unwinder, &blocked, cpu_ns) : 0;
     if (ran)
         subtract_queued(thread);
     else if (!is_blocked)
@@ -224,8 +267,24 @@ bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period
         watch->owed_ns = smaller(watch->owed_ns, 0);
         watch->node = 0;
     } else if (!still) {
-        settle(thread, is_blocked ? find_node(thread, unwinder, &blocked, cpu_ns) : 0, off_ns,
-               period_ns);
+        settle(thread, node, off_ns, period_ns);
     }
-    return !still && (before || watch->node);
+    if (still)
+        watch->brief = 0;
+    if (before || watch->node)
+        return !still;
+    return thorough && watch->owed_ns > period_ns / 4 &&
+           blockings_since(thread, &watch->blockings_checked) > 1;
+}
+
+void waits_finish(struct thread *thread, int64_t period_ns)
+{
+    struct watch *watch = &thread->watch;
+    if (!watch->brief || watch->node || watch->life != thread->life ||
+        LOAD(thread->state) != THREAD_RUNNING || watch->owed_ns < period_ns / 4)
+        return;
+    int64_t blockings = blockings_since(thread, &watch->blockings);
+    if (blockings > FEW_PERIODS)
+        pay(thread, watch->brief, smaller(watch->owed_ns, most_missed_ns(blockings, period_ns)), 0,
+            0);
 }

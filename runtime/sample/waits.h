@@ -9,7 +9,10 @@
 #include "sample/thread.h"
 
 /* `period_ns` is the usual time between looks. Only a `thorough` look is sure to bring the file up
- * to date. Returns whether the thread was seen to start or stop waiting. */
+ * to date. Returns whether the thread was seen to start or stop waiting, or has waited unseen. */
 bool waits_look(struct thread *thread, struct unwinder *unwinder, int64_t period_ns, bool thorough);
+/* After the last look. Brief waits that no look saw since the last one that was seen are charged to
+ * that one, as there will be no next. */
+void waits_finish(struct thread *thread, int64_t period_ns);
 
 #endif

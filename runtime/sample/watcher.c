@@ -38,7 +38,7 @@ static struct {
     bool finished;
     bool has_close_range;
     int64_t start_ns;
-    int64_t change_ns; /* when a thread was last seen to start or stop waiting */
+    int64_t change_ns; /* when a thread was last known to start or stop waiting */
     int64_t chores_ns;
     int64_t copy_ns;
     struct tree own_time;
@@ -219,6 +219,9 @@ void watcher_flush(enum sfp_state state, bool last)
 {
     lock(&watcher.round);
     look_at_threads(clock_ns(CLOCK_MONOTONIC), USUAL_PERIOD_NS, true);
+    for (struct thread *thread = threads_first(); thread && watcher.sample_waits;
+         thread = thread->next)
+        waits_finish(thread, USUAL_PERIOD_NS);
     heap_look_at_pages(true);
     totals_refresh_from_proc();
     totals_refresh();

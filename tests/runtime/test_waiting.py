@@ -38,6 +38,13 @@ def test_many_short_waits_add_up(built):
     assert waited(result, "work") < 0.05
 
 
+def test_waits_that_end_while_their_stack_is_read_go_to_no_other_function(built):
+    """The copies compete for cores, so that each watcher is often held up in mid-read."""
+    result = profile("sh", "-c", '"$0" flickers & ' * 4 + "wait", built("waits.c"))
+    assert waited(result, "flicker") > 0.6
+    assert [row["total_wait_seconds"] for row in result.named("wall_clock_seconds")] in ([], [0])
+
+
 def test_a_wait_that_ends_with_its_thread(built):
     result = profile(built("waits.c"), "sleeping_threads")
     assert waited(result, "sleep_and_end") == pytest.approx(0.9, abs=0.15)

@@ -11,6 +11,7 @@ BURNER(work, 0.001)
 KEPT void short_sleeper(void) { CHECK(usleep(250000) == 0); }
 KEPT void long_sleeper(void) { CHECK(sleep(1) == 0); }
 KEPT void blink(void) { CHECK(usleep(1000) == 0); }
+KEPT void flicker(void) { CHECK(usleep(1) == 0); }
 KEPT void sleeps(void) { short_sleeper(); long_sleeper(); NOT_LAST(); }
 /* clang-format on */
 
@@ -59,6 +60,16 @@ KEPT void blinks(void)
     {
         work();
         blink();
+    }
+}
+
+KEPT void flickers(void)
+{
+    TIMES(5000)
+    {
+        for (double until = wall_clock_seconds() + 50e-6; wall_clock_seconds() < until;)
+            ;
+        flicker();
     }
 }
 
@@ -185,6 +196,7 @@ int main(int argc, char **argv)
     CASE(sleeps)
     CASE(kinds)
     CASE(blinks)
+    CASE(flickers)
     CASE(sleeping_threads)
     CASE(late_sleep)
     CASE(frames)

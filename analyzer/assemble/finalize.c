@@ -1,23 +1,22 @@
 #include "assemble/finalize.h"
 
-#include "names/store.h"
+#include "names/save.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-static entries list_files(struct finalizer *finalizer)
+static entries list_files(struct finalizer *finalizer, const char *folder)
 {
     entries list = {0};
     struct error ignored;
-    folder_list(finalizer->folder, &finalizer->pool, &list, &ignored);
+    folder_list(folder, &finalizer->pool, &list, &ignored);
     return list;
 }
 
 void finalizer_init(struct finalizer *finalizer, const char *folder)
 {
-    *finalizer = (struct finalizer){.folder = folder};
-    finalizer->recording.pool = &finalizer->pool;
-    entries list = list_files(finalizer);
+    *finalizer = (struct finalizer){.recording.pool = &finalizer->pool};
+    entries list = list_files(finalizer, folder);
     VEC_EACH (entry, list) {
         *map_slot(&finalizer->before, (uintptr_t)entry->name, 0) = 0;
         finalizer->shared |= ends_with(entry->name, SFP_SUFFIX);
@@ -50,11 +49,12 @@ static bool runs_under(struct finalizer *finalizer, const char *inner, const cha
     return true;
 }
 
-void finalizer_gather(struct finalizer *finalizer, const char *id)
+void finalizer_gather(struct finalizer *finalizer, const char *folder, const char *id)
 {
+    finalizer->folder = folder;
     struct recording *recording = &finalizer->recording;
     id = intern(&finalizer->pool, id);
-    entries list = list_files(finalizer);
+    entries list = list_files(finalizer, folder);
     VEC_EACH (entry, list) {
         if (!ends_with(entry->name, SFP_SUFFIX) ||
             map_get(&finalizer->before, (uintptr_t)entry->name, 0) != NONE)
@@ -77,9 +77,7 @@ bool finalizer_names(struct finalizer *finalizer, struct error *error)
     const char *kept = intern_format(&finalizer->pool, "%s/" SFP_KEPT_FOLDER, finalizer->folder);
     *VEC_PUSH(finalizer->recording.kept_folders) = kept;
     store_init(&store, &finalizer->recording);
-    bool saved = store_save(&store, &finalizer->recording, error);
-    if (saved && store_is_whole(&store) && !finalizer->shared)
-        recording_drop_kept(&finalizer->recording, kept);
+    bool saved = save_names(&store, &finalizer->recording, !finalizer->shared, error);
     store_deinit(&store);
     return saved;
 }

@@ -21,6 +21,7 @@ static const struct {
     /* For the SCons tool. */
     {"guard", command_guard, NULL},
     {"rounds", command_rounds, NULL},
+    {"schedule", command_schedule, NULL},
 };
 
 static void print_usage(void)

@@ -37,6 +37,11 @@ void profile_assemble(struct profile *profile, struct recording *recording,
         if (used[warning->module])
             profile_warn(profile, "%s", warning->message);
     add_sources(profile, store, used);
+    /* The graph is of whole Flows, and of all of them. */
+    if (lineage.whole_runs && !selection->flow && !selection->by_time) {
+        profile->build = recording->build;
+        recording->build = (struct build){0};
+    }
 
     struct assembly assembly = {
         .profile = profile,
@@ -53,6 +58,9 @@ void profile_assemble(struct profile *profile, struct recording *recording,
     add_allocations(profile);
     settle_counts(&assembly.catalog, add_gaps(&assembly));
     add_flows(&assembly);
+    add_overlap(&assembly);
+    add_work(&assembly);
+    add_graph(profile);
     add_families(profile);
     profile_tidy(profile);
 

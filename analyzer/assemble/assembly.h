@@ -35,6 +35,10 @@ void add_samples(struct assembly *assembly, const struct image *image, struct pr
 /* samples.c: CPU time that has no stack, under a mark. */
 void add_stackless(struct assembly *assembly, const struct process *process, const char *mark,
                    double time);
+/* threads.c: once the process has its samples. `region_seconds` is its main thread's CPU time in
+ * OpenMP regions. */
+struct teamwork find_teamwork(const struct recording *recording, const struct image *image,
+                              const struct process *process, double region_seconds);
 /* calls.c */
 void add_calls(struct catalog *catalog);
 /* runs.c: what the kernel charged beyond the processes, and figures over runs and ranks. */
@@ -49,6 +53,12 @@ bool add_gaps(struct assembly *assembly);
 void settle_counts(struct catalog *catalog, bool processes_lost);
 /* flows.c */
 void add_flows(struct assembly *assembly);
+/* overlap.c: elapsed time, and the peak memory of each Flow and of the whole. */
+void add_overlap(struct assembly *assembly);
+/* work.c: each Flow without the cost of recording, and without its queueing for cores. */
+void add_work(struct assembly *assembly);
+/* graph.c: what each Flow needs, and the critical path. */
+void add_graph(struct profile *profile);
 /* families.c */
 void add_families(struct profile *profile);
 

@@ -122,6 +122,8 @@ static struct flow describe(const struct assembly *assembly, const struct record
         .wall_seconds = span.length,
         .bottleneck = NONE,
         .family = NONE,
+        .work.threads = record->threads,
+        .step = NONE,
     };
 }
 

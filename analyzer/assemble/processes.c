@@ -67,7 +67,10 @@ static void add_process(struct assembly *assembly, const struct image *image,
     struct process *process = VEC_PUSH(profile->processes);
     *process = described;
     struct rank *rank = find_rank(assembly, process);
+    double in_regions = profile->programs.items[process->program].parallel_seconds;
     add_samples(assembly, image, process, rank);
+    in_regions = profile->programs.items[process->program].parallel_seconds - in_regions;
+    process->teamwork = find_teamwork(assembly->recording, image, process, in_regions);
 
     process->system_seconds = fmin(process->system_seconds, process->cpu_seconds);
     profile->paused_seconds += share * seconds(image->header.paused_cpu_ns);

@@ -95,6 +95,25 @@ static void add_spreads(struct assembly *assembly)
     }
 }
 
+static void add_machine(struct assembly *assembly)
+{
+    struct profile *profile = assembly->profile;
+    const struct record *longest = NULL;
+    for (uint32_t i = 0; i < profile->processes.count; i++) {
+        uint32_t index = assembly->lineage->ancestry[i].record;
+        if (index == NONE || assembly->recording->records.items[index].machine.cores == 0)
+            continue;
+        const struct record *record = &assembly->recording->records.items[index];
+        profile->machines_differ |= longest && (longest->machine.cpu != record->machine.cpu ||
+                                                longest->machine.cores != record->machine.cores);
+        longest = longest && longest->wall_ns >= record->wall_ns ? longest : record;
+    }
+    if (longest) {
+        profile->machine = longest->machine;
+        profile->variables = longest->variables;
+    }
+}
+
 void add_runs(struct assembly *assembly)
 {
     assembly->profile->runs = assembly->lineage->runs;
@@ -102,4 +121,5 @@ void add_runs(struct assembly *assembly)
         add_unrecorded(assembly);
     add_wall_times(assembly);
     add_spreads(assembly);
+    add_machine(assembly);
 }

@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -18,4 +19,17 @@ json_t *json_text(const char *text)
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
         end += snprintf(end, sizeof "\\xff", *byte < 0x80 ? "%c" : "\\x%02x", *byte);
     return allocated(json_string(escaped));
+}
+
+json_t *json_read(const char *path, size_t limit, struct error *error)
+{
+    struct bytes bytes;
+    if (!file_read(path, limit, &bytes, error))
+        return NULL;
+    json_error_t cause;
+    json_t *document = json_loadb((const char *)bytes.data, bytes.size, 0, &cause);
+    if (document == NULL)
+        error_set(error, "%s: damaged: %s", path, cause.text);
+    free(bytes.data);
+    return document;
 }

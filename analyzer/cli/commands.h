@@ -20,6 +20,7 @@ command command_flags;
 command command_setup;
 command command_guard;
 command command_rounds;
+command command_schedule;
 
 /* Sets the error for what getopt_long gave as '?' or ':', and gives EXIT_USAGE. */
 int refuse_option(int found, char **argv, struct error *error);

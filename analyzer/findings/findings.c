@@ -18,7 +18,7 @@ void add_finding(struct profile *profile, const char *kind, uint32_t function, d
     va_start(arguments, format);
     const char *message = intern_vformat(&profile->strings, format, arguments);
     va_end(arguments);
-    *VEC_PUSH(profile->findings) = (struct finding){kind, message, function, gain_seconds};
+    *VEC_PUSH(profile->findings) = (struct finding){kind, message, function, gain_seconds, NULL};
 }
 
 bool stands_out(const struct profile *profile, double time, double share)

@@ -50,6 +50,11 @@ bool is_openmp_runtime(const char *name)
     return has_stem(name, stems);
 }
 
+bool is_openblas(const char *name)
+{
+    return starts_with(name, "libopenblas") || starts_with(name, "libscipy_openblas");
+}
+
 bool is_mpi_library(const char *name)
 {
     /* Each implementation's own, its bindings, and the builds that vendors name after compilers. */

@@ -9,6 +9,7 @@ bool is_glibc(const char *name);
 bool is_loader(const char *name);
 bool is_libm(const char *name);
 bool is_openmp_runtime(const char *name);
+bool is_openblas(const char *name);
 bool is_mpi_library(const char *name);
 /* ...or any of the libraries that are the system's even when they have debug information. */
 bool is_system_library(const char *name);

@@ -12,6 +12,7 @@ static void flow_deinit(struct flow *flow)
     VEC_EACH (stage, flow->stages)
         VEC_FREE(stage->started);
     VEC_FREE(flow->stages);
+    VEC_FREE(flow->needs);
 }
 
 void profile_deinit(struct profile *profile)
@@ -22,6 +23,7 @@ void profile_deinit(struct profile *profile)
         flow_deinit(flow);
     VEC_EACH (flow, profile->pipelines)
         flow_deinit(flow);
+    build_deinit(&profile->build);
     VEC_FREE(profile->activities);
     VEC_FREE(profile->allocations);
     VEC_FREE(profile->modules);

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/strings.h"
+#include "model/build.h"
 #include "model/code.h"
 #include "model/metric.h"
 
@@ -165,6 +166,14 @@ struct thread {
     uint32_t hottest; /* function */
 };
 
+/* What the threads that OMP_NUM_THREADS governs did in one process. */
+struct teamwork {
+    double parallel_seconds; /* the CPU time of the work that they shared */
+    double team_seconds;     /* the main thread's time in that work, or waiting for its end */
+    double spin_seconds;     /* the CPU time that they spent idle */
+    double crowded_seconds;  /* the main thread's part of that while the others queued for a core */
+};
+
 /* One image of a process: exec starts another. */
 struct process {
     uint32_t pid;
@@ -189,6 +198,7 @@ struct process {
     uint64_t peak_bytes;
     uint64_t read_bytes;
     uint64_t written_bytes;
+    struct teamwork teamwork;
 };
 
 /* An MPI rank, summed over its processes and over runs. */
@@ -248,6 +258,11 @@ struct flow {
     VEC(struct stage) stages;
     uint32_t bottleneck; /* the stage that holds a pipe up */
     uint32_t family;
+    double plain_seconds; /* wall time, less the estimated cost of recording */
+    struct work work;
+    uint32_t step;    /* in the build, or NONE; the rest is known only with one */
+    index_list needs; /* the nearest Flows that it waits for */
+    bool critical;
 };
 
 /* Flows that differ only in parameters, such as one for each shot. */
@@ -263,6 +278,7 @@ struct finding {
     const char *message; /* the evidence, the place, what to try and the most it could gain */
     uint32_t function;
     double gain_seconds; /* the most it could save; findings are sorted by it */
+    const char *command; /* that follows the advice, or NULL */
 };
 
 #define MAX_SOURCE_BYTES ((size_t)64 << 20)
@@ -279,19 +295,26 @@ struct profile {
     struct strings strings;
 
     uint32_t runs;
-    double wall_seconds;   /* summed over runs */
-    figures sum;           /* of all frames */
-    bool waits_missing;    /* some were not measured, so waiting is a lower bound */
-    double idle_seconds;   /* blocked time left out: idle helper threads, parents of children */
-    double paused_seconds; /* CPU time left out by moncontrol(0) */
-    double cut_seconds;    /* CPU time whose stacks lack their outer frames */
-    double sample_seconds; /* CPU time between samples */
-    double samples;        /* a stretch of time may hold part of one */
+    double wall_seconds;    /* summed over runs */
+    double elapsed_seconds; /* during which anything was running */
+    uint64_t peak_bytes;    /* of the processes that ran together */
+    figures sum;            /* of all frames */
+    bool waits_missing;     /* some were not measured, so waiting is a lower bound */
+    double idle_seconds;    /* blocked time left out: idle helper threads, parents of children */
+    double paused_seconds;  /* CPU time left out by moncontrol(0) */
+    double cut_seconds;     /* CPU time whose stacks lack their outer frames */
+    double sample_seconds;  /* CPU time between samples */
+    double samples;         /* a stretch of time may hold part of one */
     uint64_t lost_samples;
     uint32_t largest_process; /* the one that held most at its peak, or NONE */
     double peak_seconds;      /* when that was */
     struct spread cpu_over_runs;
     struct spread wall_over_runs;
+    struct machine machine; /* that of the longest record */
+    bool machines_differ;
+    const char *variables; /* that set its performance, as a JSON object; or NULL */
+    struct build build;
+    struct plan best_plan; /* for that machine */
 
     VEC(struct function) functions; /* hottest first, in a recording's profile */
     VEC(struct arc) arcs;

@@ -1,7 +1,10 @@
 /* The file that describes one `sfprof record`. */
 #include "base/json.h"
+#include "recording/machine.h"
 #include "recording/recording.h"
+#include "sfprof/common.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define MAX_RECORD_BYTES ((size_t)64 << 20)
@@ -9,6 +12,26 @@
 char *record_path(const char *folder, const char *id)
 {
     return format_text("%s/" RUNS_FOLDER "/%s.json", folder, id);
+}
+
+/* Records of the first release have neither the machine nor the variables. */
+static void unpack_setting(json_t *document, struct strings *pool, struct record *record)
+{
+    json_t *cpu;
+    json_int_t bytes;
+    int cores;
+    if (json_unpack(json_object_get(document, "machine"), "{s:o, s:i, s:I}", "cpu", &cpu, "cores",
+                    &cores, "memory_bytes", &bytes) != 0 ||
+        cores < 1 || cores > MOST_CORES || bytes < 1)
+        return;
+    record->machine =
+        (struct machine){intern(pool, json_string_value(cpu)), (uint32_t)cores, (uint64_t)bytes};
+    const json_t *variables = json_object_get(document, "variables");
+    AUTO_FREE char *text = json_is_object(variables) ? json_dumps(variables, JSON_COMPACT) : NULL;
+    record->variables = intern(pool, text);
+    const char *value = json_string_value(json_object_get(variables, "OMP_NUM_THREADS"));
+    long threads = value ? strtol(value, NULL, 10) : 0;
+    record->threads = (uint32_t)(threads > 0 && threads <= MOST_CORES ? threads : cores);
 }
 
 static bool unpack(json_t *document, const char *path, struct strings *pool, struct record *record,
@@ -39,21 +62,42 @@ static bool unpack(json_t *document, const char *path, struct strings *pool, str
         .cpu_ns = (uint64_t)cpu,
         .status = read.status,
     };
+    unpack_setting(document, pool, record);
     return true;
 }
 
 bool record_read(const char *path, struct strings *pool, struct record *record, struct error *error)
 {
-    struct bytes bytes;
-    if (!file_read(path, MAX_RECORD_BYTES, &bytes, error))
-        return false;
-    json_error_t cause;
-    json_t *document = json_loadb((const char *)bytes.data, bytes.size, 0, &cause);
-    bool ok = document ? unpack(document, path, pool, record, error)
-                       : fail(error, "%s: damaged: %s", path, cause.text);
+    json_t *document = json_read(path, MAX_RECORD_BYTES, error);
+    bool ok = document && unpack(document, path, pool, record, error);
     json_decref(document);
-    free(bytes.data);
     return ok;
+}
+
+static json_t *own_variables(void)
+{
+    json_t *variables = json_object();
+    char names[] = PERFORMANCE_VARIABLES;
+    char *rest = names;
+    for (const char *name; (name = strsep(&rest, " "));)
+        if (getenv(name))
+            json_object_set_new(variables, name, json_text(getenv(name)));
+    return variables;
+}
+
+static void pack_setting(json_t *document, const struct record *record)
+{
+    static struct machine own; /* a record is written as it starts and as it ends */
+    bool is_own = record->machine.cores == 0;
+    if (is_own && own.cores == 0)
+        own = this_machine();
+    const struct machine *machine = is_own ? &own : &record->machine;
+    json_object_set_new(document, "machine",
+                        json_pack("{s:o, s:i, s:I}", "cpu", json_text(machine->cpu), "cores",
+                                  machine->cores, "memory_bytes",
+                                  (json_int_t)machine->memory_bytes));
+    json_object_set_new(document, "variables",
+                        is_own ? own_variables() : json_loads(record->variables, 0, NULL));
 }
 
 bool record_write(const char *folder, const struct record *record, struct error *error)
@@ -70,6 +114,7 @@ bool record_write(const char *folder, const struct record *record, struct error 
         "skipped", record->skipped ? json_text(record->skipped) : NULL, "start_ns",
         (json_int_t)record->start_ns, "wall_ns", (json_int_t)record->wall_ns, "cpu_ns",
         (json_int_t)record->cpu_ns, "status", record->status));
+    pack_setting(document, record);
     json_dumpf(document, output.stream, JSON_INDENT(1));
     json_decref(document);
     return output_close(&output, true, error);

@@ -69,11 +69,28 @@ static void add_records(struct recording *recording, const char *folder)
     VEC_FREE(list);
 }
 
+/* A recording is whole without it, so a damaged one only warns. */
+static void add_build(struct recording *recording, const char *folder)
+{
+    struct error error;
+    if (!build_read(recording, folder, &error))
+        note_damage(recording, &error);
+}
+
+static bool is_outdated(struct recording *recording, const char *folder)
+{
+    return recording->outdated.count > 0 &&
+           map_get(&recording->outdated, (uintptr_t)intern(recording->pool, folder), 0) != NONE;
+}
+
 static bool add_tree(struct recording *recording, const char *folder, bool top, struct error *error)
 {
     entries list = {0};
     if (!folder_list(folder, recording->pool, &list, error))
         return false;
+    VEC_EACH (entry, list)
+        if (!entry->folder && strcmp(entry->name, BUILD_FILE) == 0)
+            add_build(recording, folder);
     VEC_EACH (entry, list) {
         AUTO_FREE char *path = format_text("%s/%s", folder, entry->name);
         struct error inner;
@@ -90,7 +107,7 @@ static bool add_tree(struct recording *recording, const char *folder, bool top, 
                 recording_add_file(recording, path);
         } else if (strcmp(entry->name, RUNS_FOLDER) == 0) {
             add_records(recording, path);
-        } else if (!add_tree(recording, path, false, &inner)) {
+        } else if (!is_outdated(recording, path) && !add_tree(recording, path, false, &inner)) {
             note_damage(recording, &inner);
         }
     }
@@ -100,6 +117,11 @@ static bool add_tree(struct recording *recording, const char *folder, bool top, 
 
 bool recording_add_folder(struct recording *recording, const char *folder, struct error *error)
 {
+    if (ends_with(folder, "/" BUILD_FILE)) {
+        add_build(recording,
+                  intern_span(recording->pool, folder, strlen(folder) - strlen("/" BUILD_FILE)));
+        return true;
+    }
     struct error cause;
     if (add_tree(recording, folder, true, &cause))
         return true;
@@ -146,4 +168,6 @@ void recording_deinit(struct recording *recording)
     VEC_FREE(recording->kept_folders);
     VEC_FREE(recording->damaged);
     map_deinit(&recording->seen);
+    map_deinit(&recording->outdated);
+    build_deinit(&recording->build);
 }

@@ -5,10 +5,12 @@
 
 #include "base/file.h"
 #include "format.h"
+#include "model/build.h"
 #include "model/metric.h"
 
 #define RUNS_FOLDER "runs"
 #define NAMES_FOLDER "names"
+#define BUILD_FILE "build.json"
 
 /* One build of an executable or library, under one base name. */
 struct module {
@@ -87,6 +89,9 @@ struct record {
     uint64_t wall_ns;
     uint64_t cpu_ns; /* what the kernel charged the command and all that it waited for */
     int status;      /* as a shell gives it; -1 until it ends */
+    struct machine machine;
+    const char *variables; /* those that set performance, as a JSON object; or NULL */
+    uint32_t threads;      /* that OMP_NUM_THREADS or else the machine allowed, or 0 */
 };
 
 struct recording {
@@ -100,9 +105,13 @@ struct recording {
     VEC(const char *) damaged;      /* a message for each file that was skipped */
     uint32_t unread_images;         /* the process files among those */
     struct map seen;                /* files by base name; modules by key and name; their paths */
+    struct build build;
+    uint32_t builds_met;
+    struct map outdated; /* the folders that a build file says to leave out */
 };
 
-/* Adds a folder and those below it. A file met before, by name, is not added again. */
+/* Adds a folder and those below it, or a build file alone. A file met before, by name, is not added
+ * again. */
 bool recording_add_folder(struct recording *recording, const char *folder, struct error *error);
 /* Adds one process file, or a message to `damaged`. */
 void recording_add_file(struct recording *recording, const char *path);
@@ -121,7 +130,11 @@ bool is_wait_mark(struct address address);
 char *record_path(const char *folder, const char *id);
 bool record_read(const char *path, struct strings *pool, struct record *record,
                  struct error *error);
+/* A record that has no machine is given this one, and this process's variables. */
 bool record_write(const char *folder, const struct record *record, struct error *error);
 void record_remove(const char *folder, const struct record *record);
+
+/* build.c: reads a folder's build file, and the trials of threads beside it. */
+bool build_read(struct recording *recording, const char *folder, struct error *error);
 
 #endif

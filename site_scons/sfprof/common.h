@@ -18,4 +18,12 @@
 /* They keep the runtime even in a link whose own objects never call it. */
 #define RUNTIME_FLAGS "-Wl,--push-state,--no-as-needed -lsfprof -Wl,--pop-state"
 
+/* The variables that set performance. A recording holds their values. */
+#define PERFORMANCE_VARIABLES                                                                      \
+    "OMP_NUM_THREADS OMP_THREAD_LIMIT OMP_DYNAMIC OMP_SCHEDULE OMP_WAIT_POLICY OMP_PROC_BIND "     \
+    "OMP_PLACES OMP_NESTED OMP_MAX_ACTIVE_LEVELS GOMP_SPINCOUNT GOMP_CPU_AFFINITY KMP_AFFINITY "   \
+    "KMP_BLOCKTIME OPENBLAS_NUM_THREADS OPENBLAS_THREAD_TIMEOUT OPENBLAS_CORETYPE "                \
+    "GOTO_NUM_THREADS MKL_NUM_THREADS MKL_DYNAMIC BLIS_NUM_THREADS GLIBC_TUNABLES "                \
+    "MALLOC_ARENA_MAX MALLOC_MMAP_THRESHOLD_ MALLOC_TRIM_THRESHOLD_ MALLOC_TOP_PAD_ RSFMEMSIZE"
+
 #endif

@@ -128,9 +128,9 @@ static json_t *line_json(const struct line *line)
 
 static json_t *finding_json(const struct finding *finding)
 {
-    return json_pack("{s:s, s:o, s:o, s:f}", "kind", finding->kind, "message",
+    return json_pack("{s:s, s:o, s:o, s:f, s:o}", "kind", finding->kind, "message",
                      json_text(finding->message), "function", reference(finding->function),
-                     "gain_seconds", finding->gain_seconds);
+                     "gain_seconds", finding->gain_seconds, "command", json_text(finding->command));
 }
 
 static json_t *wait_json(const struct profile *profile, const struct wait_site *wait)
@@ -216,6 +216,42 @@ static json_t *flow_json(const struct flow *flow)
                      reference(flow->bottleneck), "family", reference(flow->family));
 }
 
+/* What a Flow is to the build. Those fields that need SCons's graph are null without it. */
+static json_t *flow_in_build_json(const struct profile *profile, const struct flow *flow)
+{
+    const struct build_step *step =
+        flow->step == NONE ? NULL : &profile->build.steps.items[flow->step];
+    json_t *object = flow_json(flow);
+    json_t *more = json_pack(
+        "{s:f, s:f, s:f, s:f, s:o, s:I, s:o, s:o, s:o, s:o}", "plain_seconds", flow->plain_seconds,
+        "alone_seconds", flow->work.seconds, "work_seconds", flow->work.cpu_seconds, "spin_seconds",
+        flow->work.spin_seconds, "threads", count_if(flow->work.threads > 0, flow->work.threads),
+        "peak_bytes", (json_int_t)flow->work.peak_bytes, "order", reference(flow->step), "needs",
+        step ? LIST(flow->needs, json_integer(*item)) : json_null(), "critical",
+        step ? json_boolean(flow->critical) : json_null(), "cut_by_jobs",
+        step ? json_boolean(step->cut_by_jobs) : json_null());
+    json_object_update(object, more);
+    json_decref(more);
+    return object;
+}
+
+static json_t *machine_json(const struct machine *machine)
+{
+    if (machine->cores == 0)
+        return json_null();
+    return json_pack("{s:o, s:i, s:I}", "cpu", json_text(machine->cpu), "cores", machine->cores,
+                     "memory_bytes", (json_int_t)machine->memory_bytes);
+}
+
+static json_t *scons_json(const struct build *build)
+{
+    if (build->jobs == 0)
+        return json_null();
+    return json_pack("{s:i, s:f, s:f, s:f}", "jobs", build->jobs, "start_seconds",
+                     build->start_seconds, "flow_seconds", build->flow_seconds, "own_seconds",
+                     build_own_seconds(build));
+}
+
 static json_t *family_json(const struct family *family)
 {
     return json_pack("{s:o, s:i, s:o, s:o}", "name", json_text(family->name), "slowest",
@@ -225,12 +261,13 @@ static json_t *family_json(const struct family *family)
 
 static void add_workflow(json_t *document, const struct profile *profile)
 {
-    json_t *flows = LIST(profile->flows, flow_json(item));
+    json_t *flows = LIST(profile->flows, flow_in_build_json(profile, item));
     VEC_EACH (process, profile->processes)
         if (process->flow != NONE)
             json_array_append_new(
                 json_object_get(json_array_get(flows, process->flow), "processes"),
                 json_integer(VEC_INDEX(profile->processes, process)));
+    json_object_set_new(document, "scons", scons_json(&profile->build));
     json_object_set_new(document, "flows", flows);
     json_object_set_new(document, "families", LIST(profile->families, family_json(item)));
 }
@@ -248,6 +285,11 @@ json_t *profile_json(const struct profile *profile)
         spread_json(&profile->wall_over_runs)));
     AUTO_FREE char *title = profile_title(profile);
     json_object_set_new(document, "title", json_text(title));
+    json_object_set_new(document, "elapsed_seconds", json_real(profile->elapsed_seconds));
+    json_object_set_new(document, "peak_bytes", json_integer((json_int_t)profile->peak_bytes));
+    json_object_set_new(document, "machine", machine_json(&profile->machine));
+    json_object_set_new(document, "variables",
+                        profile->variables ? json_loads(profile->variables, 0, NULL) : json_null());
     json_object_set_new(document, "waits_missing", json_boolean(profile->waits_missing));
     json_object_set_new(document, "warnings", LIST(profile->warnings, json_text(*item)));
     json_object_set_new(document, "findings", LIST(profile->findings, finding_json(item)));

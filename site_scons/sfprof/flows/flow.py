@@ -18,6 +18,7 @@ import SCons.Platform.posix
 from ..base import home, invocation, shell
 from ..base.nodes import Node, build_env, commands, override
 from ..counting import counted
+from .stopwatch import Stopwatch
 
 # Where all Flows keep their programs, through links, until the report has stored the names.
 KEPT = "kept"
@@ -39,8 +40,9 @@ def _same_input(one: List[Any], other: List[Any]) -> bool:
 class Flow:
     """The recording is outside the command's text, so no signature changes."""
 
-    def __init__(self, node: Node, root: str) -> None:
+    def __init__(self, node: Node, root: str, watch: Stopwatch) -> None:
         self.node = node
+        self._watch = watch
         self.folder = os.path.join(root, "flows", _folder_name(node.get_path()))
         self.substitutes: Dict[Node, Node] = {}
         self.ran = False  # in this build, in place or aside
@@ -68,8 +70,9 @@ class Flow:
     def _spawn(self, sh: str, escape: Any, first: str, words: List[str], variables: Any) -> Any:
         target = self.node.get_path()
         try:
-            if not self.ran:
-                self.begin_recording()
+            with self._watch.left_out():
+                if not self.ran:
+                    self.begin_recording()
         except OSError as error:  # SCons has removed the targets by now, so the command must run
             invocation.say(f"warning: {target} is not recorded: {self.folder}: {error.strerror}")
             return self.env["SPAWN"](sh, escape, first, words, variables)

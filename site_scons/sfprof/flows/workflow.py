@@ -14,7 +14,9 @@ from ..base import home, invocation, recordings
 from ..base.nodes import Node, asked_for
 from ..counting import counted
 from ..isolation.scratch import PROFILE
+from . import build_file
 from .flow import KEPT, Flow
+from .stopwatch import Stopwatch
 
 if TYPE_CHECKING:
     from ..profiles.targets import ProfileTargets
@@ -39,12 +41,13 @@ class Workflow:
         self._root = os.path.abspath(PROFILE)
         self._groups = groups
         self._profiles = profiles
+        self._watch = Stopwatch()
         self.flows: Dict[Node, Flow] = {}
         if os.path.isfile(self._root):
             raise invocation.Stop(f"{self._root} is a file, where the reports go; rename it")
         for node in (node for group in groups for node in group):
             if node is node.get_executor().get_all_targets()[0] and node not in self.flows:
-                self.flows[node] = Flow(node, self._root)
+                self.flows[node] = Flow(node, self._root, self._watch)
         # The reports come after every other target, so naming one asks for the usual build.
         everything = SCons.Script.DEFAULT_TARGETS or ["#"]
         for name in _REPORTS.values():
@@ -81,6 +84,7 @@ class Workflow:
             return
         if SCons.Script.GetOption("question"):
             return
+        own_seconds = self._watch.own_seconds()
         for flow in self.flows.values():
             if flow.ran and flow.node.get_state() == SCons.Node.executed:
                 flow.stamp()
@@ -95,13 +99,14 @@ class Workflow:
             reruns.run()
             failure = reruns.failure
         if invocation.building():
-            self._report()
+            self._report(own_seconds)
         if failure:
             raise invocation.Stop(failure)
 
     def _clean(self) -> None:
         self._remove_reports()
         if not SCons.Script.COMMAND_LINE_TARGETS:
+            self._remove([build_file.NAME])
             for folder in glob.glob(f"{glob.escape(self._root)}/flows/*.prof"):
                 recordings.remove(folder)
             self._remove_shared([KEPT, "names"])
@@ -113,17 +118,39 @@ class Workflow:
                     os.unlink(path)
 
     def _remove_reports(self) -> None:
-        for name in _REPORTS.values():
+        self._remove(list(_REPORTS.values()))
+
+    def _remove(self, names: Sequence[str]) -> None:
+        for name in names:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(os.path.join(self._root, name))
 
-    def _report(self) -> None:
+    def _describe_build(self, folders: List[str], own_seconds: float) -> str:
+        """Writes the build file, and gives its path."""
+        steps: Dict[Node, build_file.Step] = {
+            node: {"target": node.get_path()} for node in self.flows
+        }
+        steps.update({each.run.manifest: each.run.as_step() for each in self._profiles})
+        described = build_file.BuildFile(self._root, self._watch)
+        try:
+            described.write(steps, folders, own_seconds, self._has_recorded())
+        except OSError as error:
+            raise invocation.Stop(f"cannot write {described.path}: {error.strerror}") from None
+        return described.path
+
+    def _has_recorded(self) -> bool:
+        """Whether this build recorded anything."""
+        runs = (profile.run.started for profile in self._profiles)
+        return any(flow.ran for flow in self.flows.values()) or any(runs)
+
+    def _report(self, own_seconds: float) -> None:
         flows = [flow for flow in self.flows.values() if flow.ran or flow.is_recorded()]
         folders = [os.path.relpath(flow.folder) for flow in flows]
         folders += [folder for profile in self._profiles for folder in profile.folders()]
         self._remove_reports()
         if not folders:
             return
+        folders.append(self._describe_build(folders, own_seconds))
         command = [home.analyzer(), "report"]
         for kind, name in _REPORTS.items():
             command += [f"--format={kind}", "-o", os.path.join(self._root, name)]
@@ -133,6 +160,8 @@ class Workflow:
         self._remove_shared([KEPT])  # the names are stored now
         for flow in flows:
             flow.unlink_kept()
+        if invocation.is_on("tune"):
+            return
         with open(os.path.join(self._root, _REPORTS["workflow"]), "rb") as stream:
             last = f"\nThe full report is in {PROFILE}/{_REPORTS['html']}\n"
             invocation.show(b"\n" + stream.read() + last.encode())

@@ -7,7 +7,7 @@ deleted), the outputs are a finished result. Then the command runs aside.
 import contextlib
 import os
 import time
-from typing import Callable, Dict, List
+from typing import Any, Callable, Dict, List
 
 import SCons.Node
 
@@ -136,6 +136,10 @@ class ProfileRun:
             invocation.say(f"warning: {message}; its reports stay as they are")
             return False
         return True
+
+    def as_step(self) -> Dict[str, Any]:
+        """What the workflow's build file says of it."""
+        return {"target": self._flow, "repeats": self._profile.repeat or 1}
 
     def failed(self) -> bool:
         return bool(self.manifest.get_state() == SCons.Node.failed)

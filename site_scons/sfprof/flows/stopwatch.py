@@ -1,0 +1,92 @@
+"""Watches SCons at work: its own time, each target's children, and the time of each command."""
+
+import contextlib
+import functools
+import os
+import time
+from typing import Any, Dict, Iterator, List, Optional
+
+import SCons.Script.Main
+
+from ..base.nodes import Node
+
+_CLOCK_BOOTTIME = 7  # Python names it from 3.7 on
+
+
+def _age() -> float:
+    """The seconds since this process started, less those in which it queued for a core."""
+    try:
+        with open("/proc/self/stat", "rb") as stream:
+            born = int(stream.read().rpartition(b")")[2].split()[19]) / os.sysconf("SC_CLK_TCK")
+        with open("/proc/self/schedstat", "rb") as stream:
+            queued = int(stream.read().split()[1]) / 1e9
+    except (OSError, IndexError, ValueError):
+        return sum(os.times()[:4])
+    return max(time.clock_gettime(_CLOCK_BOOTTIME) - born - queued, time.process_time())
+
+
+def _children(node: Node) -> List[Node]:
+    """All that must be made before it, as far as SCons has scanned it."""
+    executor = node.get_executor()
+    targets = executor.get_all_targets() if executor else [node]
+    lists = ([*(each.prerequisites or []), *each.all_children(scan=0)] for each in targets)
+    return [child for children in lists for child in children if child.has_builder()]
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.start_seconds = _age()
+        self.seconds: Dict[Node, float] = {}  # of each command that ran, by its first target
+        self._children: Dict[Node, List[Node]] = {}
+        self._first: Dict[Node, Node] = {}
+        self._began: Optional[float] = None
+        self._left_out: List[float] = []
+        task = SCons.Script.Main.BuildTask
+        make_ready, execute = task.make_ready, task.execute
+
+        @functools.wraps(make_ready)
+        def noted(this: Any) -> Any:
+            if self._began is None:
+                self._began = time.process_time()
+            if this.node.has_builder():  # SCons forgets these once the target is built
+                with self.left_out():
+                    self._children[this.targets[0]] = _children(this.node)
+                    self._first.update(dict.fromkeys(this.targets, this.targets[0]))
+            return make_ready(this)
+
+        @functools.wraps(execute)
+        def timed(this: Any) -> None:
+            start = time.perf_counter()
+            execute(this)
+            self.seconds[this.targets[0]] = time.perf_counter() - start
+
+        task.make_ready, task.execute = noted, timed
+
+    @contextlib.contextmanager
+    def left_out(self) -> Iterator[None]:
+        """For sfprof's work during the build, which is not SCons's own."""
+        start = time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID)
+        try:
+            yield
+        finally:
+            self._left_out.append(time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID) - start)
+
+    def own_seconds(self) -> float:
+        """SCons's CPU time since it turned to the first target."""
+        if self._began is None:
+            return 0.0
+        return max(time.process_time() - self._began - sum(self._left_out), 0.0)
+
+    def has_visited(self, node: Node) -> bool:
+        return node in self._first
+
+    def first_target(self, node: Node) -> Node:
+        """The one that stands for all the targets of its command."""
+        if node in self._first:
+            return self._first[node]
+        executor = node.get_executor()
+        return (executor.get_all_targets() if executor else [node])[0]
+
+    def children(self, node: Node) -> List[Node]:
+        children = self._children[node] if node in self._children else _children(node)
+        return [self.first_target(child) for child in children]

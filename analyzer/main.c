@@ -14,7 +14,8 @@ static const struct {
 } commands[] = {
     {"record", command_record, "run a command, and record it and all that it starts"},
     {"report", command_report, "say where the time of a recording went"},
-    {"diff", command_diff, "compare two recordings, function by function"},
+    {"diff", command_diff, "compare two recordings, by Flow and by function"},
+    {"plan", command_plan, "predict a workflow's time for each split of the cores"},
     {"gprof", command_gprof, "read gmon.out files as GNU gprof does"},
     {"flags", command_flags, "print the compiler flags that add call counts"},
     {"setup", command_setup, "teach every scons of this user profile=1 and Profile()"},

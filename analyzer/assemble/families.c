@@ -50,6 +50,28 @@ static int longest_first(const void *left, const void *right)
     return order ? order : COMPARE(one->slowest, other->slowest);
 }
 
+static const char *name_with_programs(struct profile *profile, const struct family *family)
+{
+    const char *list = NULL;
+    VEC_EACH (stage, profile->flows.items[family->slowest].stages)
+        list = list ? intern_format(&profile->strings, "%s, %s", list, stage->name) : stage->name;
+    return intern_format(&profile->strings, "%s (%s)", family->name, list ? list : "the shell");
+}
+
+/* Families with one pattern differ in their programs. */
+static void tell_namesakes_apart(struct profile *profile)
+{
+    struct map uses = {0};
+    VEC_EACH (family, profile->families) {
+        uint32_t *count = map_slot(&uses, (uintptr_t)family->name, 0);
+        *count = *count == NONE ? 1 : *count + 1;
+    }
+    VEC_EACH (family, profile->families)
+        if (map_get(&uses, (uintptr_t)family->name, 0) > 1)
+            family->name = name_with_programs(profile, family);
+    map_deinit(&uses);
+}
+
 void add_families(struct profile *profile)
 {
     struct map series = {0};
@@ -72,6 +94,7 @@ void add_families(struct profile *profile)
     }
     map_deinit(&series);
     map_deinit(&index);
+    tell_namesakes_apart(profile);
 
     VEC_SORT(profile->families, longest_first);
     AUTO_FREE uint32_t *moved_to = allocate(profile->families.count, sizeof *moved_to);

@@ -15,6 +15,7 @@ typedef int command(int argc, char **argv, struct error *error);
 command command_record;
 command command_report;
 command command_diff;
+command command_plan;
 command command_gprof;
 command command_flags;
 command command_setup;

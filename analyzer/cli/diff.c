@@ -7,18 +7,22 @@
 #include <getopt.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char usage[] =
     "usage: sfprof diff [OPTION]... BEFORE AFTER\n"
-    "Compares two recordings by source function, in seconds per run. Several runs in each\n"
-    "folder make smaller changes visible.\n"
+    "Compares two recordings by Flow and by source function, in seconds per run. Several runs in\n"
+    "each folder make smaller changes visible. Either may be a summary, such as\n"
+    "profile/previous.json.\n"
     "\n"
-    "  -f, --format=F         text (the default) or json\n"
+    "  -f, --format=F         text (the default), brief or json\n"
     "  -o, --output=FILE      where to write it\n"
     "  --fail-above=PERCENT   exit with 1 if CPU time grew by more than this, and than noise\n";
 
+typedef void diff_printer(const struct diff *diff, FILE *out);
+
 struct request {
-    bool json;
+    diff_printer *print;
     const char *path;
     double limit; /* in percent */
     bool help;
@@ -29,6 +33,14 @@ static bool parse_limit(const char *text, double *limit)
     char *end;
     *limit = strtod(text, &end);
     return end != text && (*end == '\0' || strcmp(end, "%") == 0) && *limit >= 0;
+}
+
+static diff_printer *find_printer(const char *name)
+{
+    return strcmp(name, "text") == 0    ? diff_print_text
+           : strcmp(name, "brief") == 0 ? diff_print_brief
+           : strcmp(name, "json") == 0  ? diff_print_json
+                                        : NULL;
 }
 
 static int parse_options(int argc, char **argv, struct request *request, struct error *error)
@@ -43,10 +55,10 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
     for (int found; (found = getopt_long(argc, argv, ":f:o:h", options, NULL)) != -1;) {
         switch (found) {
         case 'f':
-            request->json = strcmp(optarg, "json") == 0;
-            if (request->json || strcmp(optarg, "text") == 0)
+            request->print = find_printer(optarg);
+            if (request->print)
                 break;
-            error_set(error, "unknown format '%s'; diff writes text or json", optarg);
+            error_set(error, "unknown format '%s'; diff writes text, brief or json", optarg);
             return EXIT_USAGE;
         case 'o':
             request->path = optarg;
@@ -72,10 +84,14 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
 static bool load_side(const char *folder, struct profile *profile, struct diff_side *side,
                       struct error *error)
 {
-    *side = (struct diff_side){.folder = folder, .profile = profile};
+    *side = (struct diff_side){.folder = folder};
+    struct stat status;
+    if (ends_with(folder, ".json") && !(stat(folder, &status) == 0 && S_ISDIR(status.st_mode)))
+        return summary_read(folder, &side->summary, error);
     if (!profile_open(&folder, 1, &(struct selection){0}, profile, error))
         return false;
     print_warnings(profile);
+    side->profile = profile;
     return true;
 }
 
@@ -84,7 +100,7 @@ static bool write_diff(const struct diff *diff, const struct request *request, s
     struct output output;
     if (!output_open(&output, request->path, error))
         return false;
-    (request->json ? diff_print_json : diff_print_text)(diff, output.stream);
+    request->print(diff, output.stream);
     return output_close(&output, true, error);
 }
 
@@ -105,7 +121,7 @@ static bool check_limit(const struct diff *diff, double limit, struct error *err
 
 int command_diff(int argc, char **argv, struct error *error)
 {
-    struct request request = {.limit = INFINITY};
+    struct request request = {.print = diff_print_text, .limit = INFINITY};
     int status = parse_options(argc, argv, &request, error);
     if (request.help)
         fputs(usage, stdout);

@@ -3,8 +3,10 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/open.h"
+#include "diff/summary.h"
 #include "findings/findings.h"
 #include "format.h"
+#include "plan/plan.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -47,9 +49,10 @@ static const struct format formats[] = {
      "what holds the memory at the peak; page faults",
      false,
      {report_summary, report_memory, report_other_metrics}},
-    {"workflow", "Flows and their stages", false, {report_summary, report_workflow}},
+    {"workflow", "Flows and their stages", false, {report_workflow_summary, report_workflow}},
     {"html", "a page with all of it", false, {report_html}},
     {"json", "all of it, for scripts", false, {report_json}},
+    {"summary", "the totals and each Flow's time, for a later diff", false, {report_summary_file}},
     {"csv", "the flat profile, for spreadsheets", false, {report_csv}},
     {"rsf", "the flat profile, for Madagascar", true, {report_rsf}},
     {"folded", "stacks, for flame graph tools", false, {report_folded}},
@@ -198,7 +201,8 @@ static bool write_report(const struct profile *profile, const struct job *job, s
 static bool summary_on_terminal(const struct request *request)
 {
     VEC_EACH (job, request->jobs)
-        if (job->path == NULL && (!job->format || job->format->parts[0] == report_summary))
+        if (job->path == NULL && (!job->format || job->format->parts[0] == report_summary ||
+                                  job->format->parts[0] == report_workflow_summary))
             return isatty(STDOUT_FILENO);
     return false;
 }
@@ -212,8 +216,10 @@ static bool run(const struct request *request, const char *const *folders, size_
                            &profile, error);
     if (ok && !summary_on_terminal(request))
         print_warnings(&profile);
-    if (ok)
+    if (ok) {
         add_findings(&profile);
+        add_best_plan(&profile);
+    }
     VEC_EACH (job, request->jobs)
         ok = ok && write_report(&profile, job, error);
     profile_deinit(&profile);

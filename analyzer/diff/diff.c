@@ -9,6 +9,10 @@
 #define CPU_RISK 0.02
 #define WALL_RISK 0.01
 #define FUNCTIONS_RISK 0.02
+/* A workflow has these as well. Its elapsed time takes the place of its wall time. */
+#define FLOWS_RISK 0.02
+/* Starting a Flow's shell and programs varies by this much, in seconds, and goes unmeasured. */
+#define FLOW_JITTER 0.01
 
 /* Runs that differ by more, as a share of their mean, are worth a note. */
 #define WIDE_SPREAD 0.25
@@ -16,46 +20,15 @@
 #define LONG_QUEUE 0.25
 #define LONG_QUEUE_SECONDS 0.05
 
-/* The Flows of a workflow are parts of one run, and not repeats. */
-static uint32_t count_runs(const struct profile *profile)
-{
-    VEC_EACH (flow, profile->flows)
-        if (strcmp(flow->target, profile->flows.items[0].target) != 0)
-            return 1;
-    return profile->runs;
-}
-
-static struct measure measure(const struct diff_side *side, struct spread over_runs,
-                              double sample_seconds)
-{
-    if (side->runs == 1)
-        over_runs = (struct spread){.count = 1, .mean = spread_sum(&over_runs)};
-    return (struct measure){.over_runs = over_runs, .sample_seconds = sample_seconds};
-}
-
-/* A busy machine lengthens a process by as long as its threads queue for a core. */
-static struct measure measure_wall(const struct diff_side *side)
-{
-    struct measure wall = measure(side, side->profile->wall_over_runs, 0);
-    VEC_EACH (process, side->profile->processes) {
-        double longest = 0;
-        VEC_EACH (thread, process->threads)
-            longest = fmax(longest, thread->runnable_seconds);
-        wall.excused += longest / side->runs;
-    }
-    wall.excused = fmin(wall.excused, wall.over_runs.mean);
-    return wall;
-}
-
 static struct measure measure_function(const struct diff_side *side,
                                        const struct function *function)
 {
     double interval = side->profile->sample_seconds;
     if (function == NULL)
-        return measure(side, (struct spread){.count = side->runs}, interval);
+        return measure_over(&side->summary, (struct spread){.count = side->summary.runs}, interval);
     if (function->samples > 0)
         interval = fmax(interval, function->self[METRIC_CPU] / function->samples);
-    return measure(side, function->over_runs, interval);
+    return measure_over(&side->summary, function->over_runs, interval);
 }
 
 static bool took_time(const struct match *match)
@@ -64,15 +37,19 @@ static bool took_time(const struct match *match)
            (match->after && match->after->self[METRIC_CPU] > 0);
 }
 
+static int compare_changes(const struct change *one, const struct change *other)
+{
+    int order = COMPARE(other->significant, one->significant);
+    order =
+        order ? order : COMPARE(fabs(other->after - other->before), fabs(one->after - one->before));
+    return order ? order : COMPARE(other->after, one->after);
+}
+
 static int by_importance(const void *left, const void *right)
 {
     const struct diff_row *one = left;
     const struct diff_row *other = right;
-    int order = COMPARE(other->change.significant, one->change.significant);
-    order = order ? order
-                  : COMPARE(fabs(other->change.after - other->change.before),
-                            fabs(one->change.after - one->change.before));
-    order = order ? order : COMPARE(other->change.after, one->change.after);
+    int order = compare_changes(&one->change, &other->change);
     return order ? order : strcmp(one->function->name, other->function->name);
 }
 
@@ -100,18 +77,67 @@ static void compare_functions(struct diff *diff)
     VEC_SORT(diff->rows, by_importance);
 }
 
+static int flows_by_importance(const void *left, const void *right)
+{
+    const struct diff_flow *one = left;
+    const struct diff_flow *other = right;
+    int order = compare_changes(&one->change, &other->change);
+    return order ? order : strcmp(one->target, other->target);
+}
+
+/* The Flows share one risk as the functions do. */
+static struct change flow_change(const struct diff *diff, struct measure before,
+                                 struct measure after)
+{
+    double whole = diff->wall.before + diff->wall.after;
+    double share = whole > 0 ? fmin((before.over_runs.mean + after.over_runs.mean) / whole, 1) : 0;
+    before.excused += FLOW_JITTER;
+    after.excused += FLOW_JITTER;
+    return change_between(before, after,
+                          FLOWS_RISK * (share + 1.0 / diff->after.summary.flows.count) / 2);
+}
+
+/* A Flow that only one side has is a change for certain. */
+static void compare_flows(struct diff *diff)
+{
+    const struct summary *before = &diff->before.summary;
+    struct map index = {0};
+    VEC_EACH (flow, before->flows) {
+        const char *target = intern(&diff->strings, flow->target);
+        *map_slot(&index, (uintptr_t)target, 0) = diff->flows.count;
+        *VEC_PUSH(diff->flows) =
+            (struct diff_flow){target, {.before = flow->wall.over_runs.mean, .significant = true}};
+    }
+    VEC_EACH (flow, diff->after.summary.flows) {
+        const char *target = intern(&diff->strings, flow->target);
+        uint32_t known = map_get(&index, (uintptr_t)target, 0);
+        if (known == NONE)
+            *VEC_PUSH(diff->flows) = (struct diff_flow){
+                target, {.after = flow->wall.over_runs.mean, .significant = true}};
+        else
+            diff->flows.items[known].change =
+                flow_change(diff, before->flows.items[known].wall, flow->wall);
+    }
+    map_deinit(&index);
+    VEC_SORT(diff->flows, flows_by_importance);
+}
+
 #define NOTE(diff, ...) (*VEC_PUSH((diff)->notes) = intern_format(&(diff)->strings, __VA_ARGS__))
 
 static void add_side_notes(struct diff *diff, const struct diff_side *side)
 {
     const struct profile *profile = side->profile;
+    if (profile == NULL) {
+        NOTE(diff, "%s is a summary, so functions are not compared.", side->folder);
+        return;
+    }
     const struct spread *cpu = &profile->cpu_over_runs;
-    if (side->runs > 1 && cpu->deviation > WIDE_SPREAD * cpu->mean)
+    if (side->summary.runs > 1 && cpu->deviation > WIDE_SPREAD * cpu->mean)
         NOTE(diff,
              "The runs in %s took from %.3f to %.3f s of CPU time, which hides changes. Either the "
              "machine was busy, or they are not repeats of one command.",
              side->folder, cpu->minimum, cpu->maximum);
-    struct measure wall = measure_wall(side);
+    struct measure wall = side->summary.wall;
     if (wall.excused > LONG_QUEUE * wall.over_runs.mean && wall.excused > LONG_QUEUE_SECONDS)
         NOTE(diff,
              "The programs in %s queued %.3f s a run for a core. On so busy a machine wall time "
@@ -127,14 +153,14 @@ static void add_side_notes(struct diff *diff, const struct diff_side *side)
 
 static void add_notes(struct diff *diff)
 {
-    if (diff->before.runs == 1 || diff->after.runs == 1)
+    if (diff->before.summary.runs == 1 || diff->after.summary.runs == 1)
         NOTE(diff,
              "One run cannot show how much runs differ on this machine, so the margins assume "
              "%.0f%%; a busy machine can pass that. Record three or more into each folder, or use "
              "Profile(..., repeat=3).",
              100 * ASSUMED_NOISE);
-    uint32_t flows_before = diff->before.profile->flows.count / diff->before.runs;
-    uint32_t flows_after = diff->after.profile->flows.count / diff->after.runs;
+    uint32_t flows_before = diff->before.summary.flows.count;
+    uint32_t flows_after = diff->after.summary.flows.count;
     if (flows_before != flows_after && (flows_before > 1 || flows_after > 1))
         NOTE(diff, "The work differs: %u Flows ran before, and %u after.", flows_before,
              flows_after);
@@ -144,19 +170,26 @@ static void add_notes(struct diff *diff)
 
 void diff_compare(struct diff *diff)
 {
-    const struct profile *before = diff->before.profile;
-    const struct profile *after = diff->after.profile;
-    diff->before.runs = count_runs(before);
-    diff->after.runs = count_runs(after);
-    diff->cpu = change_between(measure(&diff->before, before->cpu_over_runs, 0),
-                               measure(&diff->after, after->cpu_over_runs, 0), CPU_RISK);
-    diff->wall = change_between(measure_wall(&diff->before), measure_wall(&diff->after), WALL_RISK);
-    compare_functions(diff);
+    if (diff->before.profile)
+        summary_of(diff->before.profile, &diff->before.summary);
+    if (diff->after.profile)
+        summary_of(diff->after.profile, &diff->after.summary);
+    const struct summary *before = &diff->before.summary;
+    const struct summary *after = &diff->after.summary;
+    diff->cpu = change_between(before->cpu, after->cpu, CPU_RISK);
+    diff->wall = change_between(before->wall, after->wall, WALL_RISK);
+    diff->elapsed = change_between(before->elapsed, after->elapsed, WALL_RISK);
+    compare_flows(diff);
+    if (diff->before.profile && diff->after.profile)
+        compare_functions(diff);
     add_notes(diff);
 }
 
 void diff_deinit(struct diff *diff)
 {
+    summary_deinit(&diff->before.summary);
+    summary_deinit(&diff->after.summary);
+    VEC_FREE(diff->flows);
     VEC_FREE(diff->rows);
     VEC_FREE(diff->notes);
     strings_deinit(&diff->strings);

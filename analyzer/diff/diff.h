@@ -2,14 +2,19 @@
 #ifndef SFPROF_DIFF_DIFF_H
 #define SFPROF_DIFF_DIFF_H
 
-#include "diff/change.h"
+#include "diff/summary.h"
 
 #include <stdio.h>
 
 struct diff_side {
     const char *folder;
-    const struct profile *profile;
-    uint32_t runs; /* a whole workflow is one */
+    const struct profile *profile; /* NULL where only the summary was kept */
+    struct summary summary;
+};
+
+struct diff_flow {
+    const char *target;
+    struct change change; /* of its wall time */
 };
 
 struct diff_row {
@@ -23,16 +28,21 @@ struct diff {
     struct diff_side after;
     struct change cpu;
     struct change wall;
-    VEC(struct diff_row) rows; /* the significant first, and then by size of change */
-    VEC(const char *) notes;   /* what the comparison cannot know */
+    struct change elapsed;
+    VEC(struct diff_flow) flows; /* in the order of `rows` */
+    VEC(struct diff_row) rows;   /* the significant first, and then by size of change */
+    VEC(const char *) notes;     /* what the comparison cannot know */
     struct strings strings;
 };
 
-/* Compares the sides, whose folders and profiles the caller has set in a zeroed diff. */
+/* Compares the sides of a zeroed diff. The caller has given each a folder, and either a profile or
+ * a summary, which the diff then owns. */
 void diff_compare(struct diff *diff);
 void diff_deinit(struct diff *diff);
 
 void diff_print_text(const struct diff *diff, FILE *out);
+/* A workflow's elapsed time and memory, and the first few Flows that changed. */
+void diff_print_brief(const struct diff *diff, FILE *out);
 void diff_print_json(const struct diff *diff, FILE *out);
 
 #endif

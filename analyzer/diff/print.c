@@ -7,16 +7,17 @@
 
 enum { JSON_FORMAT = 1 };
 /* The text shows every significant row, and fills up to this many with others. */
-enum { LEAST_ROWS = 15 };
+enum { LEAST_ROWS = 15, LEAST_FLOWS = 5 };
+enum { BRIEF_FLOWS = 5 };
 
 static void print_side(const char *title, const struct diff_side *side, FILE *out)
 {
     fprintf(out, "%-8s", title);
     print_text(out, side->folder, 0);
-    if (side->runs < side->profile->runs)
-        fprintf(out, ", 1 run of %u Flows\n", side->profile->flows.count);
+    if (side->summary.flows.count > 1)
+        fprintf(out, ", 1 run of %u Flows\n", side->summary.flows.count);
     else
-        fprintf(out, ", %u run%s\n", side->runs, plural(side->runs));
+        fprintf(out, ", %u run%s\n", side->summary.runs, plural(side->summary.runs));
 }
 
 static struct figure verdict(const struct change *change)
@@ -60,18 +61,70 @@ static void print_name(const struct diff *diff, const struct function *function,
     putc('\n', out);
 }
 
+static bool is_of_workflows(const struct diff *diff)
+{
+    return diff->before.summary.flows.count > 1 || diff->after.summary.flows.count > 1;
+}
+
+static void print_columns(FILE *out)
+{
+    fprintf(out, "%9s %9s %9s %9s  %-14s %s\n", "before", "after", "change", "margin", "verdict",
+            "name");
+}
+
+static void print_memory(const struct diff *diff, FILE *out)
+{
+    fprintf(out, "%9s %9s %36speak memory\n", size_text(diff->before.summary.peak_bytes).text,
+            size_text(diff->after.summary.peak_bytes).text, "");
+}
+
+/* Shows the significant ones up to `most`, and fills up to `least` with others. */
+static void print_flows(const struct diff *diff, uint32_t least, uint32_t most, FILE *out)
+{
+    uint32_t left_out[2] = {0};
+    VEC_EACH (flow, diff->flows) {
+        if (VEC_INDEX(diff->flows, flow) >= (flow->change.significant ? most : least)) {
+            left_out[flow->change.significant]++;
+            continue;
+        }
+        print_change(&flow->change, out);
+        print_text(out, flow->target, 0);
+        putc('\n', out);
+    }
+    if (left_out[true] > 0)
+        fprintf(out, "and %u more Flow%s changed\n", left_out[true], plural(left_out[true]));
+    if (left_out[false] > 0)
+        fprintf(out, "and %u Flow%s within noise\n", left_out[false], plural(left_out[false]));
+}
+
+void diff_print_brief(const struct diff *diff, FILE *out)
+{
+    print_columns(out);
+    print_change(&diff->elapsed, out);
+    fputs("elapsed time\n", out);
+    print_memory(diff, out);
+    print_flows(diff, 0, BRIEF_FLOWS, out);
+}
+
 void diff_print_text(const struct diff *diff, FILE *out)
 {
     print_side("Before:", &diff->before, out);
     print_side("After:", &diff->after, out);
     fprintf(out,
             "\nSeconds per run. A change counts when it is larger than the margin of noise.\n\n");
-    fprintf(out, "%9s %9s %9s %9s  %-14s %s\n", "before", "after", "change", "margin", "verdict",
-            "name");
+    print_columns(out);
     print_change(&diff->cpu, out);
     fputs("total CPU time\n", out);
-    print_change(&diff->wall, out);
-    fputs("wall time\n\n", out);
+    bool workflows = is_of_workflows(diff);
+    print_change(workflows ? &diff->elapsed : &diff->wall, out);
+    fputs(workflows ? "elapsed time\n" : "wall time\n", out);
+    print_memory(diff, out);
+    if (workflows) {
+        putc('\n', out);
+        print_flows(diff, LEAST_FLOWS, NONE, out);
+    }
+    if (diff->rows.count > 0)
+        putc('\n', out);
 
     uint32_t shown = 0;
     for (; shown < diff->rows.count; shown++) {
@@ -107,6 +160,17 @@ static json_t *row_json(const struct diff_row *row)
     return object;
 }
 
+static json_t *flows_json(const struct diff *diff)
+{
+    json_t *flows = json_array();
+    VEC_EACH (flow, diff->flows) {
+        json_t *object = change_json(&flow->change);
+        json_object_set_new(object, "target", json_text(flow->target));
+        json_array_append_new(flows, object);
+    }
+    return flows;
+}
+
 void diff_print_json(const struct diff *diff, FILE *out)
 {
     json_t *functions = json_array();
@@ -115,10 +179,17 @@ void diff_print_json(const struct diff *diff, FILE *out)
     json_t *notes = json_array();
     VEC_EACH (note, diff->notes)
         json_array_append_new(notes, json_text(*note));
-    json_t *document = allocated(json_pack(
-        "{s:i, s:i, s:i, s:o, s:o, s:o, s:o}", "format", JSON_FORMAT, "before_runs",
-        diff->before.runs, "after_runs", diff->after.runs, "total", change_json(&diff->cpu), "wall",
-        change_json(&diff->wall), "functions", functions, "notes", notes));
+    json_t *document =
+        allocated(json_pack("{s:i, s:i, s:i, s:o, s:o, s:o, s:o}", "format", JSON_FORMAT,
+                            "before_runs", diff->before.summary.runs, "after_runs",
+                            diff->after.summary.runs, "total", change_json(&diff->cpu), "wall",
+                            change_json(&diff->wall), "functions", functions, "notes", notes));
+    json_object_set_new(document, "elapsed", change_json(&diff->elapsed));
+    json_object_set_new(document, "memory",
+                        json_pack("{s:I, s:I}", "before_bytes",
+                                  (json_int_t)diff->before.summary.peak_bytes, "after_bytes",
+                                  (json_int_t)diff->after.summary.peak_bytes));
+    json_object_set_new(document, "flows", flows_json(diff));
     json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     json_decref(document);
     putc('\n', out);

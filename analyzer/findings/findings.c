@@ -95,6 +95,7 @@ void add_findings(struct profile *profile)
         find_unoptimised,   find_not_vectorised,  find_denormals,     find_libm,
         find_io_bound,      find_serial,          find_omp_imbalance, find_omp_spin,
         find_mpi_imbalance, find_pipe_bottleneck, find_tiny_calls,    find_few_samples,
+        find_no_lines,
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         kinds[i](profile);

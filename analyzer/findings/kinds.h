@@ -25,6 +25,9 @@ void find_mpi_imbalance(struct profile *profile);
 /* pipes.c */
 void find_pipe_bottleneck(struct profile *profile);
 
+/* sources.c */
+void find_no_lines(struct profile *profile);
+
 /* trust.c: where the profile itself may mislead. */
 void find_tiny_calls(struct profile *profile);
 void find_few_samples(struct profile *profile);

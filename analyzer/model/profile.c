@@ -110,6 +110,16 @@ char *profile_title(const struct profile *profile)
                        others > NOTABLE_SHARE * profile->sum[METRIC_CPU] ? " and others" : "");
 }
 
+double busy_share(const struct profile *profile)
+{
+    VEC_EACH (process, profile->processes)
+        if (process->host != profile->processes.items[0].host)
+            return -1;
+    double offered = profile->elapsed_seconds * profile->machine.cores;
+    return offered > 0 && !profile->machines_differ ? fmin(profile->sum[METRIC_CPU] / offered, 1)
+                                                    : -1;
+}
+
 double region_imbalance(const struct region *region)
 {
     return region->longest_seconds > 0 ? fmax(1 - region->mean_seconds / region->longest_seconds, 0)

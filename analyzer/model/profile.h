@@ -314,7 +314,8 @@ struct profile {
     bool machines_differ;
     const char *variables; /* that set its performance, as a JSON object; or NULL */
     struct build build;
-    struct plan best_plan; /* for that machine */
+    struct plan best_plan;   /* for that machine */
+    struct plan serial_plan; /* plain scons there: one job, with every core */
 
     VEC(struct function) functions; /* hottest first, in a recording's profile */
     VEC(struct arc) arcs;
@@ -375,6 +376,10 @@ static inline double line_wait_seconds(const struct line *line)
 
 /* What ran, on one line. The caller frees it. */
 char *profile_title(const struct profile *profile);
+
+/* The share of the machine's cores that was in use during the elapsed time. It is negative if the
+ * machine is not known, or there were several. */
+double busy_share(const struct profile *profile);
 
 /* The share of a region's time that an even spread of its work would save. */
 double region_imbalance(const struct region *region);

@@ -115,7 +115,7 @@ static void start_ready(struct simulation *simulation)
            simulation->ready.count > 0) {
         uint32_t task = pop_ready(&simulation->ready);
         simulation->running++;
-        simulation->preparing = schedule->flow_seconds > 0;
+        simulation->preparing = schedule->flow_seconds > 0 && !schedule->tasks.items[task].is_free;
         if (!simulation->preparing) {
             start(simulation, task);
             continue;

@@ -10,6 +10,7 @@ struct task {
     double cpu_seconds;
     uint64_t peak_bytes;
     uint32_t node; /* from 0, where SCons runs */
+    bool is_free;  /* it only passes its needs on, and takes none of SCons's time */
     index_list needs;
 };
 

@@ -20,6 +20,7 @@ report_writer report_memory;
 
 /* What goes around those. The tables are left out where they would be empty. */
 report_writer report_summary;
+report_writer report_workflow_summary;
 report_writer report_modules;
 report_writer report_other_metrics;
 report_writer report_waits;

@@ -59,6 +59,13 @@ def test_shots_roll_up_with_their_spread_and_other_flows_do_not(programs):
     assert "shot11.rsf  (failed or unfinished)" in table
 
 
+def test_families_of_one_pattern_are_named_by_their_programs():
+    for shot, command in enumerate(["sleep 0", "sleep 0", "/bin/echo | cat", "/bin/echo | cat"]):
+        flow(f"shot{shot}.rsf", command)
+    names = {family["name"] for family in report("profile")["families"]}
+    assert names == {"shot*.rsf (sleep)", "shot*.rsf (echo, cat)"}
+
+
 def test_one_flow_or_one_program_can_be_chosen(programs):
     flow("a.rsf", "./sfmake 0 source | ./sffilter 0 >/dev/null")
     flow("b.rsf", "./sfmake 0 source >/dev/null")

@@ -10,7 +10,7 @@ from support.tools import ROOT, report, run, sfprof
 DOCS = ROOT / "docs"
 
 
-@pytest.mark.parametrize("command", ["record", "report", "flags"])
+@pytest.mark.parametrize("command", ["record", "report", "flags", "plan"])
 def test_every_option_and_format_is_in_the_reference_and_the_man_page(command):
     usage = sfprof(command, "--help").stdout
     names = set(re.findall(r"--[a-z][a-z-]+", usage) + re.findall(r"(?m)^  ([a-z]+)  ", usage))

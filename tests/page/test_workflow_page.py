@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support.scons import scons, workflow, write
 from support.tools import SFPROF, build, report, run, sfprof
 
 
@@ -60,3 +61,21 @@ def test_thousand_shots_open_quickly_and_can_all_be_reached(page, chromium):
     assert len(page.rows("#process-table")) == 1000
     page.one("#process-filter").send_keys("true 777")
     assert [row["Command"] for row in page.rows("#process-table")] == ["true 777"]
+
+
+def test_the_summary_leads_with_elapsed_time_and_the_plan(page):
+    write("""
+        from sfprof.proj import *
+        Flow('a.txt', None, '/bin/sleep 0.1')
+        Flow(['<b>.txt'], 'a.txt', '/bin/cat')
+    """)
+    scons("profile=1")
+    page.open("profile")
+    assert page.texts("#totals dt")[:4] == [
+        "Elapsed",
+        "Critical path",
+        "Cores busy",
+        "SCons itself",
+    ]
+    assert page.texts("#outlook code") == [workflow()["best_plan"]["command"], "scons tune=1"]
+    assert page.texts("#outlook p")[0] == "Critical path: a.txt > <b>.txt"

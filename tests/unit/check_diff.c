@@ -61,7 +61,8 @@ static struct outcome compare_often(uint32_t runs, double noise, double factor)
     for (int trial = 0; trial < TRIALS; trial++) {
         struct profile before = simulate(runs, noise, 1);
         struct profile after = simulate(runs, noise, factor);
-        struct diff diff = {.before = {"a", &before, 0}, .after = {"b", &after, 0}};
+        struct diff diff = {.before = {.folder = "a", .profile = &before},
+                            .after = {.folder = "b", .profile = &after}};
         diff_compare(&diff);
         bool any = diff.cpu.significant || diff.wall.significant;
         VEC_EACH (row, diff.rows) {

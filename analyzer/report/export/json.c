@@ -1,6 +1,7 @@
 #include "report/export/json.h"
 
 #include "base/json.h"
+#include "report/plans.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -268,6 +269,7 @@ static void add_workflow(json_t *document, const struct profile *profile)
                 json_object_get(json_array_get(flows, process->flow), "processes"),
                 json_integer(VEC_INDEX(profile->processes, process)));
     json_object_set_new(document, "scons", scons_json(&profile->build));
+    add_outlook_json(document, profile);
     json_object_set_new(document, "flows", flows);
     json_object_set_new(document, "families", LIST(profile->families, family_json(item)));
 }

@@ -7,6 +7,7 @@ import { count, percent, range, seconds } from "./format.js";
 const NOTABLE_SHARE = 0.005;
 // Nor is less queueing than this, against the CPU time.
 const LONG_QUEUE = 0.1;
+const NAMES_SHOWN = 8;
 
 function cautions() {
   const { cpu_seconds, cut_seconds, paused_seconds } = profile;
@@ -26,7 +27,48 @@ function waiting() {
 
 function findingCard(finding) {
   const subjectLink = finding.function !== null && functionLink(finding.function);
-  return make("article", make("h3", finding.kind, subjectLink), make("p", finding.message));
+  const text = make("p", finding.message, finding.command && [" ", make("code", finding.command)]);
+  return make("article", make("h3", finding.kind, subjectLink), text);
+}
+
+function planAdvice() {
+  const { best_plan, serial_plan, unrecorded_flows, scons } = profile;
+  if (!best_plan) return ["No plan fits the memory; see ", make("code", "sfprof plan"), ". "];
+  const cut = profile.flows.filter((flow) => flow.cut_by_jobs).map((flow) => flow.target);
+  return [
+    "Best plan: ",
+    make("code", best_plan.command),
+    ` takes about ${seconds(best_plan.seconds)} s,`,
+    ` against ${seconds(serial_plan.seconds)} s for plain scons. `,
+    unrecorded_flows > 0 && `These times leave out Flows with no recording: ${unrecorded_flows}. `,
+    cut.length > 0 &&
+      Math.max(best_plan.jobs, scons.jobs) > 1 &&
+      `Another -j may change the data of Flows with split=: ${shortList(cut, ", ")}. `,
+  ];
+}
+
+function shortList(names, separator) {
+  const rest = names.length - NAMES_SHOWN;
+  return names.slice(0, NAMES_SHOWN).join(separator) + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+function workflowFacts() {
+  const { busy_share, machine, scons, critical_path } = profile;
+  return [
+    ["Elapsed", `${seconds(profile.elapsed_seconds)} s`],
+    critical_path && ["Critical path", `${seconds(profile.critical_seconds)} s`],
+    busy_share !== null && ["Cores busy", `${percent(busy_share, 1)} of ${machine.cores}`],
+    scons && ["SCons itself", `${seconds(scons.own_seconds)} s`],
+  ];
+}
+
+function showOutlook() {
+  const tune = [make("code", "scons tune=1"), " tries threads and compiler flags, and times them."];
+  fill(
+    byId("outlook"),
+    make("p", `Critical path: ${shortList(profile.critical_path, " > ")}`),
+    make("p", profile.serial_plan && planAdvice(), tune),
+  );
 }
 
 export function showSummary() {
@@ -39,6 +81,7 @@ export function showSummary() {
   fill(
     byId("totals"),
     facts([
+      ...(profile.flows ? workflowFacts() : []),
       [runs > 1 ? "Wall time, summed" : "Wall time", `${seconds(profile.wall_seconds)} s`],
       ["CPU time", `${seconds(profile.cpu_seconds)} s`],
       ["Waiting", waiting()],
@@ -55,6 +98,7 @@ export function showSummary() {
     byId("warnings"),
     cautions().map((text) => make("li", text)),
   );
+  if (profile.critical_path) showOutlook();
   if (findings.length === 0) return;
   fill(byId("finding-list"), findings.map(findingCard));
   showSection("findings");

@@ -1,4 +1,5 @@
 /* The head of every text report: what ran, the totals and the findings. */
+#include "report/plans.h"
 #include "report/report.h"
 #include "report/text/text.h"
 
@@ -6,6 +7,7 @@
 
 /* A smaller share of cut stacks is not worth a mention. */
 #define NOTABLE_SHARE 0.005
+#define OVERLAP_FACTOR 1.001
 
 static void print_totals(const struct profile *profile, FILE *out)
 {
@@ -13,8 +15,12 @@ static void print_totals(const struct profile *profile, FILE *out)
             profile->processes.count, profile->processes.count == 1 ? "" : "es");
     if (profile->ranks.count > 0)
         fprintf(out, ", %u rank%s", profile->ranks.count, plural(profile->ranks.count));
-    fprintf(out, ": %.2f s wall, %.2f s CPU (%.0f sample%s), ", profile->wall_seconds,
-            profile->sum[METRIC_CPU], profile->samples,
+    /* The wall times of runs that overlap sum to more than anyone waited. */
+    bool overlap =
+        profile->wall_seconds > OVERLAP_FACTOR * profile->elapsed_seconds && profile->runs > 1;
+    fprintf(out, ": %.2f s %s, %.2f s CPU (%.0f sample%s), ",
+            overlap ? profile->elapsed_seconds : profile->wall_seconds,
+            overlap ? "elapsed" : "wall", profile->sum[METRIC_CPU], profile->samples,
             plural((uint64_t)llround(profile->samples)));
     if (profile->waits_missing && profile->sum[METRIC_WAIT] < 0.005)
         fputs("waiting not measured\n", out);
@@ -34,9 +40,8 @@ static void print_totals(const struct profile *profile, FILE *out)
                 percent(profile->cut_seconds, profile->sum[METRIC_CPU]));
 }
 
-bool report_summary(const struct profile *profile, FILE *out, struct error *error)
+static void print_summary(const struct profile *profile, bool with_outlook, FILE *out)
 {
-    (void)error;
     AUTO_FREE char *title = profile_title(profile);
     fputs("Profile of ", out);
     print_text(out, title, 0);
@@ -46,12 +51,31 @@ bool report_summary(const struct profile *profile, FILE *out, struct error *erro
         AUTO_FREE char *text = format_text("Warning: %s", *warning);
         print_wrapped(out, text, 2);
     }
+    if (with_outlook) {
+        putc('\n', out);
+        print_outlook(profile, out);
+    }
     if (profile->findings.count > 0)
         fputs("\nFindings:\n", out);
     VEC_EACH (finding, profile->findings) {
         AUTO_FREE char *text = format_text("* %s: %s", finding->kind, finding->message);
         print_wrapped(out, text, 2);
+        if (finding->command)
+            fprintf(out, "    %s\n", finding->command);
     }
     putc('\n', out);
+}
+
+bool report_summary(const struct profile *profile, FILE *out, struct error *error)
+{
+    (void)error;
+    print_summary(profile, false, out);
+    return true;
+}
+
+bool report_workflow_summary(const struct profile *profile, FILE *out, struct error *error)
+{
+    (void)error;
+    print_summary(profile, profile->flows.count > 0, out);
     return true;
 }

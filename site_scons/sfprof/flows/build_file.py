@@ -74,7 +74,9 @@ class BuildFile:
             timed = (step for step in held["steps"] if "seconds" in step)
             self._held_seconds = {step["target"]: float(step["seconds"]) for step in timed}
             kinds = {"jobs": int, "flow_seconds": float, "process_seconds": float}
-            self._held = {name: kind(held[name]) for name, kind in kinds.items()}
+            figures = {name: kind(held[name]) for name, kind in kinds.items()}
+            if figures["jobs"] > 0 and all(0 <= each < 1e9 for each in figures.values()):
+                self._held = figures
 
     def _other_step(self, node: Node) -> Step:
         """That of a command which is not a Flow."""

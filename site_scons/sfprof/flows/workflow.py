@@ -14,7 +14,7 @@ from ..base import home, invocation, recordings
 from ..base.nodes import Node, asked_for
 from ..counting import counted
 from ..isolation.scratch import PROFILE
-from . import build_file
+from . import build_file, changes
 from .flow import KEPT, Flow
 from .stopwatch import Stopwatch
 
@@ -106,7 +106,7 @@ class Workflow:
     def _clean(self) -> None:
         self._remove_reports()
         if not SCons.Script.COMMAND_LINE_TARGETS:
-            self._remove([build_file.NAME])
+            self._remove([build_file.NAME, *changes.FILES])
             for folder in glob.glob(f"{glob.escape(self._root)}/flows/*.prof"):
                 recordings.remove(folder)
             self._remove_shared([KEPT, "names"])
@@ -152,7 +152,7 @@ class Workflow:
             return
         folders.append(self._describe_build(folders, own_seconds))
         command = [home.analyzer(), "report"]
-        for kind, name in _REPORTS.items():
+        for kind, name in {**_REPORTS, "summary": changes.NEW}.items():
             command += [f"--format={kind}", "-o", os.path.join(self._root, name)]
         invocation.show(b"")
         if subprocess.call([*command, "--", *folders]) != 0:
@@ -160,8 +160,9 @@ class Workflow:
         self._remove_shared([KEPT])  # the names are stored now
         for flow in flows:
             flow.unlink_kept()
+        changed = changes.take_new_summary(self._root)
         if invocation.is_on("tune"):
             return
         with open(os.path.join(self._root, _REPORTS["workflow"]), "rb") as stream:
             last = f"\nThe full report is in {PROFILE}/{_REPORTS['html']}\n"
-            invocation.show(b"\n" + stream.read() + last.encode())
+            invocation.show(b"\n" + stream.read() + changed + last.encode())

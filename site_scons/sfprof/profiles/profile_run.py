@@ -1,10 +1,11 @@
 """The run behind one Profile(), which makes its recording and its outputs.
 
-Where only the recording is wanted anew (for call counts, for more repeats, or because it was
-deleted), the outputs are a finished result. Then the command runs aside.
+Where only the recording is wanted anew (for call counts, for more repeats, for other variables, or
+because it was deleted), the outputs are a finished result. Then the command runs aside.
 """
 
 import contextlib
+import json
 import os
 import time
 from typing import Any, Callable, Dict, List
@@ -12,12 +13,15 @@ from typing import Any, Callable, Dict, List
 import SCons.Node
 
 from ..base import invocation, recordings, shell
+from ..base.common import WORDS
 from ..base.invocation import Stop
 from ..base.nodes import Node, Step, declare
 from ..counting import counted
 from ..isolation.aside import Refusal, Workspace
 from .job import Job
 from .request import Declaration
+
+_VARIABLES = "variables "
 
 
 class ProfileRun:
@@ -29,7 +33,7 @@ class ProfileRun:
         self.folder = declaration.recording.get_path(env.fs.Top)
         self.partial = self.folder + ".partial"
         self.manifest = declaration.recording.File(recordings.MANIFEST)
-        self.started = self.ran_aside = False
+        self.started = self.ran_aside = self._variables_changed = False
         self.substitutes: Dict[Node, Node] = {}
         self._always = any(report.always_build for report in declaration.reports)
         self.kept = [node for node, name in zip(whole.outputs, declaration.outputs) if name]
@@ -52,16 +56,27 @@ class ProfileRun:
         """A recording that has counts serves a build without profile=1 too."""
         with contextlib.suppress(OSError), open(self.manifest.get_abspath()) as stream:
             held = {line for line in stream.read().splitlines() if not line.startswith("runs/")}
+            if not any(line.startswith(_VARIABLES) for line in held):  # an earlier release's
+                held.add(self._variables())
+            self._variables_changed = self._variables() not in held
             if set(self._terms()) not in (held, held - {"counted"}):
                 self._env.AlwaysBuild(self.manifest)
+
+    def _variables(self) -> str:
+        given = shell.environment(self._env)
+        names = (name for name in WORDS["PERFORMANCE_VARIABLES"] if name in given)
+        return _VARIABLES + json.dumps({name: given[name] for name in names}, sort_keys=True)
 
     def _terms(self) -> List[str]:
         """What the manifest says of how the recording was made. It is outside the signature."""
         repeat = self._profile.repeat or 1
-        return [f"repeat {repeat}"] * (repeat > 1) + ["counted"] * bool(self.substitutes)
+        terms = [f"repeat {repeat}"] * (repeat > 1) + ["counted"] * bool(self.substitutes)
+        return [*terms, self._variables()]
 
     def _is_finished(self) -> bool:
         if self._always or os.path.exists(os.path.join(self.partial, recordings.WRITING)):
+            return False
+        if self._variables_changed and not self.kept:  # another run, as with another command
             return False
         results = self.kept or [self.manifest]
         return all(os.path.exists(node.get_abspath()) and not node.changed() for node in results)

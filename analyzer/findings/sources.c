@@ -1,0 +1,35 @@
+/* The finding that a workflow's hottest program cannot be shown by line. */
+#include "findings/kinds.h"
+
+/* Of all CPU time, in the program's own code that has no lines. */
+#define HOT_SHARE 0.10
+
+void find_no_lines(struct profile *profile)
+{
+    static const char *const system[] = {"/bin/", "/usr/bin/", "/sbin/", "/usr/sbin/", NULL};
+    if (profile->build.jobs == 0 || profile->build.has_source || profile->programs.count == 0)
+        return;
+    AUTO_FREE double *unplaced = allocate(profile->programs.count, sizeof *unplaced);
+    VEC_EACH (frame, profile->frames)
+        if (frame->line == NONE && profile->functions.items[frame->function].role == ROLE_USER)
+            unplaced[frame->program] += frame->self[METRIC_CPU];
+    uint32_t hottest = NONE;
+    for (uint32_t i = 0; i < profile->programs.count; i++) {
+        const struct program *program = &profile->programs.items[i];
+        if ((starts_with(program->name, "sf") || !starts_with_any(program->path, system)) &&
+            (hottest == NONE || unplaced[i] > unplaced[hottest]))
+            hottest = i;
+    }
+    if (hottest == NONE || !stands_out(profile, unplaced[hottest], HOT_SHARE))
+        return;
+    const char *name = profile->programs.items[hottest].name;
+    bool is_madagascars = starts_with(name, "sf");
+    const char *command =
+        is_madagascars ? "scons profile=1 source=$RSFSRC" : "scons profile=1 source=DIR";
+    add_finding(profile, "no-lines", NONE, 0,
+                "%s has no source lines for %.0f%% of the CPU time. For lines and call counts, "
+                "name the tree that %s:",
+                name, cpu_percent(profile, unplaced[hottest]),
+                is_madagascars ? "it was built from" : "builds it with SCons, as DIR");
+    profile->findings.items[profile->findings.count - 1].command = command;
+}

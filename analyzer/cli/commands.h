@@ -15,11 +15,13 @@ typedef int command(int argc, char **argv, struct error *error);
 command command_record;
 command command_report;
 command command_diff;
+command command_plan;
 command command_gprof;
 command command_flags;
 command command_setup;
 command command_guard;
 command command_rounds;
+command command_schedule;
 
 /* Sets the error for what getopt_long gave as '?' or ':', and gives EXIT_USAGE. */
 int refuse_option(int found, char **argv, struct error *error);

@@ -18,7 +18,7 @@ void add_finding(struct profile *profile, const char *kind, uint32_t function, d
     va_start(arguments, format);
     const char *message = intern_vformat(&profile->strings, format, arguments);
     va_end(arguments);
-    *VEC_PUSH(profile->findings) = (struct finding){kind, message, function, gain_seconds};
+    *VEC_PUSH(profile->findings) = (struct finding){kind, message, function, gain_seconds, NULL};
 }
 
 bool stands_out(const struct profile *profile, double time, double share)
@@ -95,6 +95,7 @@ void add_findings(struct profile *profile)
         find_unoptimised,   find_not_vectorised,  find_denormals,     find_libm,
         find_io_bound,      find_serial,          find_omp_imbalance, find_omp_spin,
         find_mpi_imbalance, find_pipe_bottleneck, find_tiny_calls,    find_few_samples,
+        find_no_lines,
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         kinds[i](profile);

@@ -12,6 +12,7 @@ static void flow_deinit(struct flow *flow)
     VEC_EACH (stage, flow->stages)
         VEC_FREE(stage->started);
     VEC_FREE(flow->stages);
+    VEC_FREE(flow->needs);
 }
 
 void profile_deinit(struct profile *profile)
@@ -22,6 +23,7 @@ void profile_deinit(struct profile *profile)
         flow_deinit(flow);
     VEC_EACH (flow, profile->pipelines)
         flow_deinit(flow);
+    build_deinit(&profile->build);
     VEC_FREE(profile->activities);
     VEC_FREE(profile->allocations);
     VEC_FREE(profile->modules);
@@ -106,6 +108,16 @@ char *profile_title(const struct profile *profile)
     size_t length = cut_length(command, LONGEST_TITLE);
     return format_text("%.*s%s%s", (int)length, command, command[length] ? "..." : "",
                        others > NOTABLE_SHARE * profile->sum[METRIC_CPU] ? " and others" : "");
+}
+
+double busy_share(const struct profile *profile)
+{
+    VEC_EACH (process, profile->processes)
+        if (process->host != profile->processes.items[0].host)
+            return -1;
+    double offered = profile->elapsed_seconds * profile->machine.cores;
+    return offered > 0 && !profile->machines_differ ? fmin(profile->sum[METRIC_CPU] / offered, 1)
+                                                    : -1;
 }
 
 double region_imbalance(const struct region *region)

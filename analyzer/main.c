@@ -20,6 +20,7 @@ static const struct {
     {"setup", command_setup, "teach every scons of this user profile=1 and Profile()"},
     /* For the SCons tool. */
     {"guard", command_guard, NULL},
+    {"machine", command_machine, NULL},
     {"rounds", command_rounds, NULL},
     {"schedule", command_schedule, NULL},
 };

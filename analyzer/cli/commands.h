@@ -20,6 +20,7 @@ command command_gprof;
 command command_flags;
 command command_setup;
 command command_guard;
+command command_machine;
 command command_rounds;
 command command_schedule;
 

@@ -123,3 +123,11 @@ struct machine this_machine(void)
     limit(&machine, 0, variable("SLURM_MEM_PER_CPU") * cpus * SLURM_MEGABYTE);
     return machine;
 }
+
+json_t *machine_json(const struct machine *machine)
+{
+    if (machine->cores == 0)
+        return json_null();
+    return json_pack("{s:o, s:i, s:I}", "cpu", json_text(machine->cpu), "cores", machine->cores,
+                     "memory_bytes", (json_int_t)machine->memory_bytes);
+}

@@ -91,11 +91,7 @@ static void pack_setting(json_t *document, const struct record *record)
     bool is_own = record->machine.cores == 0;
     if (is_own && own.cores == 0)
         own = this_machine();
-    const struct machine *machine = is_own ? &own : &record->machine;
-    json_object_set_new(document, "machine",
-                        json_pack("{s:o, s:i, s:I}", "cpu", json_text(machine->cpu), "cores",
-                                  machine->cores, "memory_bytes",
-                                  (json_int_t)machine->memory_bytes));
+    json_object_set_new(document, "machine", machine_json(is_own ? &own : &record->machine));
     json_object_set_new(document, "variables",
                         is_own ? own_variables() : json_loads(record->variables, 0, NULL));
 }

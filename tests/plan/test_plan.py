@@ -121,8 +121,9 @@ def test_outdated_and_missing_recordings_are_left_out_and_said_to_be(survey):
 def test_no_plan_exceeds_the_memory():
     write("""
         from sfprof.proj import *
+        hold = 'dd if=/dev/zero bs=50M count=1 status=none | sleep 0.3'
         for shot in range(4):
-            Flow('s%d.txt' % shot, None, 'dd if=/dev/zero bs=50M count=1 status=none | sleep 0.3', rsfflow=0)
+            Flow('s%d.txt' % shot, None, hold, rsfflow=0)
     """)
     scons("profile=1")
     assert all(50e6 < flow["peak_bytes"] < 70e6 for flow in by_target().values())

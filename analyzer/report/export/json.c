@@ -1,4 +1,5 @@
 #include "report/export/json.h"
+#include "recording/machine.h"
 
 #include "base/json.h"
 #include "report/plans.h"
@@ -234,14 +235,6 @@ static json_t *flow_in_build_json(const struct profile *profile, const struct fl
     json_object_update(object, more);
     json_decref(more);
     return object;
-}
-
-static json_t *machine_json(const struct machine *machine)
-{
-    if (machine->cores == 0)
-        return json_null();
-    return json_pack("{s:o, s:i, s:I}", "cpu", json_text(machine->cpu), "cores", machine->cores,
-                     "memory_bytes", (json_int_t)machine->memory_bytes);
 }
 
 static json_t *scons_json(const struct build *build)

@@ -10,6 +10,7 @@ import SCons.Node.FS
 import SCons.Script
 import SCons.Util
 
+from . import private
 from .invocation import Stop
 
 # SCons ships no types.
@@ -63,9 +64,7 @@ def build_env(node: Node) -> Env:
 
 def override(node: Node, **variables: Any) -> None:
     """Sets construction variables for one target's commands alone."""
-    executor = node.get_executor()
-    executor.overridelist = [*executor.overridelist, variables]
-    executor.cleanup()
+    private.add_overrides(node.get_executor(), variables)
 
 
 def builder_name(node: Node) -> str:

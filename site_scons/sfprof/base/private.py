@@ -5,6 +5,9 @@ import itertools
 from typing import Any, Callable, Dict, List, Tuple
 
 import SCons
+import SCons.Environment
+import SCons.Platform.posix
+import SCons.SConf
 import SCons.Script.Main
 import SCons.Taskmaster
 
@@ -30,6 +33,36 @@ def load_usual_site_folders(top: str) -> None:
 
 def build_failed() -> bool:
     return bool(_part(SCons.Script.Main, "this_build_status"))
+
+
+def around_task(step: str, wrapper: Callable[[Any, Callable[[], Any]], Any]) -> None:
+    """Gives the wrapper each task, and its step: make_ready or execute."""
+    task = _part(SCons.Script.Main, "BuildTask")
+    usual = _part(task, step)
+    setattr(task, step, lambda this: wrapper(this, lambda: usual(this)))
+
+
+def is_configuring() -> bool:
+    return bool(_part(SCons.SConf, "sconf_global"))
+
+
+def add_overrides(executor: Any, variables: Dict[str, Any]) -> None:
+    executor.overridelist = [*_part(executor, "overridelist"), variables]
+    executor.cleanup()
+
+
+def cleaned_with(node: Any) -> List[Any]:
+    """What Clean() has added to a target."""
+    return list(_part(SCons.Environment, "CleanTargets").get(node, []))
+
+
+def is_usual_spawn(spawn: Any) -> bool:
+    return spawn is _part(SCons.Platform.posix, "subprocess_spawn")
+
+
+def stored_build_info(node: Any) -> Any:
+    """From the signature file. Raises KeyError for a target that was never made."""
+    return _part(node.dir, "sconsign")().get_entry(node.name).binfo
 
 
 def start_most_urgent_first(urgency: Dict[Any, float]) -> None:

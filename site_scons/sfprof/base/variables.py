@@ -3,9 +3,9 @@
 import re
 from typing import Any, Callable, Dict, Iterable
 
-import SCons.SConf
 import SCons.Util
 
+from . import private
 from .nodes import Env
 
 
@@ -15,7 +15,7 @@ class Marked(str):
     plain: str
 
     def __str__(self) -> str:
-        return self.plain if SCons.SConf.sconf_global else f"{self.plain} -pg".lstrip()
+        return self.plain if private.is_configuring() else f"{self.plain} -pg".lstrip()
 
 
 def _marked(text: str, plain: str) -> Marked:

@@ -67,6 +67,7 @@ def apply(files: List[Node], plain: Set[Node]) -> None:
     """Instruments all but the `plain` targets, which stay as a build without profile=1 has them."""
     if invocation.cleaning():
         _clean_remarks(files)
+    if invocation.cleaning() or not invocation.profiling():
         return
     linked = set()
     done = set()
@@ -77,11 +78,9 @@ def apply(files: List[Node], plain: Set[Node]) -> None:
         done.add(executor)
         first = executor.get_all_targets()[0]
         env = build_env(first)
-        if not invocation.profiling() and "SFPROF_TRIAL_FLAGS" not in env:
-            continue
         step = translation(first)
         if env.get("SFPROF_DISABLE") or plain.intersection(executor.get_all_targets()):
-            _exempt(first, step)
+            override(first, **variables.unmarked(env))  # takes -pg out again
         elif step:
             try:
                 _instrument(first, step)
@@ -108,15 +107,6 @@ def _clean_remarks(files: List[Node]) -> None:
     for node in files:
         if node.get_suffix() in (".o", ".os") and _holds_remarks(node.get_abspath() + _REMARKS):
             node.get_env().Clean(node, node.dir.File(node.name + _REMARKS))
-
-
-def _exempt(node: Node, step: Optional[Translation]) -> None:
-    """Takes -pg out again. A build for a trial of flags gets those flags instead."""
-    override(node, **variables.unmarked(build_env(node)))
-    trial = build_env(node).get("SFPROF_TRIAL_FLAGS")
-    if trial is not None and step:
-        _restore_optimisation(node)
-        _append(node, step, shlex.split(trial))
 
 
 def _instrument(node: Node, step: Translation) -> None:

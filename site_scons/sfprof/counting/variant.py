@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Any, Dict, List
+from typing import Dict, List
 
 import SCons.Builder
 import SCons.Tool
@@ -52,11 +52,10 @@ def is_program(node: Node) -> bool:
 
 class Variant:
     """Repeats the objects, libraries and links that the build itself makes, under the same paths
-    in its folder. `variables` are set for each of them."""
+    in its folder."""
 
-    def __init__(self, folder: Node, **variables: Any) -> None:
+    def __init__(self, folder: Node) -> None:
         self._folder = folder
-        self._variables = variables
         self._copies: Dict[Node, Node] = {}
 
     def of(self, node: Node) -> Node:
@@ -95,7 +94,7 @@ class Variant:
         path = os.path.relpath(node.get_abspath(), node.fs.Top.get_abspath())
         copy = self._copies[node] = self._folder.File("./" + path.replace("../", "_/"))
         env = build_env(node)
-        builder(env, copy, [self.of(source) for source in sources], **self._variables)
+        builder(env, copy, [self.of(source) for source in sources])
         copy.cwd = node.cwd  # which CPPPATH and LIBPATH are relative to
         copy.attributes.shared = getattr(node.attributes, "shared", None)
         env.Depends(copy, node.depends)

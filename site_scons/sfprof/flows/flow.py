@@ -13,9 +13,8 @@ import subprocess
 from typing import Any, Dict, List, Optional
 
 import SCons.Node
-import SCons.Platform.posix
 
-from ..base import home, invocation, shell
+from ..base import home, invocation, private, shell
 from ..base.nodes import Node, build_env, commands, override
 from ..counting import counted
 from .stopwatch import Stopwatch
@@ -77,7 +76,7 @@ class Flow:
             invocation.say(f"warning: {target} is not recorded: {self.folder}: {error.strerror}")
             return self.env["SPAWN"](sh, escape, first, words, variables)
         command = self.recorded(" ".join(words))
-        if self.env["SPAWN"] is SCons.Platform.posix.subprocess_spawn:
+        if private.is_usual_spawn(self.env["SPAWN"]):
             return subprocess.call(command, env=variables)  # and so spares a shell
         return shell.run(self.env, shell.join(command), variables)
 
@@ -99,7 +98,7 @@ class Flow:
     def _last_build(self) -> Optional[Dict[str, Any]]:
         """The command and inputs from which SCons last made the targets."""
         try:
-            info = self.node.dir.sconsign().get_entry(self.node.name).binfo
+            info = private.stored_build_info(self.node)
         except KeyError:
             return None
         inputs = [*info.bsourcesigs, *info.bdependsigs, *info.bimplicitsigs]

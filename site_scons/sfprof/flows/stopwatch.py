@@ -1,13 +1,11 @@
 """Watches SCons at work: its own time, each target's children, and the time of each command."""
 
 import contextlib
-import functools
 import os
 import time
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Callable, Dict, Iterator, List, Optional
 
-import SCons.Script.Main
-
+from ..base import private
 from ..base.nodes import Node
 
 _CLOCK_BOOTTIME = 7  # Python names it from 3.7 on
@@ -41,26 +39,22 @@ class Stopwatch:
         self._first: Dict[Node, Node] = {}
         self._began: Optional[float] = None
         self._left_out: List[float] = []
-        task = SCons.Script.Main.BuildTask
-        make_ready, execute = task.make_ready, task.execute
+        private.around_task("make_ready", self._note)
+        private.around_task("execute", self._time)
 
-        @functools.wraps(make_ready)
-        def noted(this: Any) -> Any:
-            if self._began is None:
-                self._began = time.process_time()
-            if this.node.has_builder():  # SCons forgets these once the target is built
-                with self.left_out():
-                    self._children[this.targets[0]] = _children(this.node)
-                    self._first.update(dict.fromkeys(this.targets, this.targets[0]))
-            return make_ready(this)
+    def _note(self, task: Any, make_ready: Callable[[], Any]) -> Any:
+        if self._began is None:
+            self._began = time.process_time()
+        if task.node.has_builder():  # SCons forgets these once the target is built
+            with self.left_out():
+                self._children[task.targets[0]] = _children(task.node)
+                self._first.update(dict.fromkeys(task.targets, task.targets[0]))
+        return make_ready()
 
-        @functools.wraps(execute)
-        def timed(this: Any) -> None:
-            start = time.perf_counter()
-            execute(this)
-            self.seconds[this.targets[0]] = time.perf_counter() - start
-
-        task.make_ready, task.execute = noted, timed
+    def _time(self, task: Any, execute: Callable[[], Any]) -> None:
+        start = time.perf_counter()
+        execute()
+        self.seconds[task.targets[0]] = time.perf_counter() - start
 
     @contextlib.contextmanager
     def left_out(self) -> Iterator[None]:

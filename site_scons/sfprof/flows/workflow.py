@@ -4,14 +4,13 @@ import contextlib
 import glob
 import os
 import subprocess
-from typing import TYPE_CHECKING, Dict, List, Sequence, Set
+from typing import TYPE_CHECKING, Dict, List, Sequence
 
 import SCons.Node
 import SCons.Script
-import SCons.Script.Main
 
-from ..base import home, invocation, recordings
-from ..base.nodes import Node, asked_for
+from ..base import home, invocation, private, recordings
+from ..base.nodes import Node, asked_for, is_among
 from ..counting import counted
 from ..isolation.scratch import PROFILE
 from . import build_file, changes
@@ -22,10 +21,6 @@ if TYPE_CHECKING:
     from ..profiles.targets import ProfileTargets
 
 _REPORTS = {"workflow": "workflow.txt", "json": "workflow.json", "html": "workflow.html"}
-
-
-def _is_among(node: Node, asked: Set[Node]) -> bool:
-    return node in asked or any(folder in asked for folder in node.get_path_elements())
 
 
 def remove_empty_folders() -> None:
@@ -71,7 +66,7 @@ class Workflow:
 
     def _unrecorded(self) -> List[Flow]:
         """The finished Flows that were asked for, and have no matching recording."""
-        asked = (group for group in self._groups if any(_is_among(n, self._asked) for n in group))
+        asked = (group for group in self._groups if any(is_among(n, self._asked) for n in group))
         flows = dict.fromkeys(self.flows[n] for group in asked for n in group if n in self.flows)
         return [
             each for each in flows if not each.ran and each.is_finished() and not each.is_recorded()
@@ -89,9 +84,9 @@ class Workflow:
             if flow.ran and flow.node.get_state() == SCons.Node.executed:
                 flow.stamp()
         failure = ""
-        unrecorded = (
-            [] if self._profiles or SCons.Script.Main.this_build_status else self._unrecorded()
-        )
+        # Beside a Profile(), which says what is to be measured, only tune=1 needs the other Flows.
+        is_wanted = invocation.is_on("tune") or not self._profiles
+        unrecorded = self._unrecorded() if is_wanted and not private.build_failed() else []
         if unrecorded:
             from .reruns import Reruns  # most builds are spared the import
 

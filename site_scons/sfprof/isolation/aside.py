@@ -18,10 +18,9 @@ import threading
 import time
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
-import SCons.Environment
 import SCons.Node.FS
 
-from ..base import dataset, home, shell
+from ..base import dataset, home, private, shell
 from ..base.nodes import Env, Node
 from . import escapes, scratch
 from .view import View, files_under, free_bytes, is_binary_program, is_under
@@ -111,13 +110,9 @@ class _Run:
 
     def _find_named(self) -> List[str]:
         """The project's files and folders that the command names, and that are not its own."""
-        cleaned = SCons.Environment.CleanTargets  # binaries, and the workdir
         made = [node for piece in self._command.pieces for node in piece.targets]
-        own = {
-            *self.targets,
-            *self._sources,
-            *_paths([x for n in made for x in cleaned.get(n, [])]),
-        }
+        cleaned = [each for node in made for each in private.cleaned_with(node)]  # as binaries are
+        own = {*self.targets, *self._sources, *_paths(cleaned)}
         found = set()
         for name in shell.names(self._judged):
             path = os.path.normpath(os.path.join(self._view.top, name))

@@ -66,8 +66,9 @@ def test_trial_builds_apart_and_finds_the_gain():
     own = Path("prog").read_bytes()
     done = scons("profile=1", "-j2")
     assert Path("prog").read_bytes() == own
-    apart = [line for line in done.stdout.splitlines() if line.startswith("gcc")]
-    assert len(apart) == 9 and not any("-pg" in line or "sfprof" in line for line in apart)
+    builds = [path.read_bytes() for path in Path("report.trial").glob("*/prog")]
+    assert len(set(builds)) == 3 and b"libsfprof" in own
+    assert not any(b"libsfprof" in each for each in builds)
     assert [variant["flags"] for variant in variants()] == ["", "-UROUNDS -DROUNDS=1000", "-O1"]
     assert all(len(variant["seconds"]) == 3 for variant in variants())
     fast = variants()[1]

@@ -30,7 +30,7 @@ def test_a_faster_build_is_confirmed_and_the_project_is_left_as_it_was():
     assert "-O3" in choice["flags"] and choice["largest_change"] == 0
     assert 2 < choice["speedup"] < 3.3 and choice["speedup_min"] > 1
     assert set(reasons(result, "-ffast-math")) == {"failed"}
-    assert "killed by signal 6" in Path("profile/tune.txt").read_text()
+    assert "Aborted" in Path("profile/tune.txt").read_text()
     assert result["before_seconds"] - result["after_seconds"] == pytest.approx(0.2, abs=0.05)
     assert arguments(result) == ["fast=1"]
 

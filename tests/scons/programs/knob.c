@@ -27,18 +27,18 @@ static int has(const char *habit)
     return 0;
 }
 
-static int count_threads(void)
+/* Only where they matter: on a busy machine, starting them takes a time of its own. */
+static void start_threads(void)
 {
-    int threads = 0;
-#pragma omp parallel reduction(+ : threads)
-    threads++;
-    return threads;
+#pragma omp parallel if (has("contends") || has("scales") || has("reduces"))
+    usleep(1000);
 }
 
 int main(int argc, char **argv)
 {
     words = argv + (argc > 1);
-    const int tuned = __NO_MATH_ERRNO__, threads = count_threads();
+    const int tuned = __NO_MATH_ERRNO__, threads = omp_get_max_threads();
+    start_threads();
     double time = 1000 * strtod(argv[1], NULL);
     float samples[2] = {1, 2};
     if ((has("flags") && tuned) || (has("macro") && MACRO) || (has("rounds") && __FAST_MATH__))

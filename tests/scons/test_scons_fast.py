@@ -59,9 +59,9 @@ def test_each_flow_gets_the_threads_that_fit_and_the_longest_starts_first():
     project("""
         knob('model', '300 scales')
         for shot in range(2):
-            knob('shot%d' % shot, '200 scales', 'model')
-        knob('long', '800 scales', 'model')
-        knob('sum', '600 reduces', 'model')
+            knob('shot%d' % shot, '120 scales', 'model')
+        knob('long', '900 scales', 'model')
+        knob('sum', '900 reduces', 'model')
         knob('stack', '300 scales', 'shot0 shot1 long sum')
         """)
     result = tune()
@@ -78,7 +78,7 @@ def test_each_flow_gets_the_threads_that_fit_and_the_longest_starts_first():
     # It never raises -j.
     assert list(afresh("fast=1")[1]) == ["model", "shot0", "shot1", "long", "sum", "stack"]
 
-    edit("800 scales", "800 scales && false")
+    edit("900 scales", "900 scales > /dev/null && false")
     assert "long.rsf" in error_line(on_two_cores("fast=1", "-j2", status=2))
 
 
@@ -118,8 +118,10 @@ def test_a_damaged_file_is_named(text):
 SPLIT = """
 from rsf.proj import *
 Flow('in', None, 'math n1=50 n2=8 output="sin(x1+x2)"')
-Flow('out', 'in', './slow.sh %s', %s)
-Flow('other', None, './slow.sh none')
+Flow('out', 'in2', './slow.sh %s', %s)
+Flow('first', None, './slow.sh none')
+Flow('second', None, './slow.sh none')
+Flow('in2', 'in first second', 'window')
 End()
 """
 # It takes a tenth of a second for each trace.
@@ -134,11 +136,10 @@ RSF/sfsmooth $1 < in.$$; rm in.$$
 @needs_madagascar
 @needs_two_cores
 @pytest.mark.parametrize(
-    ("axis", "keywords", "command"),
-    [("rect1=3", "split=[2, 8]", ["-j2"]), ("rect2=3", "split=[2, 8]", ["-j2", "whole=1"])],
+    ("axis", "command"), [("rect1=3", ["-j2"]), ("rect2=3", ["-j2", "whole=1"])]
 )
-def test_j_cuts_a_flow_only_if_its_data_stay(axis, keywords, command):
-    split_project(axis, keywords)
+def test_j_cuts_a_flow_only_if_its_data_stay(axis, command):
+    split_project(axis, "split=[2, 8]")
     result = tune(madagascar=True)
     assert arguments(result) == ["fast=1", *command]
     data = samples("out.rsf")

@@ -1,5 +1,6 @@
 """scons tune=1: what it chooses, and what it rejects."""
 
+import json
 import os
 import re
 import signal
@@ -121,16 +122,21 @@ def test_two_of_a_family_are_run_and_the_prediction_holds():
 
 
 def test_a_stopped_search_goes_on_where_it_was():
-    project("knob('a', '400 flags')")
+    project("knob('a', '300 flags')")
     scons("profile=1")
     start = time.monotonic()
     assert not tune("budget=2")["complete"]
     assert time.monotonic() - start < 8
     assert "run it again" in Path("profile/tune.txt").read_text()
-    for _ in range(30):
-        if tune("budget=3")["complete"]:
-            break
-    assert tuned()["complete"] and tuned()["choices"][0]["speedup"] > 2
+    earlier = trials_of("a.rsf")
+    result = tune()
+    assert result["complete"] and result["choices"][0]["speedup"] > 2
+    assert len(earlier) > 1 and earlier.items() < trials_of("a.rsf").items()
+
+
+def trials_of(target):
+    held = json.loads(Path("profile/trials.json").read_text())[target]
+    return {key: repr(times) for key, times in held.items()}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

@@ -10,6 +10,8 @@ from .graph import Graph, reachable
 THREADS = "OMP_NUM_THREADS"
 # These help a Flow that has the machine to itself, and harm one that has not.
 _WHEN_ALONE = ("OMP_PROC_BIND", "OMP_WAIT_POLICY")
+# Idle threads then sleep instead of spinning. OpenBLAS's wait is 2 to this power of cycles.
+_NO_SPINNING = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "16"}
 # Fewer other Flows than this, on average, leave it alone.
 _ALONE = 0.15
 
@@ -64,7 +66,7 @@ class Sharing:
         beside = self.beside(node)
         variables = dict(chosen)
         if beside >= _ALONE:
-            variables = {**_without(chosen), "OMP_WAIT_POLICY": "passive"}
+            variables = {**_without(chosen), **_NO_SPINNING}
         if counts:
             fit = self._cores // round(1 + beside)
             variables[THREADS] = str(max((n for n in counts if n <= fit), default=min(counts)))

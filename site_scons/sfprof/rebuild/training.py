@@ -59,6 +59,9 @@ class Training:
             raise BuildFailure(f"{link.name} wrote no profile: it did not run, or did not exit")
         # Threads lose some counts, which GCC would take for a damaged profile.
         flags = ["-fprofile-use", "-fprofile-correction"]
+        if self._family == "gcc" and int(self._linker.ask("-dumpversion").split(".")[0]) >= 10:
+            # Or code that only other Flows reach would be optimised for size.
+            flags.append("-fprofile-partial-training")
         if self._family == "clang":
             merged = os.path.join(self._folder, "merged.profdata")
             tool = self._linker.ask("-print-prog-name=llvm-profdata")

@@ -1,6 +1,7 @@
 """Races between two settings of a program, in one Flow. A search that goes on replays them."""
 
 import functools
+import json
 import math
 import os
 import statistics
@@ -25,7 +26,17 @@ class Race(NamedTuple):
     failure: str
 
     def ratio(self) -> float:
-        return statistics.median(old / new for old, new in zip(self.before, self.after))
+        """Noise only ever adds time, so the fastest runs must show the gain too."""
+        usual = statistics.median(old / new for old, new in zip(self.before, self.after))
+        return min(usual, min(self.before) / min(self.after))
+
+    def in_pairs(self, skipped: int) -> "Race":
+        """The later rounds, each side with the faster of every two runs."""
+        before, after = (
+            list(map(min, each[skipped::2], each[skipped + 1 :: 2]))
+            for each in (self.before, self.after)
+        )
+        return self._replace(before=before, after=after)
 
 
 class Bench:
@@ -126,6 +137,11 @@ class Bench:
         )
         self.plain_times.append(seconds)
         return Race([seconds], [seconds], change, failure)
+
+    def has_raced(self, old: Setting, new: Setting, rounds: int) -> bool:
+        """Whether an earlier search ran so many fresh rounds."""
+        key = [[self.treatment(old), self.treatment(new)], rounds - 1, True]
+        return json.dumps(key) in self._memory
 
     def race(self, old: Setting, new: Setting, rounds: int, is_fresh: bool) -> Race:
         """Fresh rounds are run for this race alone, both settings in turn."""

@@ -1,5 +1,6 @@
 """The search for one program's best setting, and its confirmation by fresh rounds."""
 
+import contextlib
 import statistics
 from typing import Dict, List, NamedTuple, Optional, Set
 
@@ -16,6 +17,10 @@ from .work import BRIEF, Subject, Task
 # A smaller gain is not worth another setting, and one above _CLEAR needs no second look.
 _WORTH = 1.03
 _CLEAR = 1.2
+# With time for so many more runs, a candidate is not dropped on the word of one.
+_PLENTY = 60
+# The rounds of a second confirmation.
+_AGAIN = 5
 
 
 class Rejection(NamedTuple):
@@ -49,6 +54,7 @@ class Search:
         self._lab, self._subject, self._bench, self._may_round = lab, subject, bench, may_round
         self._best = Setting()
         self._gain = 1.0
+        self._raced = self._best, self._gain  # the last that an earlier search has confirmed
         self._tried: Set[Setting] = set()
         self._reserve = 0.0
         self.rejected: List[Rejection] = []
@@ -73,31 +79,43 @@ class Search:
         self._say(setting, race.failure or f"{speedup:.2f} times{changed}; rejected")
         return reason
 
-    def _objection(self, setting: Setting, race: Race, least: float) -> str:
+    def _objection(self, setting: Setting, race: Race, gain: float) -> str:
         if race.failure:
             return "failed"
         if not self._lab.allows(race.change):
             return "output"
-        if least < _WORTH:
+        if gain < _WORTH:
             return "slower" if race.ratio() < 0.9 else "noise"
         return "output" if setting.may_round_differently() and not self._may_round else ""
+
+    def _race(self, old: Setting, new: Setting) -> Race:
+        """Up to three rounds, while the verdict is in doubt."""
+        has_plenty = self._lab.left() - self._reserve > _PLENTY * self._bench.seconds
+        for rounds in range(1, 3 + has_plenty):
+            race = self._bench.race(old, new, rounds, False)
+            if not self._lab.allows(race.change):
+                break
+            was_held_up = has_plenty and rounds == 1 and race.ratio() < 1 / _WORTH
+            if not (was_held_up or _WORTH - 0.01 <= race.ratio() < _CLEAR):
+                break
+        return race
 
     def _attempt(self, setting: Setting) -> str:
         bench, best = self._bench, self._best
         if setting in self._tried or setting == best:
             return "noise"
         self._tried.add(setting)
-        confirming = self._rounds(self._gain) * (1 + self._gain) * bench.seconds * (self._gain > 1)
+        confirming = self._rounds(self._gain) * (1 + self._gain) * bench.seconds
+        if best == Setting() or bench.has_raced(Setting(), best, self._rounds(self._gain)):
+            confirming = 0
+            self._raced = best, self._gain
         needed = 2 * bench.seconds + bench.build_seconds * (setting.flags != best.flags)
         if self._lab.left() - self._reserve < confirming + needed:
             raise _Enough
         # An untrained build is compared with its like.
         old = best._replace(trained=best.trained and setting.trained)
-        race = bench.race(old, setting, 1, False)
-        if not race.failure and self._lab.allows(race.change) and _WORTH <= race.ratio() < _CLEAR:
-            race = bench.race(old, setting, 2, False)
-        least = min((a / b for a, b in zip(race.before, race.after)), default=0)
-        reason = self._objection(setting, race, least)
+        race = self._race(old, setting)
+        reason = self._objection(setting, race, 0 if race.failure else race.ratio())
         is_of_threads = setting.threads and setting == best._replace(threads=setting.threads)
         if setting.threads and is_of_threads and reason not in ("failed", "output"):
             self.scaling[setting.threads] = (
@@ -140,16 +158,24 @@ class Search:
             self._confirm_tolerated()
         except OutOfTime:
             self.is_complete = False
+            if not found:
+                self._best, self._gain = self._raced
+                with contextlib.suppress(OutOfTime):
+                    found = self._confirm()
         return found
 
     def _confirm(self) -> Optional[Found]:
         best, bench = self._best, self._bench
         if best == Setting():
             return None
-        race = bench.race(Setting(), best, self._rounds(self._gain), True)
+        rounds = self._rounds(self._gain)
+        race = bench.race(Setting(), best, rounds, True)
         speedup = None if race.failure else trials.judge(race.before, race.after)
-        if speedup and not speedup.significant and speedup.speedup_min > 1:
-            race = bench.race(Setting(), best, len(race.before) + 3, True)
+        if speedup and not speedup.significant and speedup.speedup >= _WORTH:
+            if speedup.speedup_min > 1:
+                race = bench.race(Setting(), best, rounds + 3, True)
+            else:  # something else may have held up one run
+                race = bench.race(Setting(), best, rounds + 2 * _AGAIN, True).in_pairs(rounds)
             speedup = None if race.failure else trials.judge(race.before, race.after)
         reason = self._objection(
             best, race, speedup.speedup if speedup and speedup.significant else 0

@@ -20,6 +20,8 @@ _LEAST_SHARE = 0.03
 # Flows of a family are alike up to this ratio of times, and all those shorter than _BRIEF.
 _ALIKE = 3
 BRIEF = 0.1
+# A program that takes less in a Flow does little but start, which no setting shortens.
+_START = 0.005
 
 
 class Task:
@@ -144,7 +146,10 @@ def subjects(tasks: List[Task]) -> List[Subject]:
     found = []
     for program, own in running.items():
         by_group: Dict[Task, float] = collections.defaultdict(float)
-        for task in own:
+        busy = [task for task in own if task.seconds_in(program) > _START]
+        if sum(task.seconds_in(program) for task in busy) < _LEAST_SHARE * sum_seconds(tasks):
+            continue
+        for task in busy:
             weight = 1 + bool(task.recorded["critical"])
             by_group[task.group[0] if program in task.group[0].programs else task] += (
                 weight * task.seconds_in(program)
@@ -156,8 +161,7 @@ def subjects(tasks: List[Task]) -> List[Subject]:
         typical = sorted(
             by_group, key=lambda t: (t not in fit, t.seconds if t in fit else -by_group[t])
         )
-        if sum(task.seconds_in(program) for task in own) >= _LEAST_SHARE * sum_seconds(tasks):
-            found.append(Subject(program, sum(by_group.values()), own, typical))
+        found.append(Subject(program, sum(by_group.values()), own, typical))
     return sorted(found, key=lambda subject: -subject.seconds)
 
 

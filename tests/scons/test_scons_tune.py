@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.scons import SITE, contents, environment, error_line, files, scons, write
-from support.tuning import afresh, arguments, needs_two_cores, on_two_cores, project, tune, tuned
+from support.tuning import afresh, arguments, needs_two_cores, on_two_cores, project, tune
 
 
 def reasons(result, word):

@@ -84,6 +84,7 @@ enum sfp_chunk_kind {
     SFP_CHUNK_VALUES = 7,
     SFP_CHUNK_HEAP = 8,
     SFP_CHUNK_HOLDERS = 9,
+    SFP_CHUNK_SNAPSHOTS = 10,
     SFP_CHUNK_KINDS
 };
 
@@ -91,7 +92,7 @@ enum sfp_chunk_kind {
  * after its contents. Readers skip kinds that they do not know. */
 struct sfp_chunk {
     uint32_t kind;
-    uint32_t owner; /* MODULE: its number, from 1. THREAD, NODES: the thread's, from 0 (main) */
+    uint32_t owner; /* MODULE: its number, from 1. Else any thread's, from 0 (main) */
     uint64_t size;  /* with this struct; a multiple of 8 */
 };
 
@@ -202,6 +203,15 @@ struct sfp_holder {
     uint64_t peaks;
     struct sfp_holding now;
     struct sfp_holding at_peak;
+};
+
+/* A SNAPSHOTS chunk is an array of these: the general registers at some of one thread's CPU
+ * samples, drawn evenly from all. A slot with `address` of 0 is empty. */
+struct sfp_snapshot {
+    uint64_t address; /* SFP_ADDRESS() of the interrupted instruction; stored last */
+    uint64_t age_ns;  /* since `start_ns` */
+    /* In DWARF's order. One that is too large for an address may hold the user's data, and is 0. */
+    int64_t registers[16];
 };
 
 /* A node's address is a module's number above a link-time address. That lies

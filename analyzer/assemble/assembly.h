@@ -35,6 +35,8 @@ void add_samples(struct assembly *assembly, const struct image *image, struct pr
 /* samples.c: CPU time that has no stack, under a mark. */
 void add_stackless(struct assembly *assembly, const struct process *process, const char *mark,
                    double time);
+/* sightings.c: what an image's snapshots say of the instructions that add_samples found. */
+void add_sightings(struct assembly *assembly, const struct image *image);
 /* threads.c: once the process has its samples. `region_seconds` is its main thread's CPU time in
  * OpenMP regions. */
 struct teamwork find_teamwork(const struct recording *recording, const struct image *image,

@@ -69,6 +69,7 @@ static void add_process(struct assembly *assembly, const struct image *image,
     struct rank *rank = find_rank(assembly, process);
     double in_regions = profile->programs.items[process->program].parallel_seconds;
     add_samples(assembly, image, process, rank);
+    add_sightings(assembly, image);
     in_regions = profile->programs.items[process->program].parallel_seconds - in_regions;
     process->teamwork = find_teamwork(assembly->recording, image, process, in_regions);
 

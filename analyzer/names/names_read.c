@@ -33,6 +33,27 @@ static bool flag_of(json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
+static struct formula formula_of(json_t *object, const char *key)
+{
+    int base = 0, index = 0, scale = 0, offset = 0;
+    json_unpack(json_object_get(object, key), "[iiii]", &base, &index, &scale, &offset);
+    if ((unsigned)base > GENERAL_REGISTERS || (unsigned)index > GENERAL_REGISTERS)
+        return (struct formula){0};
+    return (struct formula){(uint8_t)base, (uint8_t)index, scale, offset};
+}
+
+static struct walk unpack_walk(json_t *stored)
+{
+    return (struct walk){
+        .accesses = (uint32_t)number_of(stored, "accesses"),
+        .bytes = (uint32_t)number_of(stored, "bytes"),
+        .by_rows = flag_of(stored, "by_rows"),
+        .stride = formula_of(stored, "stride"),
+        .distance = formula_of(stored, "distance"),
+        .pace = formula_of(stored, "pace"),
+    };
+}
+
 static struct loop unpack_loop(json_t *stored)
 {
     return (struct loop){
@@ -46,6 +67,8 @@ static struct loop unpack_loop(json_t *stored)
         .calls = (uint32_t)number_of(stored, "calls"),
         .streams = (uint32_t)number_of(stored, "streams"),
         .chain = (enum chain)number_of(stored, "chain"),
+        .narrowings = (uint32_t)number_of(stored, "narrowings"),
+        .walk = unpack_walk(json_object_get(stored, "walk")),
     };
 }
 
@@ -69,6 +92,7 @@ static void add_site(struct names *names, json_t *stored, uint32_t routine)
         .target = {number_of(stored, "target"), text_of(names, stored, "import")},
         .code.remark = text_of(names, stored, "remark"),
         .code.widens_float = flag_of(stored, "widens_float"),
+        .code.store = formula_of(stored, "store"),
         .code.loop = unpack_loop(json_object_get(stored, "loop")),
     };
     names_add_site(names, site, locations);

@@ -47,6 +47,21 @@ static json_t *pack_location(const struct location *location)
     return object;
 }
 
+static json_t *pack_formula(struct formula formula)
+{
+    return json_pack("[i, i, i, i]", formula.base, formula.index, formula.scale, formula.offset);
+}
+
+static json_t *pack_walk(const struct walk *walk)
+{
+    json_t *object = json_pack("{s:o, s:o, s:o}", "stride", pack_formula(walk->stride), "distance",
+                               pack_formula(walk->distance), "pace", pack_formula(walk->pace));
+    put_number(object, "accesses", walk->accesses);
+    put_number(object, "bytes", walk->bytes);
+    put_flag(object, "by_rows", walk->by_rows);
+    return object;
+}
+
 static json_t *pack_loop(const struct loop *loop)
 {
     json_t *object = json_object();
@@ -60,6 +75,9 @@ static json_t *pack_loop(const struct loop *loop)
     put_number(object, "calls", loop->calls);
     put_number(object, "streams", loop->streams);
     put_number(object, "chain", loop->chain);
+    put_number(object, "narrowings", loop->narrowings);
+    if (loop->walk.accesses > 0)
+        json_object_set_new(object, "walk", pack_walk(&loop->walk));
     return object;
 }
 
@@ -78,6 +96,8 @@ static json_t *pack_site(const struct names *names, const struct site *site)
     put_text(object, "import", site->target.import);
     put_flag(object, "widens_float", site->code.widens_float);
     put_text(object, "remark", site->code.remark);
+    if (site->code.store.base != NO_REGISTER)
+        json_object_set_new(object, "store", pack_formula(site->code.store));
     if (site->code.loop.start)
         json_object_set_new(object, "loop", pack_loop(&site->code.loop));
     return object;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "model/libraries.h"
 #include "names/remarks.h"
+#include "symbols/accesses.h"
 #include "symbols/loops.h"
 #include "symbols/naming.h"
 
@@ -44,6 +45,9 @@ static void describe_step(struct resolver *resolver, const struct step *step, st
     }
     site->code.widens_float = step->operation == OPERATION_CALL && call_widens_float(code, step);
     const struct step *closing = loop_around(code, step, &site->code.loop);
+    site->code.store =
+        closing ? store_beside(step_at(code, site->code.loop.start), closing, step)
+                : store_beside(code->steps.items, code->steps.items + code->steps.count - 1, step);
     if (closing == NULL || site->code.loop.scalar == 0 || site->code.loop.packed > 0)
         return;
     if (resolver->remarked != site->code.loop.start)

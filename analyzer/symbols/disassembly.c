@@ -159,6 +159,7 @@ void disassemble(struct binary *binary, struct symbol routine, struct disassembl
             step->target = find_target(binary, routine, instruction);
         wide_constants = wide_constants || strcmp(instruction->mnemonic, "movabs") == 0;
         find_registers(instruction, step);
+        step->integers = decode_integers(instruction);
         step->streams = touches_array(instruction);
         first_argument = step->operation == OPERATION_CALL
                              ? 0

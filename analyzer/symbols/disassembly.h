@@ -3,6 +3,7 @@
 #define SFPROF_SYMBOLS_DISASSEMBLY_H
 
 #include "symbols/binary.h"
+#include "symbols/integers.h"
 
 /* Where a call or jump goes. With neither field set, that is not known. */
 struct target {
@@ -31,6 +32,7 @@ struct step {
     uint32_t reads;
     uint32_t addends; /* those read only to be added to the result */
     uint32_t writes;
+    struct integers integers;
     struct target target;
     uint64_t first_argument; /* of a call, where it was just set to a constant address; or 0 */
 };

@@ -4,8 +4,10 @@
 
 #include <string.h>
 
-/* Registers are numbered by their row in `register_of`. */
-enum { REGISTERS = 16, CALLER_SAVED = 9, NO_REGISTER = REGISTERS, OTHER_REGISTER };
+/* Registers are numbered as in a formula, less one. */
+enum { REGISTERS = GENERAL_REGISTERS, ABSENT = REGISTERS, OTHER_REGISTER };
+/* RAX, RDX, RCX, RSI, RDI, and R8 to R11. */
+enum { CALLER_SAVED = 0x0f37 };
 
 struct value {
     enum { VALUE_UNKNOWN, VALUE_CONSTANT, VALUE_LOADED /* from the address `number` */ } kind;
@@ -26,35 +28,15 @@ struct point {
 
 static int register_of(unsigned name)
 {
-#define LEGACY(x)                                                                                  \
-    {                                                                                              \
-        X86_REG_R##x, X86_REG_E##x, X86_REG_##x, X86_REG_##x##L                                    \
-    }
-#define LETTER(x)                                                                                  \
-    {                                                                                              \
-        X86_REG_R##x##X, X86_REG_E##x##X, X86_REG_##x##X, X86_REG_##x##L, X86_REG_##x##H           \
-    }
-#define NUMBER(n)                                                                                  \
-    {                                                                                              \
-        X86_REG_R##n, X86_REG_R##n##D, X86_REG_R##n##W, X86_REG_R##n##B                            \
-    }
-    static const x86_reg parts[REGISTERS][5] = {LETTER(A),  LETTER(C),  LETTER(D),  LEGACY(SI),
-                                                LEGACY(DI), NUMBER(8),  NUMBER(9),  NUMBER(10),
-                                                NUMBER(11), LETTER(B),  LEGACY(BP), LEGACY(SP),
-                                                NUMBER(12), NUMBER(13), NUMBER(14), NUMBER(15)};
     if (name == X86_REG_INVALID)
-        return NO_REGISTER;
-    for (int i = 0; i < REGISTERS; i++)
-        for (size_t part = 0; part < COUNT_OF(parts[i]); part++)
-            if (parts[i][part] == name)
-                return i;
-    return OTHER_REGISTER;
+        return ABSENT;
+    return register_number(name) == NO_REGISTER ? OTHER_REGISTER : register_number(name) - 1;
 }
 
 static void read_operand(const cs_insn *instruction, const cs_x86_op *operand, struct point *point)
 {
-    point->terms[0] = operand->type == X86_OP_REG ? register_of(operand->reg) : NO_REGISTER;
-    point->terms[1] = NO_REGISTER;
+    point->terms[0] = operand->type == X86_OP_REG ? register_of(operand->reg) : ABSENT;
+    point->terms[1] = ABSENT;
     if (operand->type == X86_OP_IMM)
         point->constant = (uint64_t)operand->imm;
     if (operand->type != X86_OP_MEM)
@@ -71,7 +53,7 @@ static void read_operand(const cs_insn *instruction, const cs_x86_op *operand, s
 
 static void read_point(struct binary *binary, const struct step *step, struct point *point)
 {
-    *point = (struct point){.spoils = UINT32_MAX, .to = NO_REGISTER, .terms = {OTHER_REGISTER}};
+    *point = (struct point){.spoils = UINT32_MAX, .to = ABSENT, .terms = {OTHER_REGISTER}};
     const struct decoder *decoder = decoder_get();
     cs_insn *instruction = decoder->instruction;
     size_t size = step->size;
@@ -84,7 +66,7 @@ static void read_point(struct binary *binary, const struct step *step, struct po
     if (!decoder->next(decoder->handle, &code, &size, &address, instruction) ||
         decoder->registers(decoder->handle, instruction, read, &reads, written, &writes))
         return;
-    point->spoils = step->operation == OPERATION_CALL ? (1U << CALLER_SAVED) - 1 : 0;
+    point->spoils = step->operation == OPERATION_CALL ? CALLER_SAVED : 0;
     for (int i = 0; i < writes; i++)
         point->spoils |= 1U << register_of(written[i]);
     const char *mnemonic = instruction->mnemonic;
@@ -106,11 +88,11 @@ static void read_point(struct binary *binary, const struct step *step, struct po
 static struct value operand_value(const struct point *point)
 {
     const int *terms = point->terms;
-    if (terms[0] < REGISTERS && terms[1] == NO_REGISTER && !point->constant && !point->loads)
+    if (terms[0] < REGISTERS && terms[1] == ABSENT && !point->constant && !point->loads)
         return point->before[terms[0]];
     struct value sum = {point->loads ? VALUE_LOADED : VALUE_CONSTANT, point->constant};
     for (int i = 0; i < 2; i++) {
-        if (terms[i] == NO_REGISTER)
+        if (terms[i] == ABSENT)
             continue;
         if (terms[i] == OTHER_REGISTER || point->before[terms[i]].kind != VALUE_CONSTANT)
             return (struct value){0};

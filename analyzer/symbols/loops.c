@@ -1,5 +1,7 @@
 #include "symbols/loops.h"
 
+#include "symbols/accesses.h"
+
 static bool jumps_back(const struct disassembly *disassembly, const struct step *step)
 {
     return step->operation == OPERATION_JUMP && !step_leaves(disassembly, step) &&
@@ -53,11 +55,13 @@ static bool measure_loop(const struct disassembly *disassembly, const struct ste
         loop->streams += step->streams;
         loop->branches += step < last && step->operation == OPERATION_JUMP;
         loop->truncations += step->operation == OPERATION_TRUNCATE;
+        loop->narrowings += step->operation == OPERATION_NARROW;
         loop->calls += step->operation == OPERATION_CALL;
         loop->conversions +=
             step->operation == OPERATION_WIDEN || step->operation == OPERATION_NARROW;
     }
     loop->chain = find_chain(first, last);
+    loop->walk = find_walk(first, last);
     return true;
 }
 

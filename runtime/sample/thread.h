@@ -3,6 +3,7 @@
 #define SFPROF_THREAD_H
 
 #include "record/arcs.h"
+#include "record/snapshots.h"
 #include "record/tree.h"
 #include "sample/region.h"
 #include "sample/signal_stack.h"
@@ -61,6 +62,7 @@ struct thread {
     bool in_runtime; /* inside libc, on our own behalf */
     struct signal_stack signal_stack;
     struct membership membership;
+    struct snapshots snapshots;
     struct arcs arcs;
     struct tree cpu;   /* and all else that the thread records itself */
     struct tree waits; /* the watcher's */

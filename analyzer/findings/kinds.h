@@ -2,28 +2,54 @@
 #ifndef SFPROF_FINDINGS_KINDS_H
 #define SFPROF_FINDINGS_KINDS_H
 
-#include "base/tally.h"
-#include "model/profile.h"
+#include "findings/gain.h"
+#include "findings/wording.h"
 
 /* compiled.c: how the hot code was compiled. */
 void find_unoptimised(struct profile *profile);
 void find_not_vectorised(struct profile *profile);
+void find_double_promotion(struct profile *profile);
 void find_denormals(struct profile *profile);
 
-/* libraries.c: time in the system's libraries. */
+/* caches.c: how the hot code uses the caches. */
+void find_memory_bound(struct profile *profile);
+void find_false_sharing(struct profile *profile);
+/* Whether each instruction is in a loop that one of these two explains. Free it. */
+bool *held_by_caches(const struct profile *profile);
+
+/* faults.c */
+void find_page_faults(struct profile *profile);
+/* The part of a frame's own CPU time that the kernel took to hand out pages. */
+double fault_seconds(const struct profile *profile, const struct frame *frame);
+/* Takes that time out of sums whose items are functions. */
+void take_out_faults(const struct profile *profile, struct tally *functions);
+
+/* numerics.c: time in numerical libraries. */
 void find_libm(struct profile *profile);
+void find_complex_arithmetic(struct profile *profile);
+void find_reference_blas(struct profile *profile);
+void find_ffts(struct profile *profile);
+
+/* io.c */
 void find_io_bound(struct profile *profile);
+void find_formatted_io(struct profile *profile);
 /* The CPU time of the input and output that each of the user's frames asks for. Free it. */
 double *io_seconds_by_frame(const struct profile *profile);
 
-/* parallel.c: cores that do no work. */
+/* serial.c */
 void find_serial(struct profile *profile);
+
+/* parallel.c: threads and ranks that do no work. */
 void find_omp_imbalance(struct profile *profile);
-void find_omp_spin(struct profile *profile);
+void find_idle_threads(struct profile *profile);
 void find_mpi_imbalance(struct profile *profile);
 
 /* pipes.c */
 void find_pipe_bottleneck(struct profile *profile);
+
+/* workflow.c: how the work is cut into processes and files. */
+void find_short_processes(struct profile *profile);
+void find_large_intermediates(struct profile *profile);
 
 /* sources.c */
 void find_no_lines(struct profile *profile);
@@ -32,8 +58,13 @@ void find_no_lines(struct profile *profile);
 void find_tiny_calls(struct profile *profile);
 void find_few_samples(struct profile *profile);
 
-void add_finding(struct profile *profile, const char *kind, uint32_t function, double gain_seconds,
-                 const char *format, ...) __attribute__((format(printf, 5, 6)));
+/* Ends the message with the gain of `saving`, unless that is NULL. The result holds until the next
+ * call. */
+struct finding *add_finding(struct profile *profile, const char *kind, uint32_t function,
+                            const struct tally *saving, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
+
+#define AUTO_TALLY __attribute__((cleanup(tally_deinit))) struct tally
 
 /* Whether some CPU time is at least a share of the whole, and too long to be a few stray samples.
  */

@@ -14,9 +14,19 @@ struct culprit {
     uint32_t pipes;
     double busy;
     double starved; /* the other stages' waiting on the pipe */
-    double gain;
+    const char *name;
+    struct tally saving;
 };
 typedef VEC(struct culprit) culprits;
+
+/* The program that does a stage's work, which its first word may only start. */
+static const char *worker_name(const struct stage *stage)
+{
+    VEC_EACH (started, stage->started)
+        if (2 * started->cpu_seconds > stage->cpu_seconds)
+            return started->name;
+    return stage->name;
+}
 
 static void add_pipe(culprits *list, struct map *by_name, const struct flow *flow)
 {
@@ -24,10 +34,10 @@ static void add_pipe(culprits *list, struct map *by_name, const struct flow *flo
         return;
     const struct stage *stages = flow->stages.items;
     const struct stage *slow = &stages[flow->bottleneck];
-    uint32_t *slot = map_slot(by_name, (uintptr_t)slow->name, 0);
+    uint32_t *slot = map_slot(by_name, (uintptr_t)worker_name(slow), 0);
     if (*slot >= list->count) {
         *slot = list->count;
-        VEC_PUSH(*list);
+        VEC_PUSH(*list)->name = worker_name(slow);
     }
     struct culprit *culprit = &list->items[*slot];
 
@@ -48,7 +58,7 @@ static void add_pipe(culprits *list, struct map *by_name, const struct flow *flo
     }
     culprit->pipes++;
     culprit->busy += stage_busy_seconds(slow);
-    culprit->gain += gain;
+    tally_add(&culprit->saving, SAVED_AROUND, slow->process, gain);
 }
 
 static const char *name_pipes(struct profile *profile, const struct culprit *culprit)
@@ -69,17 +79,19 @@ void find_pipe_bottleneck(struct profile *profile)
     VEC_EACH (flow, profile->pipelines)
         add_pipe(&list, &by_name, flow);
     VEC_EACH (culprit, list) {
-        if (culprit->gain < BOTTLENECK_SHARE * profile->wall_seconds ||
-            culprit->gain < LEAST_GAIN_SECONDS || culprit->starved < culprit->gain / 2)
-            continue;
-        const struct flow *flow = culprit->worst;
-        add_finding(
-            profile, "pipe-bottleneck", NONE, culprit->gain,
-            "%s holds up %s: it was busy for %.2f s while the other stages waited %.2f s on "
-            "it. Only a faster %s will help: tune it, or run it in parallel with split=. It "
-            "could save up to %.2f s of wall time.",
-            flow->stages.items[flow->bottleneck].name, name_pipes(profile, culprit), culprit->busy,
-            culprit->starved, flow->stages.items[flow->bottleneck].name, culprit->gain);
+        double gain = tally_total(&culprit->saving);
+        if (gain >= BOTTLENECK_SHARE * profile->wall_seconds && gain >= LEAST_GAIN_SECONDS &&
+            culprit->starved >= gain / 2)
+            offer_tuning(
+                profile,
+                add_finding(
+                    profile, "pipe-bottleneck", NONE, &culprit->saving,
+                    "%s holds up %s: it was busy for %.2f s while the other stages waited %.2f s "
+                    "on "
+                    "it. Only a faster %s will help: tune it, or run it in parallel with split=.",
+                    culprit->name, name_pipes(profile, culprit), culprit->busy, culprit->starved,
+                    culprit->name));
+        tally_deinit(&culprit->saving);
     }
     map_deinit(&by_name);
     VEC_FREE(list);

@@ -26,10 +26,11 @@ void find_no_lines(struct profile *profile)
     bool is_madagascars = starts_with(name, "sf");
     const char *command =
         is_madagascars ? "scons profile=1 source=$RSFSRC" : "scons profile=1 source=DIR";
-    add_finding(profile, "no-lines", NONE, 0,
-                "%s has no source lines for %.0f%% of the CPU time. For lines and call counts, "
-                "name the tree that %s:",
-                name, cpu_percent(profile, unplaced[hottest]),
-                is_madagascars ? "it was built from" : "builds it with SCons, as DIR");
-    profile->findings.items[profile->findings.count - 1].command = command;
+    struct finding *finding =
+        add_finding(profile, "no-lines", NONE, NULL,
+                    "%s has no source lines for %.0f%% of the CPU time. For lines and call counts, "
+                    "name the tree that %s:",
+                    name, cpu_percent(profile, unplaced[hottest]),
+                    is_madagascars ? "it was built from" : "builds it with SCons, as DIR");
+    finding->command = command;
 }

@@ -28,11 +28,11 @@ void find_tiny_calls(struct profile *profile)
     if (!stands_out(profile, time, HOOK_SHARE))
         return;
     const struct function *function = &profile->functions.items[most.item];
-    add_finding(profile, "tiny-calls", most.item, 0,
+    add_finding(profile, "tiny-calls", most.item, NULL,
                 "Counting calls to tiny functions took %.0f%% of the CPU time, and distorts their "
                 "shares: most of all %s, with %s%" PRIu64
                 " calls of %.1f ns. For true shares, record "
-                "a build without -pg, which could save up to %.2f s.",
+                "a build without -pg, which could save up to %.2f s of CPU time.",
                 cpu_percent(profile, time), brief_name(profile, most.item),
                 function->counted ? "" : "at least ", function->calls,
                 1e9 * (function->self[METRIC_CPU] + most.seconds) / (double)function->calls, time);
@@ -45,7 +45,7 @@ void find_few_samples(struct profile *profile)
     /* The 95% interval of a share near one half. */
     double points = profile->samples > 0 ? fmin(98 / sqrt(profile->samples), 100) : 100;
     add_finding(
-        profile, "few-samples", NONE, 0,
+        profile, "few-samples", NONE, NULL,
         "Too few samples (%.0f): shares of CPU time may be out by %.0f points, though "
         "calls and totals hold. Use a larger input, or record several runs into one folder.",
         profile->samples, points);

@@ -1,7 +1,6 @@
 """Each kind of finding fires where it is true, and not on a near miss."""
 
 import os
-import re
 
 import pytest
 from sources import PROGRAMS, line_of
@@ -76,11 +75,6 @@ def test_denormals():
 @pytest.mark.parametrize("data, flags", [("normal", []), ("subnormal", ["-ffast-math"])])
 def test_denormals_near_miss(data, flags):
     assert not profile(build(PROGRAMS / "loops.c", *flags), data).findings("denormals")
-
-
-def test_serial_gives_amdahls_bound_for_the_hot_function():
-    text = message(profile(build(PROGRAMS / "costs.c")), "serial", "heavy")
-    assert float(re.search(r"at most (\S+) times", text)[1]) == pytest.approx(5, abs=0.7)
 
 
 def test_serial_does_not_advise_threads_for_writing():

@@ -1,0 +1,197 @@
+"""Findings about memory, libraries and idle threads: each fires, and not on a near miss."""
+
+import os
+import sysconfig
+from pathlib import Path
+
+import pytest
+from sources import PROGRAMS, line_of
+
+from support.tools import build, profile
+
+CORES = sorted(os.sched_getaffinity(0))
+LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
+PASSIVE = {"OMP_WAIT_POLICY": "passive"}
+
+needs_two_cores = pytest.mark.skipif(len(CORES) < 2, reason="there is one core")
+
+
+def plain(source, *flags, **options):
+    return build(PROGRAMS / source, *flags, counted=False, **options)
+
+
+def message(result, kind):
+    (finding,) = result.findings(kind)
+    return finding["message"]
+
+
+def waste(habit, *flags, **options):
+    return profile(plain("wasteful.c", "-lm", *flags, **options), habit)
+
+
+def test_page_faults_are_not_taken_for_scalar_arithmetic():
+    result = waste("fresh")
+    text = message(result, "page-faults")
+    assert f"wasteful.c:{line_of('wasteful.c', 'the allocation')}" in text
+    assert "allocate once" in text
+    assert not result.findings("not-vectorised")
+
+
+def test_page_faults_near_miss():
+    result = waste("reused")
+    assert not result.findings("page-faults")
+    assert result.findings("not-vectorised")
+
+
+def test_formatted_io_in_c():
+    result = waste("text")
+    text = message(result, "formatted-io")
+    assert f"wasteful.c:{line_of('wasteful.c', 'the print')}" in text
+    assert "fwrite" in text
+    assert not result.findings("serial")
+
+
+def test_formatted_io_in_fortran():
+    assert "form='unformatted'" in message(profile(plain("wasteful.f90"), "text"), "formatted-io")
+
+
+@pytest.mark.parametrize("source", ["wasteful.c", "wasteful.f90"])
+def test_formatted_io_near_miss(source):
+    assert not profile(plain(source, "-lm"), "binary").findings("formatted-io")
+
+
+def test_double_promotion():
+    assert "0.5f" in message(waste("damp"), "double-promotion")
+
+
+def test_double_promotion_near_miss():
+    assert not waste("damp", "-DHALF=0.501F").findings("double-promotion")
+
+
+def test_complex_arithmetic():
+    assert "-fcx-limited-range" in message(waste("divide"), "complex-arithmetic")
+
+
+def test_complex_arithmetic_near_miss_once_the_advice_is_taken():
+    assert not waste("divide", "-fcx-limited-range").findings("complex-arithmetic")
+
+
+def test_libm_does_not_prescribe_a_float_function_of_complex_numbers():
+    text = message(waste("roots"), "libm")
+    assert "csqrt" in text and "csqrtf" not in text
+
+
+def caches(*words, flags=(), compiler="gcc"):
+    return profile(plain("caches.c", "-fopenmp", *flags, compiler=compiler), *words, env=PASSIVE)
+
+
+@pytest.mark.parametrize(
+    "compiler, order, step",
+    [
+        ("gcc", "across", "steps 6000 bytes"),
+        ("gcc", "rows", "another row"),
+        ("clang", "across", "steps 6000 bytes"),
+    ],
+)
+def test_memory_bound_gives_the_stride_and_the_loop_order(compiler, order, step):
+    result = caches(order, "0.3", flags=["-fno-unroll-loops"], compiler=compiler)
+    text = message(result, "memory-bound")
+    assert step in text and "last index" in text
+    assert not result.findings("not-vectorised")
+
+
+def test_memory_bound_in_fortran():
+    text = message(profile(plain("wasteful.f90"), "across"), "memory-bound")
+    assert "steps 6000 bytes" in text and "first index" in text
+
+
+@pytest.mark.parametrize("order", ["along", "short"])
+def test_memory_bound_near_miss(order):
+    assert not caches(order, "0.3").findings("memory-bound")
+
+
+@needs_two_cores
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_false_sharing(compiler):
+    assert " in count (caches.c:" in message(caches("7", compiler=compiler), "false-sharing")
+
+
+@pytest.mark.parametrize("apart", ["8", "0"])
+def test_false_sharing_near_miss_on_the_next_line_and_on_the_same_counter(apart):
+    assert not caches(apart).findings("false-sharing")
+
+
+def transforms(kind):
+    return profile(plain("transforms.c", "-lfftw3f"), kind)
+
+
+def test_fft_plans():
+    text = message(transforms("replan"), "fft-plans")
+    assert f"transforms.c:{line_of('transforms.c', 'the plan')}" in text
+
+
+def test_fft_with_one_plan():
+    result = transforms("reuse")
+    assert "under transform " in message(result, "fft")
+    assert not result.findings("fft-plans") and not result.findings("fft-length")
+
+
+def test_fft_length():
+    result = transforms("7")
+    assert "large prime factors" in message(result, "fft-length")
+    assert not result.findings("fft")
+
+
+def test_fft_length_near_miss():
+    assert not transforms("5").findings("fft-length")
+
+
+def products(blas, pause, **variables):
+    library = LIBRARIES / blas / "libblas.so.3"
+    if not library.exists():
+        pytest.skip(f"there is no {library}")
+    program = plain("products.c", library, f"-Wl,-rpath,{library.parent}")
+    # Under setsid, a thread that yields keeps its share of a busy machine.
+    return profile("setsid", "-w", program, pause, env=variables)
+
+
+def test_reference_blas():
+    assert "dgemm" in message(products("blas", 0), "reference-blas")
+
+
+def test_openblas_at_work_is_neither_the_reference_nor_spinning():
+    result = products("openblas-pthread", 0, OPENBLAS_NUM_THREADS="1")
+    assert not result.findings("reference-blas") and not result.findings("blas-spin")
+
+
+@needs_two_cores
+def test_blas_spin():
+    result = products("openblas-pthread", 0.05, OPENBLAS_NUM_THREADS="2")
+    assert "OPENBLAS_NUM_THREADS=1" in message(result, "blas-spin")
+
+
+def two_threads_on(cores):
+    program = plain("teams.c", "-fopenmp")
+    return profile(
+        program, 0, 0.15, 0.15, env=PASSIVE, preexec_fn=lambda: os.sched_setaffinity(0, cores)
+    )
+
+
+def test_oversubscribed():
+    text = message(two_threads_on(CORES[:1]), "oversubscribed")
+    assert "wanted 1 core." in text and "OMP_NUM_THREADS=1" in text
+
+
+@needs_two_cores
+def test_oversubscribed_near_miss():
+    assert not two_threads_on(CORES[:2]).findings("oversubscribed")
+
+
+def test_short_processes():
+    result = profile("sh", "-c", "for i in $(seq 400); do /bin/true; done")
+    assert "400 of them of true" in message(result, "short-processes")
+
+
+def test_short_processes_near_miss():
+    script = f"for i in $(seq 110); do /bin/true; done; {plain('nested.c')} 0.9 0 0"
+    assert not profile("sh", "-c", script).findings("short-processes")

@@ -19,26 +19,26 @@ struct hot_code {
 };
 
 struct survey {
-    VEC(struct hot_code) all;
-    uint32_t *of; /* by instruction */
+    struct hot_code *all; /* each at the index of its first instruction */
+    uint32_t *of;         /* by instruction */
 };
 
 static struct survey survey_code(const struct profile *profile)
 {
-    struct survey survey = {.of = allocate(profile->instructions.count, sizeof *survey.of)};
+    struct survey survey = {.all = allocate(profile->instructions.count, sizeof *survey.all),
+                            .of = allocate(profile->instructions.count, sizeof *survey.of)};
     struct map index = {0};
     VEC_EACH (instruction, profile->instructions) {
         const struct code *code = &instruction->code;
         uint32_t *slot = code->loop.start
                              ? map_slot(&index, (uintptr_t)instruction->module, code->loop.start)
                              : map_slot(&index, 0, instruction->function);
-        if (*slot >= survey.all.count) {
-            *slot = survey.all.count;
-            VEC_PUSH(survey.all)->hottest = instruction;
-        }
+        if (*slot == NONE)
+            *slot = VEC_INDEX(profile->instructions, instruction);
         survey.of[VEC_INDEX(profile->instructions, instruction)] = *slot;
-        struct hot_code *hot = &survey.all.items[*slot];
-        hot->hottest = instruction->seconds > hot->hottest->seconds ? instruction : hot->hottest;
+        struct hot_code *hot = &survey.all[*slot];
+        if (hot->hottest == NULL || instruction->seconds > hot->hottest->seconds)
+            hot->hottest = instruction;
         hot->seconds += instruction->seconds;
         hot->sightings.count += code->sightings.count;
         hot->sightings.strided += code->sightings.strided;
@@ -52,7 +52,7 @@ static struct survey survey_code(const struct profile *profile)
 
 static void survey_deinit(struct survey *survey)
 {
-    VEC_FREE(survey->all);
+    free(survey->all);
     free(survey->of);
 }
 
@@ -78,7 +78,7 @@ bool *held_by_caches(const struct profile *profile)
     AUTO_SURVEY survey = survey_code(profile);
     bool *held = allocate(profile->instructions.count, sizeof *held);
     for (uint32_t i = 0; i < profile->instructions.count; i++) {
-        const struct hot_code *hot = &survey.all.items[survey.of[i]];
+        const struct hot_code *hot = &survey.all[survey.of[i]];
         held[i] = is_strided(profile, hot) || is_sharing(profile, hot);
     }
     return held;
@@ -91,7 +91,7 @@ static const struct hot_code *gather(const struct profile *profile, const struct
 {
     const struct hot_code *most = NULL;
     for (uint32_t i = 0; i < profile->instructions.count; i++) {
-        const struct hot_code *hot = &survey->all.items[survey->of[i]];
+        const struct hot_code *hot = &survey->all[survey->of[i]];
         if (!test(profile, hot))
             continue;
         const struct instruction *instruction = &profile->instructions.items[i];

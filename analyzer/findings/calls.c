@@ -2,14 +2,28 @@
 
 #include "findings/kinds.h"
 
+/* Code that is inlined from the system's headers is no place for an edit. */
+static bool is_editable(const struct function *function)
+{
+    return function->role == ROLE_USER &&
+           !(function->file && strstr(function->file, "/include/c++/")) &&
+           !(function->file && starts_with(function->file, "/usr/include/"));
+}
+
+uint32_t users_frame(const struct profile *profile, uint32_t frame)
+{
+    const struct frame *frames = profile->frames.items;
+    for (uint32_t at = frame; at != NONE; at = frames[at].parent)
+        if (is_editable(&profile->functions.items[frames[at].function]))
+            return at;
+    return NONE;
+}
+
 /* The frame itself if none of the user's called it. */
 static uint32_t users_caller(const struct profile *profile, uint32_t frame)
 {
-    const struct frame *frames = profile->frames.items;
-    for (uint32_t at = frames[frame].parent; at != NONE; at = frames[at].parent)
-        if (profile->functions.items[frames[at].function].role == ROLE_USER)
-            return at;
-    return frame;
+    uint32_t caller = users_frame(profile, profile->frames.items[frame].parent);
+    return caller == NONE ? frame : caller;
 }
 
 struct calls find_calls(const struct profile *profile, function_test *test)

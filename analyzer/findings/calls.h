@@ -17,6 +17,9 @@ struct calls {
 
 typedef bool function_test(const struct function *function);
 
+/* The nearest frame of the user's own source, from this one up; or NONE. */
+uint32_t users_frame(const struct profile *profile, uint32_t frame);
+
 struct calls find_calls(const struct profile *profile, function_test *test);
 void calls_deinit(struct calls *calls);
 

@@ -1,4 +1,5 @@
 /* The finding that the kernel's handing out of pages takes the time. */
+#include "findings/calls.h"
 #include "findings/kinds.h"
 #include "model/libraries.h"
 
@@ -79,10 +80,8 @@ void find_page_faults(struct profile *profile)
     VEC_EACH (frame, profile->frames) {
         double time = fault_seconds(profile, frame);
         if (time > 0) {
-            const struct frame *user = frame;
-            while (user->parent != NONE &&
-                   profile->functions.items[user->function].role != ROLE_USER)
-                user = &profile->frames.items[user->parent];
+            uint32_t above = users_frame(profile, VEC_INDEX(profile->frames, frame));
+            const struct frame *user = above == NONE ? frame : &profile->frames.items[above];
             tally_add(&places, user->function, user->line, time);
             tally_add(&programs, 0, frame->program, time);
             faults += frame->self[METRIC_FAULTS];

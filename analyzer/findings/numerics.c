@@ -31,9 +31,11 @@ static const char *widened_call(const struct profile *profile, const struct call
     AUTO_TALLY widened = {0};
     VEC_EACH (sum, calls->saving.sums) {
         const struct frame *caller = &profile->frames.items[calls->caller[sum->item]];
-        uint32_t callee = profile->frames.items[calls->outermost[sum->item]].function;
+        const struct frame *entry = &profile->frames.items[calls->outermost[sum->item]];
+        uint32_t callee = entry->function;
         if (caller->function == calls->place.group && caller->line == calls->place.item &&
-            caller->widens_float && takes_double(profile->functions.items[callee].name))
+            entry->parent != NONE && profile->frames.items[entry->parent].widens_float &&
+            takes_double(profile->functions.items[callee].name))
             tally_add(&widened, 0, callee, sum->seconds);
     }
     uint32_t most = tally_greatest(&widened, 0).item;

@@ -51,6 +51,12 @@ def test_formatted_io_in_c():
     assert not result.findings("serial")
 
 
+def test_formatted_io_in_cxx_names_the_users_line_and_not_a_headers():
+    text = message(profile(plain("prints.cc")), "formatted-io")
+    assert f"prints.cc:{line_of('prints.cc', 'the print')}" in text
+    assert "stream's write" in text
+
+
 def test_formatted_io_in_fortran():
     assert "form='unformatted'" in message(profile(plain("wasteful.f90"), "text"), "formatted-io")
 

@@ -27,6 +27,25 @@ double fault_seconds(const struct profile *profile, const struct frame *frame)
     return fmin(frame->self[METRIC_SYSTEM], LONGEST_FAULT_SECONDS * frame->self[METRIC_FAULTS]);
 }
 
+static double mapping_seconds(const struct profile *profile, const struct frame *frame)
+{
+    static const char *const calls[] = {"munmap", "mmap", "brk", "madvise", NULL};
+    return is_among(&profile->functions.items[frame->function], calls) ? frame->self[METRIC_CPU]
+                                                                       : 0;
+}
+
+double *paging_seconds_by_frame(const struct profile *profile)
+{
+    double *seconds = allocate(profile->frames.count, sizeof *seconds);
+    for (uint32_t i = profile->frames.count; i-- > 0;) {
+        const struct frame *frame = &profile->frames.items[i];
+        seconds[i] += fault_seconds(profile, frame) + mapping_seconds(profile, frame);
+        if (profile->functions.items[frame->function].role != ROLE_USER && frame->parent != NONE)
+            seconds[frame->parent] += seconds[i];
+    }
+    return seconds;
+}
+
 void take_out_faults(const struct profile *profile, struct tally *functions)
 {
     AUTO_FREE double *faulting = allocate(profile->functions.count, sizeof *faulting);
@@ -72,7 +91,6 @@ static const char *allocator_note(struct profile *profile, uint32_t program)
 
 void find_page_faults(struct profile *profile)
 {
-    static const char *const returning[] = {"munmap", "mmap", "brk", "madvise", NULL};
     AUTO_TALLY saving = {0};
     AUTO_TALLY places = {0};
     AUTO_TALLY programs = {0};
@@ -85,9 +103,8 @@ void find_page_faults(struct profile *profile)
             tally_add(&places, user->function, user->line, time);
             tally_add(&programs, 0, frame->program, time);
             faults += frame->self[METRIC_FAULTS];
-        } else if (is_among(&profile->functions.items[frame->function], returning)) {
-            time = frame->self[METRIC_CPU];
         }
+        time += mapping_seconds(profile, frame);
         if (time > 0)
             tally_add(&saving, SAVED_IN_FRAME, VEC_INDEX(profile->frames, frame), time);
     }

@@ -23,6 +23,9 @@ void find_page_faults(struct profile *profile);
 double fault_seconds(const struct profile *profile, const struct frame *frame);
 /* Takes that time out of sums whose items are functions. */
 void take_out_faults(const struct profile *profile, struct tally *functions);
+/* For each of the user's frames, that time and the mapping of memory, in it and in the libraries
+ * that it calls. Free it. */
+double *paging_seconds_by_frame(const struct profile *profile);
 
 /* numerics.c: time in numerical libraries. */
 void find_libm(struct profile *profile);

@@ -117,9 +117,10 @@ void find_serial(struct profile *profile)
     AUTO_TALLY functions = {0};
     /* Threads would not speed up one stream of data, and page faults have their own cure. */
     AUTO_FREE double *moving = io_seconds_by_frame(profile);
-    VEC_EACH (frame, profile->frames) {
-        double computing = frame->serial_seconds - moving[VEC_INDEX(profile->frames, frame)] -
-                           fault_seconds(profile, frame);
+    AUTO_FREE double *paging = paging_seconds_by_frame(profile);
+    for (uint32_t i = 0; i < profile->frames.count; i++) {
+        const struct frame *frame = &profile->frames.items[i];
+        double computing = frame->serial_seconds - moving[i] - paging[i];
         if (computing > 0)
             tally_add(&functions, frame->program, frame->function, computing);
     }

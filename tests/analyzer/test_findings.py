@@ -131,6 +131,7 @@ def ranks(*seconds):
 def test_mpi_imbalance():
     result = ranks("0.1", "0.7")
     assert "rank 1 " in message(result, "mpi-imbalance", "migrate")
+    assert result.findings("mpi-imbalance")[0]["gain_seconds"] == pytest.approx(0.3, abs=0.08)
     spread = result.function("migrate")["over_ranks"]
     assert (spread["minimum"], spread["maximum"]) == pytest.approx((0.1, 0.7), abs=0.03)
     assert list(result.callers("<waiting for MPI>")) == ["MPI_Barrier"]

@@ -37,6 +37,18 @@ def test_page_faults_are_not_taken_for_scalar_arithmetic():
     assert not result.findings("not-vectorised")
 
 
+def test_page_faults_in_a_library_are_not_taken_for_work_to_thread():
+    result = waste("cleared")
+    assert " in cleared (wasteful.c:" in message(result, "page-faults")
+    assert not result.findings("serial")
+
+
+def test_the_recorded_registers_hold_no_text():
+    waste("secret")
+    (recorded,) = Path("sfprof.data").rglob("*.sfp")
+    assert b"password" not in recorded.read_bytes()
+
+
 def test_page_faults_near_miss():
     result = waste("reused")
     assert not result.findings("page-faults")

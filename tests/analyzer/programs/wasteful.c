@@ -31,6 +31,20 @@ KEPT void fresh(int n)
     free(block);
 }
 
+KEPT void cleared(int n)
+{
+    block = malloc(CELLS * sizeof *block);
+    memset(block, n, CELLS * sizeof *block);
+    free(block);
+}
+
+/* Keeps the letters "password" in a register. */
+KEPT void secret(int n)
+{
+    for (int i = 0; i < 100 * n; i++)
+        __asm__ volatile("" : : "r"(0x64726f7773736170));
+}
+
 KEPT void reused(int n)
 {
     block = block ? block : malloc(CELLS / 16 * sizeof *block);
@@ -72,8 +86,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(int);
-    } habits[] = {{"fresh", fresh}, {"reused", reused}, {"text", text},  {"binary", binary},
-                  {"damp", damp},   {"divide", divide}, {"roots", roots}};
+    } habits[] = {{"fresh", fresh},   {"reused", reused},   {"text", text},
+                  {"binary", binary}, {"damp", damp},       {"divide", divide},
+                  {"roots", roots},   {"cleared", cleared}, {"secret", secret}};
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     null = fopen("/dev/null", "w");
     for (size_t i = 0; i < sizeof habits / sizeof *habits; i++)

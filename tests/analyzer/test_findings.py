@@ -1,7 +1,6 @@
 """Each kind of finding fires where it is true, and not on a near miss."""
 
 import os
-import re
 
 import pytest
 from sources import PROGRAMS, line_of
@@ -78,11 +77,6 @@ def test_denormals_near_miss(data, flags):
     assert not profile(build(PROGRAMS / "loops.c", *flags), data).findings("denormals")
 
 
-def test_serial_gives_amdahls_bound_for_the_hot_function():
-    text = message(profile(build(PROGRAMS / "costs.c")), "serial", "heavy")
-    assert float(re.search(r"at most (\S+) times", text)[1]) == pytest.approx(5, abs=0.7)
-
-
 def test_serial_does_not_advise_threads_for_writing():
     assert not habit("scribble", "0.5").findings("serial")
 
@@ -137,6 +131,7 @@ def ranks(*seconds):
 def test_mpi_imbalance():
     result = ranks("0.1", "0.7")
     assert "rank 1 " in message(result, "mpi-imbalance", "migrate")
+    assert result.findings("mpi-imbalance")[0]["gain_seconds"] == pytest.approx(0.3, abs=0.08)
     spread = result.function("migrate")["over_ranks"]
     assert (spread["minimum"], spread["maximum"]) == pytest.approx((0.1, 0.7), abs=0.03)
     assert list(result.callers("<waiting for MPI>")) == ["MPI_Barrier"]

@@ -63,8 +63,11 @@ KEPT void own_timer(void)
     struct itimerval every = {{0, 10000}, {0, 10000}}, before;
     CHECK(signal(SIGPROF, on_tick) == SIG_DFL);
     CHECK(setitimer(ITIMER_PROF, &every, &before) == 0 && !before.it_interval.tv_usec);
-    work();
-    CHECK(ticks >= 2 && ticks <= 12);
+    /* This timer counts the kernel's ticks, of which a busy machine gives any share. */
+    double start = WALL_SECONDS();
+    for (int round = 0; round < 20 && ticks < 2; round++)
+        work();
+    CHECK(ticks >= 2 && ticks <= 2 + 100 * (WALL_SECONDS() - start));
 }
 
 KEPT void all_blocked(void)

@@ -19,6 +19,8 @@ static const struct {
     {"flags", command_flags, "print the compiler flags that add call counts"},
     {"setup", command_setup, "teach every scons of this user profile=1 and Profile()"},
     /* For the SCons tool. */
+    {"ceilings", command_ceilings, NULL},
+    {"samples", command_samples, NULL},
     {"guard", command_guard, NULL},
     {"machine", command_machine, NULL},
     {"rounds", command_rounds, NULL},

@@ -19,6 +19,8 @@ command command_plan;
 command command_gprof;
 command command_flags;
 command command_setup;
+command command_ceilings;
+command command_samples;
 command command_guard;
 command command_machine;
 command command_rounds;

@@ -1,6 +1,7 @@
 #include "cli/open.h"
 
 #include "names/save.h"
+#include "roofline/roofline.h"
 
 static bool refuse_selection(const char *folder, const struct selection *selection,
                              struct error *error)
@@ -47,6 +48,7 @@ bool profile_open(const char *const *folders, size_t count, const struct selecti
         save_names(&store, &recording, true, &ignored);
         bool had_processes = recording.images.count > 0;
         profile_assemble(profile, &recording, &store, selection);
+        add_roofline(profile, &recording, selection);
         ok = recording.images.count > 0 || !had_processes ||
              refuse_selection(folders[0], selection, error);
         store_deinit(&store);

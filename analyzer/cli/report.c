@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 #define FLAT_PARTS                                                                                 \
-    report_summary, report_flat, report_modules, report_waits, report_regions, report_ranks
+    report_summary, report_flat, report_modules, report_waits, report_regions, report_ranks,       \
+        report_roofline
 
 static bool blank_line(const struct profile *profile, FILE *out, struct error *error)
 {
@@ -28,7 +29,7 @@ struct format {
     const char *name;
     const char *purpose;
     bool binary;
-    report_writer *parts[8];
+    report_writer *parts[10];
 };
 
 static const struct format both = {"", "", false, {FLAT_PARTS, blank_line, report_graph}};
@@ -49,7 +50,10 @@ static const struct format formats[] = {
      "what holds the memory at the peak; page faults",
      false,
      {report_summary, report_memory, report_other_metrics}},
-    {"workflow", "Flows and their stages", false, {report_workflow_summary, report_workflow}},
+    {"workflow",
+     "Flows and their stages",
+     false,
+     {report_workflow_summary, report_workflow, report_roofline}},
     {"html", "a page with all of it", false, {report_html}},
     {"json", "all of it, for scripts", false, {report_json}},
     {"summary", "the totals and each Flow's time, for a later diff", false, {report_summary_file}},

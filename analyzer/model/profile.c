@@ -24,6 +24,9 @@ void profile_deinit(struct profile *profile)
     VEC_EACH (flow, profile->pipelines)
         flow_deinit(flow);
     build_deinit(&profile->build);
+    VEC_FREE(profile->roofline.ceilings);
+    VEC_FREE(profile->roofline.kernels);
+    VEC_FREE(profile->roofline.uncounted);
     VEC_FREE(profile->activities);
     VEC_FREE(profile->allocations);
     VEC_FREE(profile->modules);

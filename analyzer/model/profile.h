@@ -11,6 +11,7 @@
 #include "model/build.h"
 #include "model/code.h"
 #include "model/metric.h"
+#include "model/roofline.h"
 
 /* One figure over several runs, ranks, threads or Flows. */
 struct spread {
@@ -314,6 +315,7 @@ struct profile {
     bool machines_differ;
     const char *variables; /* that set its performance, as a JSON object; or NULL */
     struct build build;
+    struct roofline roofline;
     struct plan best_plan;   /* for that machine */
     struct plan serial_plan; /* plain scons there: one job, with every core */
 

@@ -91,6 +91,8 @@ static bool add_tree(struct recording *recording, const char *folder, bool top, 
     VEC_EACH (entry, list)
         if (!entry->folder && strcmp(entry->name, BUILD_FILE) == 0)
             add_build(recording, folder);
+    uint32_t images = recording->images.count;
+    const char *roofline = NULL;
     VEC_EACH (entry, list) {
         AUTO_FREE char *path = format_text("%s/%s", folder, entry->name);
         struct error inner;
@@ -105,12 +107,17 @@ static bool add_tree(struct recording *recording, const char *folder, bool top, 
         } else if (!entry->folder) {
             if (ends_with(entry->name, SFP_SUFFIX) && first_sight(recording, entry->name))
                 recording_add_file(recording, path);
+            else if (strcmp(entry->name, ROOFLINE_FILE) == 0)
+                roofline = intern(recording->pool, path);
         } else if (strcmp(entry->name, RUNS_FOLDER) == 0) {
             add_records(recording, path);
         } else if (!is_outdated(recording, path) && !add_tree(recording, path, false, &inner)) {
             note_damage(recording, &inner);
         }
     }
+    /* A folder that is named twice, or copied, adds nothing the second time. */
+    if (roofline && recording->images.count > images)
+        *VEC_PUSH(recording->rooflines) = roofline;
     VEC_FREE(list);
     return true;
 }
@@ -164,6 +171,7 @@ void recording_deinit(struct recording *recording)
     VEC_FREE(recording->images);
     VEC_FREE(recording->records);
     VEC_FREE(recording->modules);
+    VEC_FREE(recording->rooflines);
     VEC_FREE(recording->name_folders);
     VEC_FREE(recording->kept_folders);
     VEC_FREE(recording->damaged);

@@ -11,6 +11,7 @@
 #define RUNS_FOLDER "runs"
 #define NAMES_FOLDER "names"
 #define BUILD_FILE "build.json"
+#define ROOFLINE_FILE "roofline.json"
 
 /* One build of an executable or library, under one base name. */
 struct module {
@@ -100,6 +101,7 @@ struct recording {
     VEC(struct image) images;
     VEC(struct record) records;
     VEC(struct module) modules;
+    VEC(const char *) rooflines;    /* paths of roofline files */
     VEC(const char *) name_folders; /* where names are stored */
     VEC(const char *) kept_folders; /* where executables are kept */
     VEC(const char *) damaged;      /* a message for each file that was skipped */

@@ -26,6 +26,7 @@ report_writer report_other_metrics;
 report_writer report_waits;
 report_writer report_regions;
 report_writer report_ranks;
+report_writer report_roofline;
 
 /* Whole files. */
 report_writer report_json;

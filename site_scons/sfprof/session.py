@@ -14,6 +14,7 @@ from .profiles import request
 
 if TYPE_CHECKING:
     from .flows.from_tree import FromTree
+    from .flows.rooflines import Rooflines
     from .profiles.targets import ProfileTargets
 
 # That of this build, once run() has begun, if its Flows are recorded.
@@ -53,6 +54,15 @@ def _from_tree() -> Optional["FromTree"]:
     return FromTree(tree)
 
 
+def _rooflines() -> Optional["Rooflines"]:
+    is_wanted = invocation.roofline() or any(each.profile.roofline for each in request.declared)
+    if not (is_wanted and invocation.building()):
+        return None
+    from .flows.rooflines import Rooflines  # most builds are spared the import
+
+    return Rooflines()
+
+
 def _clean_ledger() -> None:
     from .rebuild import ledger
 
@@ -68,14 +78,18 @@ def run(build: Callable[[], Any]) -> Any:
     # Taken now, because a Profile() that is split passes through Flow below.
     flows = [list(call.made) for call in calls if call.made]
     profiles = []
-    from_tree = _from_tree()
+    from_tree, rooflines = _from_tree(), _rooflines()
     for declaration in request.pending():
         from .profiles.targets import ProfileTargets  # a plain workflow is spared the import
 
         profiles.append(ProfileTargets(declaration))
         if from_tree:
             from_tree.add_profile(declaration, profiles[-1].run)
+        if rooflines and (declaration.profile.roofline or invocation.roofline()):
+            rooflines.add_profile(declaration, profiles[-1])
     workflow = Workflow(flows, profiles) if recording and (flows or profiles) else None
+    if workflow and rooflines and invocation.roofline():
+        workflow.complete = rooflines.measure_flows
     builds = _plan_counted_builds(workflow, profiles) if invocation.profiling() else None
     instrument.apply(derived_files(), builds.plain if builds else set())
     if invocation.building() and (recording or profiles):

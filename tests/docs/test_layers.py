@@ -29,5 +29,6 @@ def test_the_runtime_is_layered():
 
 
 def test_the_scons_tool_is_layered():
-    order = ["base", "isolation", "counting", "rebuild", "profiles", "flows", "fast", "tuning"]
+    order = ["base", "isolation", "counting", "rebuild", "roofline", "profiles", "flows"]
+    order += ["fast", "tuning"]
     assert upward(ROOT / "site_scons" / "sfprof", order, "*.py", r"from \.\.(\w+)") == []

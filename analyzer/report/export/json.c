@@ -301,6 +301,7 @@ json_t *profile_json(const struct profile *profile)
     json_object_set_new(document, "programs", LIST(profile->programs, program_json(item)));
     json_object_set_new(document, "regions", LIST(profile->regions, region_json(item)));
     json_object_set_new(document, "ranks", LIST(profile->ranks, rank_json(item)));
+    add_roofline_json(document, &profile->roofline);
     if (profile->flows.count > 0)
         add_workflow(document, profile);
     return document;

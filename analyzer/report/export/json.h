@@ -9,4 +9,7 @@
 /* The caller releases the result. */
 json_t *profile_json(const struct profile *profile);
 
+/* Adds `kernels` and `roofline`, if one was measured. */
+void add_roofline_json(json_t *document, const struct roofline *roofline);
+
 #endif

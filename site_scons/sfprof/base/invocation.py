@@ -19,7 +19,7 @@ class Stop(Exception):
 
 
 # The arguments that are on or off.
-SWITCHES = ("profile", "tune", "fast", "whole")
+SWITCHES = ("profile", "tune", "fast", "whole", "roofline")
 
 
 def argument(name: str) -> Optional[str]:
@@ -57,9 +57,14 @@ def number(name: str, meaning: str) -> Optional[float]:
     return None
 
 
-def source_tree() -> Optional[str]:
-    """The absolute path that source= gives."""
-    for value in values("source")[-1:] if recording() else []:
+def roofline() -> bool:
+    """Whether roofline=1 is given, and is not the SConstruct's own."""
+    return is_on("roofline") and bool(values("roofline"))
+
+
+def source_tree(is_wanted: bool = False) -> Optional[str]:
+    """The absolute path that source= gives, if Flows are recorded or it `is_wanted` anyway."""
+    for value in values("source")[-1:] if recording() or is_wanted else []:
         path = os.path.join(SCons.Script.GetLaunchDir(), os.path.expanduser(value))
         if value and os.path.isdir(path):
             return os.path.realpath(path)
@@ -74,6 +79,8 @@ def check_switches() -> None:
         is_known = value is None or value.lower() in _ON + _OFF
         if not is_known and not own_argument.may_be_read(name):
             raise Stop(f"{name}={value} is not understood; use {name}=1 or {name}=0")
+    if roofline() and not recording():
+        raise Stop("roofline=1 needs profile=1; or give one Profile() roofline=True")
 
 
 def jobs() -> int:

@@ -4,7 +4,7 @@ import contextlib
 import glob
 import os
 import subprocess
-from typing import TYPE_CHECKING, Dict, List, Sequence
+from typing import TYPE_CHECKING, Callable, Dict, List, Sequence
 
 import SCons.Node
 import SCons.Script
@@ -13,6 +13,7 @@ from ..base import home, invocation, private, recordings
 from ..base.nodes import Node, asked_for, is_among
 from ..counting import counted
 from ..isolation.scratch import PROFILE
+from ..roofline import stored
 from . import build_file, changes
 from .flow import KEPT, Flow
 from .stopwatch import Stopwatch
@@ -38,6 +39,8 @@ class Workflow:
         self._profiles = profiles
         self._watch = Stopwatch()
         self.flows: Dict[Node, Flow] = {}
+        # Adds to the recordings of finished Flows, before the reports are made.
+        self.complete: Callable[[List[Flow]], None] = lambda _: None
         if os.path.isfile(self._root):
             raise invocation.Stop(f"{self._root} is a file, where the reports go; rename it")
         for node in (node for group in groups for node in group):
@@ -64,13 +67,14 @@ class Workflow:
             if not os.access(folder, os.W_OK):
                 raise invocation.Stop(f"cannot write in {folder}; rename it, or ask its owner")
 
-    def _unrecorded(self) -> List[Flow]:
-        """The finished Flows that were asked for, and have no matching recording."""
+    def _finished(self) -> List[Flow]:
+        """The finished Flows that were asked for."""
         asked = (group for group in self._groups if any(is_among(n, self._asked) for n in group))
         flows = dict.fromkeys(self.flows[n] for group in asked for n in group if n in self.flows)
-        return [
-            each for each in flows if not each.ran and each.is_finished() and not each.is_recorded()
-        ]
+        return [each for each in flows if each.is_finished()]
+
+    def _unrecorded(self) -> List[Flow]:
+        return [each for each in self._finished() if not each.ran and not each.is_recorded()]
 
     def finish(self) -> None:
         if invocation.cleaning():
@@ -94,6 +98,10 @@ class Workflow:
             reruns.run()
             failure = reruns.failure
         if invocation.building():
+            if not failure and not private.build_failed():
+                ran = [flow for flow in self.flows.values() if flow.ran and flow.is_finished()]
+                asked = [each for each in self._finished() if is_wanted and each.is_recorded()]
+                self.complete(list(dict.fromkeys(ran + asked)))
             self._report(own_seconds)
         if failure:
             raise invocation.Stop(failure)
@@ -103,6 +111,7 @@ class Workflow:
         if not SCons.Script.COMMAND_LINE_TARGETS:
             self._remove([build_file.NAME, *changes.FILES])
             for folder in glob.glob(f"{glob.escape(self._root)}/flows/*.prof"):
+                stored.remove(folder)
                 recordings.remove(folder)
             self._remove_shared([KEPT, "names"])
 

@@ -41,7 +41,10 @@ class Profile:
         baseline: Any = None,
         fail_above: Optional[float] = None,
         try_flags: Any = None,
+        roofline: bool = False,
     ) -> None:
+        if roofline not in (True, False):
+            raise _misuse(f"roofline={roofline!r} is neither True nor False")
         if not isinstance(command, str) or not command.strip():
             raise _misuse("Profile() takes a command, as in Flow('report', 'in', Profile('prog'))")
         if repeat is not None and (type(repeat) is not int or repeat < 1):
@@ -54,6 +57,7 @@ class Profile:
         self.command = command
         self.outputs = [str(name) for name in _names(output)]
         self.repeat = repeat
+        self.roofline = bool(roofline)
         self.baseline = baseline
         self.fail_above = fail_above
         self.try_flags: List[str] = [try_flags] if isinstance(try_flags, str) else try_flags or []

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import subprocess
-from typing import List
+from typing import Callable, List
 
 import SCons.Node
 import SCons.Script
@@ -11,6 +11,7 @@ import SCons.Script
 from ..base import home, invocation, recordings, shell
 from ..base.invocation import Stop
 from ..base.nodes import Node, Step, declare, refuse
+from ..roofline import stored
 from . import job
 from .profile_run import ProfileRun
 from .programs import Programs
@@ -49,9 +50,9 @@ class ProfileTargets:
         env.Depends(manifest, depends)
         if programs.problems:
             refuse(manifest, programs.problems[0])
-        step = Step(
-            lambda: _analyze(self._report()), lambda: "sfprof " + shell.join(self._report())
-        )
+        # What is still to be added to the recording, before its reports are made.
+        self.complete: Callable[[], None] = lambda: None
+        step = Step(self._make_reports, lambda: "sfprof " + shell.join(self._report()))
         declare(env, self.reports, [manifest], step)
         if self._profile.baseline is not None:
             self._declare_comparison(self._all[len(REPORTS) :][:2])
@@ -63,6 +64,10 @@ class ProfileTargets:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(report.get_abspath())
             report.clear_memoized_values()
+
+    def _make_reports(self) -> None:
+        self.complete()
+        _analyze(self._report())
 
     def _report(self) -> List[str]:
         words = ["report"]
@@ -99,6 +104,7 @@ class ProfileTargets:
     def finish(self) -> None:
         if invocation.cleaning() and self._manifest.get_state() != SCons.Node.no_state:
             if not SCons.Script.GetOption("no_exec"):
+                stored.remove(self.run.folder)
                 recordings.remove(self.run.folder)
                 recordings.remove(self.run.partial)
         # If the run could not start, as after a failed compile, the old reports are not of it.

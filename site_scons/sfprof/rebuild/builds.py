@@ -12,7 +12,7 @@ from ..isolation.view import is_binary_program
 from . import cache, edits, graph, objects, symbols
 from .cache import BuildFailure as BuildFailure
 from .plan import Link, plan
-from .replay import Replay
+from .replay import Compiler, Replay
 from .training import Training
 from .tree import Tree
 
@@ -67,7 +67,7 @@ class Builds:
         """
         edit = edits.of_recipe(*recipe)
         if not train:
-            return self._build(program, edit)
+            return self.edited(program, edit)
         with self._holding(program), cache.work() as folder:
             training = Training(self._plan(program), edit, folder)
             link, instrumented = self._make(program, training.instrumented())
@@ -75,12 +75,13 @@ class Builds:
 
     def counted(self, program: str) -> str:
         """As build(), with the flags of profile=1."""
-        return self._build(program, edits.counting)
+        return self.edited(program, edits.counting)
 
-    def _build(self, program: str, edit: edits.Edit) -> str:
+    def edited(self, program: str, edit: edits.Edit, compiler: Compiler = objects.compiled) -> str:
+        """As build(), with any edit to its commands, and any way to make an object."""
         with self._holding(program):
             cache.clear_abandoned()
-            return self._make(program, Replay(edit, objects.compiled, cache.folder("programs")))[1]
+            return self._make(program, Replay(edit, compiler, cache.folder("programs")))[1]
 
     @contextlib.contextmanager
     def _holding(self, program: str) -> Iterator[None]:

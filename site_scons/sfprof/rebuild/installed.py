@@ -67,7 +67,7 @@ def _program(word: str, search: str) -> Optional[str]:
     return os.path.abspath(found) if found and is_binary else None
 
 
-def _named_programs(command: Command) -> List[str]:
+def named_programs(command: Command) -> List[str]:
     """Those that it starts by name, gives the path of, or depends on."""
     text = " && ".join(map(command.expand, command.pieces))
     words = [*shell.programs(text), *(name for name in shell.names(text) if "/" in name)]
@@ -111,7 +111,7 @@ class InstalledPrograms:
     def builds_for(self, command: Command) -> Dict[str, str]:
         """The counted builds of its installed programs, less those that are known to differ."""
         found = {}
-        for program in _named_programs(command):
+        for program in named_programs(command):
             with self._lock:
                 if program not in self._counted:
                     self._counted[program] = None if self.stopped else self._build(program)

@@ -8,6 +8,7 @@ from pathlib import Path
 import accuracy
 import cost
 import reports
+import roofline
 from timing import ROOT, run
 
 MEASURES = {
@@ -23,6 +24,8 @@ MEASURES = {
     "gprof": reports.gprof,
     "shares": accuracy.known_shares,
     "call-heavy": accuracy.call_heavy,
+    "roofline-cost": roofline.cost,
+    "roofline-ceiling": roofline.ceiling,
 }
 
 

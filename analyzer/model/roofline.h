@@ -39,6 +39,7 @@ struct kernel {
     uint32_t line;
     uint32_t ceilings;
     double seconds; /* of CPU time, over all its threads */
+    double samples;
     double flops;
     double bytes;
     double accesses;
@@ -50,6 +51,12 @@ struct kernel {
     const char *limit; /* the nearest ceiling: "arithmetic", or a level's name */
     double of_limit;
 };
+
+/* Whether its time is known well enough for a rate. */
+static inline bool kernel_is_timed(const struct kernel *kernel)
+{
+    return kernel->samples >= 10;
+}
 
 /* That of most of its arithmetic instructions; 0 for scalar ones. */
 static inline uint32_t kernel_vector_bytes(const struct kernel *kernel)

@@ -37,7 +37,7 @@ void judge_kernel(struct kernel *kernel, const struct ceilings *ceilings)
     }
     if (kernel->of_limit < LEAST_BOUND_SHARE)
         kernel->bound = "latency";
-    if (!kernel->has_traffic)
+    if (!kernel->has_traffic || !kernel_is_timed(kernel))
         kernel->bound = NULL;
     kernel->of_limit = fmin(kernel->of_limit, 1);
 }

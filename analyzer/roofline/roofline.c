@@ -58,6 +58,7 @@ static void add_kernel(struct roofline *roofline, const struct kernel *kernel)
             reach(held) != reach(kernel))
             continue;
         held->seconds += kernel->seconds;
+        held->samples += kernel->samples;
         held->flops += kernel->flops;
         held->bytes += kernel->bytes;
         held->accesses += kernel->accesses;
@@ -98,6 +99,7 @@ static bool read_kernel(struct profile *profile, json_t *row)
         (kernel.has_traffic &&
          !read_figures(traffic, kernel.traffic + 1, ceilings.level_count - 1)))
         return false;
+    kernel.samples = json_number_value(json_object_get(row, "samples"));
     const char *file = json_string_value(json_object_get(row, "file"));
     kernel.file = file ? intern(&profile->strings, file) : NULL;
     kernel.function =

@@ -52,6 +52,17 @@ KERNEL(cube)
                                   b[at - 1] + c[at + 1]);
 }
 
+KERNEL(radius)
+{
+    long reach = 4 + n % 2;
+    for (long at = reach * n; at < n * n - reach * n; at++) {
+        float sum = 0;
+        for (long r = 1; r <= reach; r++)
+            sum += c[r] * (b[at - r * n] + b[at + r * n]);
+        a[at] = sum;
+    }
+}
+
 KERNEL(chain)
 {
     float value = a[0];
@@ -70,8 +81,9 @@ static const struct {
     const char *name;
     void (*run)(long, float *, const float *, const float *);
     int dimensions;
-} kernels[] = {{"triad", triad, 1}, {"product", product, 2}, {"plane", plane, 2},
-               {"cube", cube, 3},   {"chain", chain, 1},     {"gammas", gammas, 1}};
+} kernels[] = {{"triad", triad, 1},  {"product", product, 2}, {"plane", plane, 2},
+               {"cube", cube, 3},    {"radius", radius, 2},   {"chain", chain, 1},
+               {"gammas", gammas, 1}};
 
 int main(int argc, char **argv)
 {

@@ -21,12 +21,13 @@ from support.tools import report, sfprof
 
 HERE = Path(__file__).parent
 START = "from sfprof.proj import *\n"
+PASSIVE = "project['ENV']['OMP_WAIT_POLICY'] = 'passive'\n"
 # Each kernel's size, passes, points in a pass, and the flops and bytes of a point.
 HAND = {
-    "triad": (2003, 150000, 2003, 2, 12),
-    "product": (403, 6, 403**3, 2, 12),
-    "plane": (501, 800, 499**2, 4, 20),
-    "cube": (253, 6, 251**3, 6, 28),
+    "triad": (50003, 8000, 50003, 2, 12),
+    "product": (403, 8, 403**3, 2, 12),
+    "plane": (1001, 300, 999**2, 4, 20),
+    "cube": (253, 10, 251**3, 6, 28),
 }
 
 
@@ -58,15 +59,16 @@ def widest():
     ],
 )
 def test_counts_are_those_by_hand(source, flags, variables):
-    words = " ".join(f"{name} {size} {passes}" for name, (size, passes, *_) in HAND.items())
+    more = 3 if "-O3" in flags else 1  # so that each has samples
+    words = " ".join(f"{name} {size} {more * passes}" for name, (size, passes, *_) in HAND.items())
     flow = f"Flow('report', loops, Profile('./$SOURCE {words}', roofline=True), stdin=0)"
-    write(program(source, flags, variables) + flow)
-    scons(env={"OMP_WAIT_POLICY": "passive"})
+    write(program(source, flags, variables) + PASSIVE + flow)
+    scons()
     found = {name.split("(")[0]: row for name, row in kernels(read_report()).items()}
     lines = Path("loops" + source).read_text().splitlines()
     for name, (_, passes, points, flops, size) in HAND.items():
-        assert found[name]["flops"] == passes * points * flops, name
-        assert found[name]["bytes"] == pytest.approx(passes * points * size, rel=0.01), name
+        assert found[name]["flops"] == more * passes * points * flops, name
+        assert found[name]["bytes"] == pytest.approx(more * passes * points * size, rel=0.01), name
         assert found[name]["file"] == os.path.abspath("loops" + source)
         assert 0 < found[name]["line"] - lines.index(f"KERNEL({name})") < 10
         assert found[name]["seconds"] > 0
@@ -95,9 +97,9 @@ def test_fortran_flow_and_nothing_stale():
 
 def test_bounds_and_what_is_not_counted():
     largest = max(level["bytes"] for level in json.loads(sfprof("ceilings", "1").stdout)["levels"])
-    length = int(min(largest, 1e8))  # the three arrays are twelve times that
-    passes = 400000000 // length
-    words = f"chain 1000 30000 gammas 1000 1500 triad {length} {passes}"
+    length = int(largest / 3)  # so the three arrays take four times that
+    passes = max(300000000 // length, 2)
+    words = f"chain 1000 30000 gammas 1000 1500 radius 1000 30 triad {length} {passes}"
     flow = f"Flow('report', loops, Profile('./$SOURCE {words}', output='out.txt'), stdin=0)"
     write(program(".c", "-O3") + flow)
     scons()
@@ -108,6 +110,10 @@ def test_bounds_and_what_is_not_counted():
     found = kernels(read_report())
     assert (found["chain"]["bound"], found["chain"]["memory_bytes"]) == ("latency", 0)
     assert found["triad"]["memory_bytes"] == pytest.approx(found["triad"]["bytes"], rel=0.1)
+    # Its eight rows stay in the first caches, so of the 52 bytes of a point only 8 come from beyond.
+    rows = json.loads(Path("report.prof/roofline.json").read_text())["kernels"]
+    (radius,) = (row for row in rows if row["function"] == "radius")
+    assert radius["traffic"][1] < 0.3 * radius["bytes"]
     assert uncounted(read_report())["libm.so.6"] == "code that was not built again"
     scons("-q")
     scons("-c")

@@ -153,7 +153,7 @@ function uncountedList({ uncounted, cpu_seconds: whole }) {
 
 export function showRoofline() {
   if (!profile.roofline) return;
-  const drawable = profile.kernels.filter((each) => each.flops > 0 && each.bytes > 0);
+  const drawable = profile.kernels.filter((each) => each.flops_per_second > 0 && each.bytes > 0);
   const charts = [...groupBy(drawable, (each) => each.threads)].map(([threads, kernels]) =>
     roofChart(
       profile.roofline.ceilings.find((each) => each.threads === threads),

@@ -10,9 +10,13 @@ static void print_kernel(FILE *out, const struct profile *profile, const struct 
 {
     uint32_t threads = profile->roofline.ceilings.items[kernel->ceilings].threads;
     double giga = threads / kernel->seconds / 1e9;
-    fprintf(out, " %7.2f %8.3g %8.3g %7u %7.1f %6.1f %6u  %-7s ", kernel->seconds,
-            kernel->flops / 1e9, kernel->bytes / 1e9, threads, kernel->flops * giga,
-            kernel->bytes * giga, 8 * kernel_vector_bytes(kernel),
+    fprintf(out, " %7.2f %8.3f %8.3f %7u ", kernel->seconds, kernel->flops / 1e9,
+            kernel->bytes / 1e9, threads);
+    if (kernel_is_timed(kernel))
+        fprintf(out, "%7.1f %6.1f", kernel->flops * giga, kernel->bytes * giga);
+    else
+        fprintf(out, "%14s", "");
+    fprintf(out, " %6s  %-7s ", count_or_blank((uint64_t)8 * kernel_vector_bytes(kernel)).text,
             kernel->bound ? kernel->bound : "");
     if (kernel->bound)
         fprintf(out, "%3.0f%% %-10.10s  ", 100 * kernel->of_limit, kernel->limit);
@@ -101,7 +105,7 @@ bool report_roofline(const struct profile *profile, FILE *out, struct error *err
         fprintf(out, "The JSON report and the page have %u more.\n",
                 roofline->kernels.count - KERNELS_SHOWN);
     if (has_blank)
-        fputs("A bound is blank where too few of the loop's addresses were sampled.\n", out);
+        fputs("Rates and bounds are blank where a loop has too few samples.\n", out);
     VEC_EACH (ceilings, roofline->ceilings)
         print_ceilings(out, ceilings);
     print_uncounted(out, roofline);

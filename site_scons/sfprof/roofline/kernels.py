@@ -3,6 +3,7 @@
 import collections
 import functools
 import os
+import re
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
 from ..rebuild import cache
@@ -14,7 +15,7 @@ from .traffic import Traffic
 
 # A kernel is counted if it has this share of the command's CPU time, and this many samples.
 _LEAST_SHARE = 0.005
-_LEAST_SAMPLES = 10
+_LEAST_SAMPLES = 3
 # A thread works on a kernel if it does this share of what the busiest one does.
 _WORKING_SHARE = 0.05
 # The addresses of so many of the busiest threads stand for all.
@@ -59,6 +60,16 @@ class Hot:
         binary = _binary(module)
         return binary.costs(self.blocks) if binary else {}
 
+    def _sets_up(self, block: BlockId, cost: Cost) -> bool:
+        """Whether it only saves or restores a register on the way to an innermost loop."""
+        innermost = self._kernel.innermost
+        if not innermost or block[1] in innermost or not cost.access:
+            return False
+        slot = re.fullmatch(r"(r[sb]p)([+-]0x\w+)?", cost.access.address)
+        entry = self._unit.functions[self._kernel.blocks[0].function][0]
+        has_frame = any(each.operands.strip() == "%rsp, %rbp" for each in entry.instructions)
+        return bool(slot and (has_frame or slot.group(1) == "rsp"))
+
     def _runs(self, thread: counts.Thread, counters: Dict[BlockId, int]) -> Dict[BlockId, float]:
         runs = {}
         for name, block in zip(self.blocks, self._kernel.blocks):
@@ -92,7 +103,8 @@ class Hot:
                 runs[name] += number
         if not mine:
             return {"reason": "it did not run in the counting build"}
-        costs = [(int(runs[block]), cost) for block, cost in self._costs(self.module).values()]
+        placed = self._costs(self.module).values()
+        costs = [(int(runs[block]), cost) for block, cost in placed]
         is_opaque = any(b.is_opaque and runs[n] for n, b in zip(self.blocks, self._kernel.blocks))
         unknown = sum(n for n, cost in costs if not cost.is_known)
         if is_opaque or unknown > _MOST_UNKNOWN * sum(n for n, _ in costs):
@@ -105,7 +117,9 @@ class Hot:
         return {
             "threads": threads,
             "flops": float(sum(n * cost.flops for n, cost in costs)),
-            "bytes": float(moved),
+            "bytes": float(
+                moved - sum(runs[b] * c.bytes for b, c in placed if self._sets_up(b, c))
+            ),
             "accesses": float(sum(n * cost.accesses for n, cost in costs)),
             "operations": [
                 float(sum(n for n, cost in costs if cost.flops and cost.width == width))

@@ -16,6 +16,7 @@ _ARITHMETIC = re.compile(r"v?(add|sub|mul|div|sqrt|addsub|fn?m(add|sub)\w*)[sp][
 class Kernel(NamedTuple):
     blocks: List[Block]
     location: Location
+    innermost: Set[int]  # the blocks that are in innermost loops
 
 
 def _back_edges(blocks: Dict[int, Block]) -> Dict[int, List[int]]:
@@ -92,7 +93,7 @@ def kernels(function: List[Block]) -> List[Kernel]:
     def give(some: List[Block], owner: int, location: Location) -> int:
         if owner < 0:
             owner = len(found)
-            found.append(Kernel([], location))
+            found.append(Kernel([], location, set()))
             lines.append(set())
         found[owner].blocks.extend(some)
         owners.update((block.number, owner) for block in some)
@@ -105,6 +106,7 @@ def kernels(function: List[Block]) -> List[Kernel]:
         if body.isdisjoint(owners):
             some = unowned(body)
             owner = give(some, sharing(some), _location(some, start[0]))
+            found[owner].innermost.update(body)
             lines[owner] |= _working_lines(some, start[0])
     for block in unowned(set(blocks)):
         if sharing([block]) >= 0:

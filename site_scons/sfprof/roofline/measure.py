@@ -150,6 +150,7 @@ class Roofline:
                     uncounted[row["function"], row["reason"]] += each.seconds()
                 else:
                     ceilings = self._ceilings_for(row.pop("threads") * ranks)
+                    row["samples"] = each.seconds() / timed["sample_seconds"]
                     rows.append({**row, "seconds": each.seconds(), "ceilings": ceilings})
         left = [{"name": n, "reason": why, "seconds": s} for (n, why), s in uncounted.items()]
         return {**found, "kernels": rows, "uncounted": left}

@@ -46,7 +46,7 @@ static void *work(void *held)
         pthread_barrier_wait(&trial->start);
         uint64_t began = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         if (trial->of_accesses)
-            load_accesses(TURNS);
+            load_accesses(trial->mixed, TURNS);
         else if (trial->length == 0)
             worker->flops_each = load_arithmetic(trial->width, trial->mixed, TURNS);
         for (uint64_t pass = 0; pass < trial->passes; pass++)
@@ -152,7 +152,9 @@ static double measure_cores(struct ceilings *ceilings)
     uint32_t threads = ceilings->threads;
     for (uint32_t width = 0; width < ceilings->widths; width++)
         measure_arithmetic(ceilings, width);
-    double rounds = run_trial((struct trial){.of_accesses = true}, threads, NULL);
+    double rounds =
+        fmax(run_trial((struct trial){.of_accesses = true}, threads, NULL),
+             run_trial((struct trial){.of_accesses = true, .mixed = true}, threads, NULL));
     ceilings->accesses_per_second =
         fmax(ceilings->accesses_per_second, rounds * TURNS * LOAD_OPERATIONS);
     double below = 0;

@@ -47,15 +47,20 @@ double load_arithmetic(uint32_t width, bool mixed, uint64_t turns)
     return !fused ? 1 : mixed ? 1.5 : 2;
 }
 
-void load_accesses(uint64_t turns)
+#define ACCESSES(last)                                                                             \
+    __asm__ volatile(".p2align 6\n1:\n.irp r,0,1,2,3,4,5,6,7\nmovss 4*\\r(%1), %%xmm0\n" last      \
+                     "\n.endr\ndec %0\njnz 1b"                                                     \
+                     : "+r"(turns)                                                                 \
+                     : "r"(data)                                                                   \
+                     : "cc", "xmm0", "xmm1", "rax", "rcx", "memory")
+
+void load_accesses(bool mixed, uint64_t turns)
 {
     _Alignas(64) float data[48] = {0};
-    __asm__ volatile(".p2align 6\n1:\n.irp r,0,1,2,3,4,5,6,7\n"
-                     "movss 4*\\r(%1), %%xmm0\nmovss 64+4*\\r(%1), %%xmm1\n"
-                     "movss %%xmm0, 128+4*\\r(%1)\n.endr\ndec %0\njnz 1b"
-                     : "+r"(turns)
-                     : "r"(data)
-                     : "cc", "xmm0", "xmm1", "memory");
+    if (mixed)
+        ACCESSES("movl 64+4*\\r(%1), %%eax\nmovl 128+4*\\r(%1), %%ecx");
+    else
+        ACCESSES("movss 64+4*\\r(%1), %%xmm1\nmovss %%xmm0, 128+4*\\r(%1)");
 }
 
 #define TRIAD(name, bytes, extension)                                                              \

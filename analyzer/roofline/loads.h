@@ -16,8 +16,9 @@ uint32_t load_widths(void);
  * further units. Gives the flops that each instruction does on one value, on average. */
 double load_arithmetic(uint32_t width, bool mixed, uint64_t turns);
 
-/* Two loads of one value and a store, in turn, on the first cache. */
-void load_accesses(uint64_t turns);
+/* Two loads of a float and a store, in turn, on the first cache; or, if `mixed`, loads of a float
+ * and of two integers, which may have further ports. */
+void load_accesses(bool mixed, uint64_t turns);
 
 /* a = b + s * c, with vectors. */
 void load_triad(uint32_t width, float *a, const float *b, const float *c, size_t length);

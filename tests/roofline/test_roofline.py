@@ -110,7 +110,7 @@ def test_bounds_and_what_is_not_counted():
     found = kernels(read_report())
     assert (found["chain"]["bound"], found["chain"]["memory_bytes"]) == ("latency", 0)
     assert found["triad"]["memory_bytes"] == pytest.approx(found["triad"]["bytes"], rel=0.1)
-    # Its eight rows stay in the first caches, so of the 52 bytes of a point only 8 come from beyond.
+    # Its eight rows stay in the first caches: of a point's 52 bytes, only 8 come from beyond.
     rows = json.loads(Path("report.prof/roofline.json").read_text())["kernels"]
     (radius,) = (row for row in rows if row["function"] == "radius")
     assert radius["traffic"][1] < 0.3 * radius["bytes"]

@@ -12,7 +12,7 @@ _CODE_LABEL = re.compile(r"\.L\d+$|\.LBB\d+_\d+$|(?!\.L)")
 _PREFIX = re.compile(r"(?:(?:rep[nez]*|lock|notrack|bnd|data16|rex64)\b[\s;]*)*")
 _FILE = re.compile(r'\.file\s+(\d+)\s+"(.*?)"(?:\s+"(.*?)")?')
 # Inline assembly that does not simply run from its top to its bottom.
-_CONTROL = re.compile(r"(?:^|;)\s*(?:j\w+\s|loop|[\w.$]+:)")
+_CONTROL = re.compile(r"(?:^|;)\s*(?:j\w+\s|loop|(?!\.L[A-Z])[\w.$]+:)")
 INLINE = "asm"
 
 

@@ -57,7 +57,7 @@ class Roofline:
 
     def is_due(self, folder: str) -> bool:
         held = cache.load(stored.path(folder))
-        return not isinstance(held, dict) or held.get("source") != self._tree or "failure" in held
+        return not isinstance(held, dict) or held.get("source") != self._tree or "retry" in held
 
     def _build(self, program: str) -> None:
         facts = self._builds.facts(program)
@@ -179,8 +179,10 @@ class Roofline:
                 found = self._figures(subject)
             except Refusal as refusal:
                 found = {"failure": f"the command cannot run aside: {refusal}"}
-            except (_NotCounted, BuildFailure, OSError) as failure:
+            except _NotCounted as failure:
                 found = {"failure": str(failure)}
+            except (BuildFailure, OSError, invocation.Stop) as failure:
+                found = {"failure": str(failure), "retry": True}
             if self.stopped:
                 raise Interrupted
         path = stored.path(subject.folder)

@@ -39,7 +39,7 @@ def place(folder, nodes):
 def declare_build():
     runtime = part("runtime", env=env.Clone(SFPROF_DISABLE=True))
     try:
-        analyzer_env, (analyzer, recorder), library, counter = part(
+        analyzer_env, (analyzer, recorder, counter), library = part(
             "analyzer", env=env.Clone(SFPROF_DISABLE=True)
         )
     except OSError:

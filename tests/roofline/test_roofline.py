@@ -59,7 +59,7 @@ def widest():
     ],
 )
 def test_counts_are_those_by_hand(source, flags, variables):
-    more = 3 if "-O3" in flags else 1  # so that each has samples
+    more = 2 if "-O3" in flags else 1  # so that each has samples
     words = " ".join(f"{name} {size} {more * passes}" for name, (size, passes, *_) in HAND.items())
     flow = f"Flow('report', loops, Profile('./$SOURCE {words}', roofline=True), stdin=0)"
     write(program(source, flags, variables) + PASSIVE + flow)
@@ -98,8 +98,8 @@ def test_fortran_flow_and_nothing_stale():
 def test_bounds_and_what_is_not_counted():
     largest = max(level["bytes"] for level in json.loads(sfprof("ceilings", "1").stdout)["levels"])
     length = int(largest / 3)  # so the three arrays take four times that
-    passes = max(300000000 // length, 2)
-    words = f"chain 1000 30000 gammas 1000 1500 radius 1000 30 triad {length} {passes}"
+    passes = max(600000000 // length, 2)
+    words = f"radius 1000 40 chain 1000 30000 triad {length} {passes} gammas 1000 1500"
     flow = f"Flow('report', loops, Profile('./$SOURCE {words}', output='out.txt'), stdin=0)"
     write(program(".c", "-O3") + flow)
     scons()

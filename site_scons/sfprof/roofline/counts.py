@@ -8,7 +8,7 @@ from typing import Dict, List, NamedTuple, Tuple
 
 VARIABLE = "SFPROF_COUNTS"
 COUNTERS = 1 << 14
-_BURST_STEPS = 160
+_BURST_STEPS = 128
 # In the order of the kernel's signal context.
 REGISTERS = ["r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "rdi", "rsi", "rbp", "rbx"]
 REGISTERS += ["rdx", "rax", "rcx", "rsp", "rip"]

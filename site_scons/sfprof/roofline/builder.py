@@ -7,6 +7,7 @@ import re
 from typing import Dict
 
 from ..base import home
+from ..base.common import WORDS
 from ..rebuild import cache, objects
 from ..rebuild.builds import Builds
 from ..rebuild.cache import BuildFailure
@@ -32,7 +33,8 @@ def _edit(is_counting: bool, command: Command, links: bool) -> Command:
         # It stands in for pthread_create, so it comes before the libraries.
         library = os.path.join(home.start_files(), "libsfprof-count.so")
         words = ["-Wl,--push-state,--no-as-needed", library, "-Wl,--pop-state", *words]
-    return command._replace(words=words + ["-Wl,--build-id" if links else "-g"])
+    added = f"-Wl,{WORDS['LINKER_OPTIONS'][0]}" if links else "-g"
+    return command._replace(words=[*words, added])
 
 
 class Builder:

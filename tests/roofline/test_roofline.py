@@ -38,7 +38,9 @@ def program(source, flags, variables=""):
 
 
 def kernels(found):
-    return {found["functions"][row["function"]]["name"]: row for row in found["kernels"]}
+    """The one with most flops in each function, whose code outside loops may be another."""
+    rows = sorted(found["kernels"], key=lambda row: row["flops"])
+    return {found["functions"][row["function"]]["name"]: row for row in rows}
 
 
 def uncounted(found):
@@ -82,7 +84,7 @@ def test_fortran_flow_and_nothing_stale():
     scons()
     before = contents()
     assert "Ceilings for 1 thread" in scons("profile=1", "roofline=1").stdout
-    (triad,) = workflow()["kernels"]
+    triad = max(workflow()["kernels"], key=lambda row: row["flops"])
     assert triad["flops"] == 200000 * 2003 * 2
     assert triad["bytes"] == pytest.approx(200000 * 2003 * 24, rel=0.01)
     assert (triad["vector_bytes"], triad["memory_bytes"]) == (16, 0)
@@ -112,7 +114,7 @@ def test_bounds_and_what_is_not_counted():
     assert found["triad"]["memory_bytes"] == pytest.approx(found["triad"]["bytes"], rel=0.1)
     # Its eight rows stay in the first caches: of a point's 52 bytes, only 8 come from beyond.
     rows = json.loads(Path("report.prof/roofline.json").read_text())["kernels"]
-    (radius,) = (row for row in rows if row["function"] == "radius")
+    radius = next(row for row in rows if row["function"] == "radius")
     assert radius["traffic"][1] < 0.3 * radius["bytes"]
     assert uncounted(read_report())["libm.so.6"] == "code that was not built again"
     scons("-q")

@@ -146,7 +146,7 @@ def _build(build: Callable[[], Any]) -> Any:
             from .tuning.tune import Tuning
 
             tuning = Tuning()
-            built = session.run(build)
+            built = session.run(build, tuning.graph.needs)
             tuning.run(session.workflow)
             return built
         if invocation.is_on("fast") and invocation.building():

@@ -1,12 +1,12 @@
 """The order of the tool's work, before and after a build that is profiled or cleaned."""
 
-from typing import TYPE_CHECKING, Any, Callable, List, Optional
+from typing import TYPE_CHECKING, Any, Callable, Iterable, List, Optional
 
 import SCons.Script
 
 from .base import home, invocation, private
 from .base.flow_calls import calls
-from .base.nodes import derived_files
+from .base.nodes import Node, derived_files
 from .counting import instrument
 from .counting.counted import CountedBuilds
 from .flows.workflow import Workflow, remove_empty_folders
@@ -70,7 +70,7 @@ def _clean_ledger() -> None:
         ledger.remove()
 
 
-def run(build: Callable[[], Any]) -> Any:
+def run(build: Callable[[], Any], also: Iterable[Node] = ()) -> Any:
     global workflow
     recording = invocation.recording()
     if recording or request.declared:
@@ -87,7 +87,7 @@ def run(build: Callable[[], Any]) -> Any:
             from_tree.add_profile(declaration, profiles[-1].run)
         if rooflines and (declaration.profile.roofline or invocation.roofline()):
             rooflines.add_profile(declaration, profiles[-1])
-    workflow = Workflow(flows, profiles) if recording and (flows or profiles) else None
+    workflow = Workflow(flows, profiles, also) if recording and (flows or profiles) else None
     if workflow and rooflines and invocation.roofline():
         workflow.complete = rooflines.measure_flows
     builds = _plan_counted_builds(workflow, profiles) if invocation.profiling() else None

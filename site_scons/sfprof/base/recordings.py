@@ -9,11 +9,13 @@ from typing import List
 MANIFEST = "manifest"
 # Says that a Profile() has begun to write its outputs, and not finished.
 WRITING = "writing"
+ROOFLINE = "roofline.json"
 
 _FOLDERS = ("runs", "names", "kept")
 _FILES = [
     MANIFEST,
     WRITING,
+    ROOFLINE,
     "stamp",
     "*.sfp",
     "*.sfp.new",

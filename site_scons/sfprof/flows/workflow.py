@@ -4,7 +4,7 @@ import contextlib
 import glob
 import os
 import subprocess
-from typing import TYPE_CHECKING, Callable, Dict, List, Sequence
+from typing import TYPE_CHECKING, Callable, Dict, Iterable, List, Sequence
 
 import SCons.Node
 import SCons.Script
@@ -13,7 +13,6 @@ from ..base import home, invocation, private, recordings
 from ..base.nodes import Node, asked_for, is_among
 from ..counting import counted
 from ..isolation.scratch import PROFILE
-from ..roofline import stored
 from . import build_file, changes
 from .flow import KEPT, Flow
 from .stopwatch import Stopwatch
@@ -33,7 +32,11 @@ def remove_empty_folders() -> None:
 
 
 class Workflow:
-    def __init__(self, groups: List[List[Node]], profiles: List["ProfileTargets"]) -> None:
+    """`also` has the Flows to record besides those that were asked for."""
+
+    def __init__(
+        self, groups: List[List[Node]], profiles: List["ProfileTargets"], also: Iterable[Node]
+    ) -> None:
         self._root = os.path.abspath(PROFILE)
         self._groups = groups
         self._profiles = profiles
@@ -50,7 +53,7 @@ class Workflow:
         everything = SCons.Script.DEFAULT_TARGETS or ["#"]
         for name in _REPORTS.values():
             SCons.Script.Alias(f"{PROFILE}/{name}", list(everything))
-        self._asked = asked_for()
+        self._asked = asked_for().union(also)
         if invocation.cleaning():
             for flow in self.flows.values():
                 SCons.Script.Clean(flow.node, SCons.Script.Dir(flow.folder))
@@ -111,7 +114,6 @@ class Workflow:
         if not SCons.Script.COMMAND_LINE_TARGETS:
             self._remove([build_file.NAME, *changes.FILES])
             for folder in glob.glob(f"{glob.escape(self._root)}/flows/*.prof"):
-                stored.remove(folder)
                 recordings.remove(folder)
             self._remove_shared([KEPT, "names"])
 

@@ -18,7 +18,6 @@ from ..base.invocation import Stop
 from ..base.nodes import Node, Step, declare
 from ..counting import counted
 from ..isolation.aside import Refusal, Workspace
-from ..roofline import stored
 from .job import Job
 from .request import Declaration
 
@@ -105,7 +104,6 @@ class ProfileRun:
                 stream.writelines(
                     f"{line}\n" for line in [f"runs/{n}" for n in runs] + self._terms()
                 )
-            stored.remove(self.folder)
             recordings.move(self.partial, self.folder)
         except OSError as error:
             raise Stop(f"cannot record in {self.partial}: {error.strerror}") from None
@@ -119,7 +117,6 @@ class ProfileRun:
         self._begin()
         open(writing, "w").close()
         self._on_start()
-        stored.remove(self.folder)
         recordings.remove(self.folder)
         for node in self.kept:
             with contextlib.suppress(FileNotFoundError):

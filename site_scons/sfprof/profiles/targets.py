@@ -11,7 +11,6 @@ import SCons.Script
 from ..base import home, invocation, recordings, shell
 from ..base.invocation import Stop
 from ..base.nodes import Node, Step, declare, refuse
-from ..roofline import stored
 from . import job
 from .profile_run import ProfileRun
 from .programs import Programs
@@ -104,7 +103,6 @@ class ProfileTargets:
     def finish(self) -> None:
         if invocation.cleaning() and self._manifest.get_state() != SCons.Node.no_state:
             if not SCons.Script.GetOption("no_exec"):
-                stored.remove(self.run.folder)
                 recordings.remove(self.run.folder)
                 recordings.remove(self.run.partial)
         # If the run could not start, as after a failed compile, the old reports are not of it.

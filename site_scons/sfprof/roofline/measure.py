@@ -9,12 +9,13 @@ import threading
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set
 
 from ..base import dataset, home, invocation, shell
+from ..base.recordings import ROOFLINE
 from ..isolation import scratch, trials
 from ..isolation.aside import Command, Outcome, Refusal, Workspace
 from ..rebuild import cache
 from ..rebuild.builds import BuildFailure, Builds
 from ..rebuild.installed import Interrupted, named_programs
-from . import counts, kernels, stored
+from . import counts, kernels
 from .builder import Builder
 
 # Threads may add in another order. A larger change may mean that the two runs did other work.
@@ -56,7 +57,7 @@ class Roofline:
         self.stopped = False
 
     def is_due(self, folder: str) -> bool:
-        held = cache.load(stored.path(folder))
+        held = cache.load(os.path.join(folder, ROOFLINE))
         return not isinstance(held, dict) or held.get("source") != self._tree or "retry" in held
 
     def _build(self, program: str) -> None:
@@ -185,7 +186,7 @@ class Roofline:
                 found = {"failure": str(failure), "retry": True}
             if self.stopped:
                 raise Interrupted
-        path = stored.path(subject.folder)
+        path = os.path.join(subject.folder, ROOFLINE)
         text = json.dumps({"format": 1, "flow": subject.name, "source": self._tree, **found})
         try:
             with open(path, "w") as stream:

@@ -17,6 +17,8 @@ from .work import BRIEF, Task
 
 # A time serves as the one to beat for this many further runs.
 _FRESH = 3
+# A candidate that takes so many times as long needs no run to compare it with.
+_HOPELESS = 1.5
 
 
 class Race(NamedTuple):
@@ -100,40 +102,39 @@ class Bench:
         programs = {**self._programs, **({self._program: build} if build else {})}
         return programs, {**self._variables, **setting.variables()}
 
-    def _time(self, setting: Setting) -> List[Any]:
-        """The seconds, change and failure. A brief Flow is run several times."""
-        if self._lab.left() < self.seconds:
+    def _time(self, settings: List[Setting]) -> List[List[Any]]:
+        """The seconds, change and failure of each, up to one that fails. A brief Flow is run
+        several times, with the settings in turn, as a machine's speed wanders."""
+        if self._lab.left() < self.seconds * len(settings):
             raise OutOfTime
-        fewer = max(self.task.threads / (setting.threads or self.task.threads), 1)
-        runs = []
-        for _ in range(min(math.ceil(1.5 * BRIEF / self.task.seconds), 9)):
-            runs.append(
-                self._lab.run(self.task, *self.treatment(setting), fewer * self.task.seconds)
-            )
-            if runs[-1].failure:
-                break
-        seconds = statistics.median(run.seconds for run in runs)
-        self._recent = [*self._recent[-_FRESH:], (setting, seconds)]
-        return [seconds, largest([run.change for run in runs]), runs[-1].failure]
+        runs: List[List[trials.Run]] = [[] for _ in settings]
+        for _ in range(min(math.ceil(2 * BRIEF / self.task.seconds), 9)):
+            for setting, own in zip(settings, runs):
+                fewer = max(self.task.threads / (setting.threads or self.task.threads), 1)
+                own.append(
+                    self._lab.run(self.task, *self.treatment(setting), fewer * self.task.seconds)
+                )
+                if own[-1].failure:
+                    return [[own[-1].seconds, None, own[-1].failure]] * len(settings)
+        times = [statistics.median(run.seconds for run in own) for own in runs]
+        self._recent = [*self._recent[-_FRESH:], *zip(settings, times)]
+        return [[t, largest([run.change for run in own]), ""] for t, own in zip(times, runs)]
 
     def _round(self, pair: Tuple[Setting, Setting], number: int, is_fresh: bool) -> List[Any]:
+        if is_fresh or self.task.seconds < 2 * BRIEF:
+            order = list(trials.turns(2, number + 1))
+            times = dict(zip(order, self._time([pair[index] for index in order])))
+            return [times[0][0], *times[1]]
         known = [seconds for setting, seconds in self._recent if setting == pair[0]]
-        times = {0: [min(known), 0.0, ""]} if known and not is_fresh else {}
-        for index in trials.turns(2, number + 1):
-            if index not in times:
-                times[index] = self._time(pair[index])
-                if times[index][2] or (index and not is_fresh and self._is_hopeless(times[index])):
-                    return [self.seconds, *times[index]]
-        return [times[0][0], *times[1]]
-
-    def _is_hopeless(self, timed: List[Any]) -> bool:
-        """Whether the other need not be timed."""
-        return bool(timed[0] > 1.5 * self.seconds)
+        (new,) = self._time([pair[1]])
+        if new[2] or new[0] > _HOPELESS * self.seconds:
+            return [self.seconds, *new]
+        return [min(known) if known else self._time([pair[0]])[0][0], *new]
 
     def alone(self, setting: Setting) -> Race:
         key = ["alone", self.treatment(setting)]
         seconds, change, failure = self._lab.remembered(
-            self._memory, key, lambda: self._time(setting)
+            self._memory, key, lambda: self._time([setting])[0]
         )
         self.plain_times.append(seconds)
         return Race([seconds], [seconds], change, failure)

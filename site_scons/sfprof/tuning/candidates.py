@@ -1,8 +1,10 @@
 """What to try for a program, the likeliest gain first. Each builds on the best so far."""
 
 import re
+import shutil
 from typing import Callable, List, Optional
 
+from ..fast import substitution
 from ..fast.choices import Json
 from ..rebuild.builds import Facts
 from .setting import COMPLEX, FAST_MATH, FUSED, Setting
@@ -13,6 +15,9 @@ _O3 = "-O3 -fno-math-errno -fno-trapping-math"
 _NATIVE = f"{_O3} -march=native -ffp-contract=off"
 # GCC fuses complex products whatever -ffp-contract says, where the processor can.
 _UNFUSED = "-mno-fma -mno-fma4 -mno-avx512f"
+
+_UNROLLED = "-funroll-loops -finline-limit=1000"
+_WIDEST = "-mprefer-vector-width=512"
 
 _ONE_BLAS_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OPENBLAS", "MKL", "BLIS")}
 # glibc then keeps freed memory, instead of returning it and faulting it in again.
@@ -104,12 +109,25 @@ class Candidates:
         best = self._best()
         return best._replace(flags=self._basis) if best.flags is None else best
 
+    def bolder(self) -> None:
+        """What compilers leave off because it as often loses."""
+        flags = self._built().flags
+        if not self._facts or self._facts.family != "gcc" or flags is None:
+            return
+        is_wide = "-march=native" in flags and _UNFUSED not in flags
+        is_wide = is_wide and "avx512f" in substitution.processor_features()
+        self._attempt(self._built().with_flags(f"{_UNROLLED} {_WIDEST}" if is_wide else _UNROLLED))
+        if "fortran" not in self._facts.languages and shutil.which("clang"):
+            other = self._best()._replace(flags=f"{_NATIVE} -flto", compiler="clang")
+            if self._attempt(other) == "failed":
+                self._attempt(other._replace(flags=_NATIVE))
+
     def training(self) -> None:
         if self._is_known_compiler() and self._built().flags is not None:
             self._attempt(self._built()._replace(trained=True))
 
     def plain_o3(self) -> None:
-        if self._facts and self._best().flags is None:
+        if self._facts and self._basis is None:
             self._flags("-O3")
 
     def rounding(self) -> None:

@@ -5,8 +5,9 @@ import hashlib
 import json
 import os
 import statistics
+import subprocess
 import time
-from typing import Any, Callable, Dict, List, Optional, TypeVar
+from typing import Any, Callable, Dict, Iterator, List, Optional, TypeVar
 
 from ..base import invocation
 from ..fast import substitution
@@ -38,6 +39,8 @@ class Lab:
         self.notes: List[str] = []
         self.is_interrupted = False
         self._workspace, self._machine = workspace, machine
+        self.budget = budget
+        self._kept = 0.0
         self._end = time.monotonic() + budget
         self._overhead: Optional[float] = None
         self._journal: Json = {}
@@ -45,14 +48,23 @@ class Lab:
             self._journal = dict(json.load(stream))
 
     def left(self) -> float:
-        return 0 if self.is_interrupted else max(self._end - time.monotonic(), 0)
+        return 0 if self.is_interrupted else max(self._end - self._kept - time.monotonic(), 0)
+
+    @contextlib.contextmanager
+    def keeping(self, seconds: float) -> Iterator[None]:
+        """Holds back so much of the budget."""
+        self._kept = seconds
+        try:
+            yield
+        finally:
+            self._kept = 0
 
     def interrupt(self) -> None:
         self.is_interrupted = True
         trials.stop_all()
 
     def say(self, message: str) -> None:
-        invocation.say(f"[{self.left():.0f} s left] {message}")
+        invocation.say(f"[{max(self._end - time.monotonic(), 0):.0f} s left] {message}")
 
     def note(self, message: str) -> None:
         """For the report."""
@@ -114,11 +126,15 @@ class Lab:
         return run._replace(seconds=max(run.seconds - overhead, run.seconds / 4))
 
     def _find_overhead(self, task: Task) -> float:
-        """What it costs to start a command aside."""
+        """What it costs to start a command aside, beyond its own shell."""
         if self._overhead is None:
             runs = [
                 trials.run(self._workspace, task.command, [], 0, script=lambda _: ":")
                 for _ in range(5)
             ]
-            self._overhead = statistics.median(run.seconds for run in runs)
+            start = time.perf_counter()
+            for _ in runs:
+                subprocess.call([task.command.env["SHELL"], "-c", ":"])
+            usual = (time.perf_counter() - start) / len(runs)
+            self._overhead = max(statistics.median(run.seconds for run in runs) - usual, 0)
         return self._overhead

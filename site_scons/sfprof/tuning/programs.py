@@ -19,6 +19,8 @@ from .work import BRIEF, Subject, Task
 # So many groups are tried for one that can be timed, and so many train a build.
 _ATTEMPTS = 3
 _TRAINERS = 2
+# It takes so many runs to try one candidate, confirm it and rehearse.
+_FEWEST_RUNS = 10
 
 
 class Programs:
@@ -32,17 +34,17 @@ class Programs:
         self.refused: Dict[str, str] = {}
         self.is_complete = True
 
-    def search(self, reserve: float) -> None:
-        """Leaves `reserve` seconds. A program may take more than its share of the rest."""
+    def search(self) -> None:
+        """A program may take more than its share of the time that is left."""
         subjects = work.subjects(self._tasks)
         not_built, unfinished = [], []
         for index, subject in enumerate(subjects):
             later = sum(each.seconds for each in subjects[index + 1 :])
-            spare = max(self._lab.left() - reserve, 0)
+            spare = self._lab.left()
             facts = self._builds.facts(subject.program) if spare else None
             if spare and not facts and subject.is_compiled():
                 not_built.append(subject.name)
-            kept = reserve + spare * later / (later + 2 * subject.seconds)
+            kept = spare * later / (later + 2 * subject.seconds)
             try:
                 is_complete = self._search(subject, facts, kept)
             except OutOfTime:
@@ -64,10 +66,11 @@ class Programs:
     def _bench(self, subject: Subject) -> Optional[Bench]:
         """On the first typical Flow that comes out the same when it is run again."""
         for index, task in enumerate(subject.typical[:_ATTEMPTS]):
-            if task.seconds > self._lab.left():
+            if _FEWEST_RUNS * task.seconds > self._lab.budget:
                 self._lab.note(
-                    f"One trial of {task.target} takes {task.seconds:.0f} s: give a larger budget=."
+                    f"One trial of {task.target} takes {task.seconds:.1f} s: give a larger budget=."
                 )
+            if task.seconds > self._lab.left():
                 raise OutOfTime
             others = [
                 each for each in subject.typical[index + 1 :] if each.seconds < 2 * task.seconds

@@ -141,6 +141,7 @@ class Search:
         try:
             each.threads(self._lab.cores, jobs)
             each.optimisation()
+            each.bolder()
             each.own(asked)
             each.allocator()
             if self._lab.tolerance:

@@ -52,11 +52,11 @@ class Tuning:
         }
         everything = Graph(self._calls)
         wanted = everything.needed_for(asked_for())
-        self._graph = Graph(node for node in everything.needs if node in wanted)
+        self.graph = Graph(node for node in everything.needs if node in wanted)
 
     def _tasks(self, workflow: Workflow, report: Json, cores: int) -> List[Task]:
         recorded = {each["target"]: each for each in report.get("flows", []) if each["processes"]}
-        flows = (workflow.flows.get(node) for node in self._graph.needs)
+        flows = (workflow.flows.get(node) for node in self.graph.needs)
         tasks = [
             Task(flow, self._calls[flow.node], recorded[flow.node.get_path()], report, cores)
             for flow in flows
@@ -103,8 +103,9 @@ class Tuning:
     def _tune(self, lab: Lab, tasks: List[Task], scons: Json) -> Json:
         programs = Programs(lab, self._builds, tasks, self._asked)
         checking = sum(task.seconds + 0.01 for task in work.samples(tasks))
-        programs.search(reserve=min(1.5 * checking, lab.left() / 3))
-        planner = Planner(lab, self._graph, tasks, scons)
+        with lab.keeping(min(1.5 * checking, lab.left() / 3)):
+            programs.search()
+        planner = Planner(lab, self.graph, tasks, scons)
         before = planner.before()
         plan = planner.best({task: programs.hoped(task) for task in tasks}, programs.proven())
         is_complete = programs.is_complete and plan.rehearsal.is_complete
@@ -140,7 +141,7 @@ class Tuning:
             "notes": lab.notes,
             "scaling": programs.scaling(),
             "flows": results.flows(
-                plan, {str(n) for each in self._graph.targets.values() for n in each}
+                plan, {str(n) for each in self.graph.targets.values() for n in each}
             ),
             "programs": results.programs(tasks),
         }

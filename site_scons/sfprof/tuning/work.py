@@ -22,6 +22,8 @@ _ALIKE = 3
 BRIEF = 0.1
 # A program that takes less in a Flow does little but start, which no setting shortens.
 _START = 0.005
+# With less of a Flow than this, no gain in a program would show above the noise.
+_SHOWS = 0.1
 
 
 class Task:
@@ -147,6 +149,7 @@ def subjects(tasks: List[Task]) -> List[Subject]:
     for program, own in running.items():
         by_group: Dict[Task, float] = collections.defaultdict(float)
         busy = [task for task in own if task.seconds_in(program) > _START]
+        busy = [task for task in busy if task.share(program) > _SHOWS]
         if sum(task.seconds_in(program) for task in busy) < _LEAST_SHARE * sum_seconds(tasks):
             continue
         for task in busy:

@@ -4,26 +4,35 @@ import json
 import re
 from pathlib import Path
 
-from support.scons import environment, read_report
+from support.scons import environment, samples
 from support.tools import ROOT, report, run, sfprof
 
 
-def test_the_tutorial_goes_from_a_finding_to_a_measured_gain():
+def test_the_tutorial_goes_from_a_profile_to_a_measured_gain():
     steps = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "tutorial.md").read_text())
-    user = {**environment(), "SFPROF": str(ROOT)}
+    # One thread, since two would spin for each other on a busy machine.
+    user = {**environment(), "SFPROF": str(ROOT), "OMP_NUM_THREADS": "1"}
     sfprof("setup", env=user)
-    run("bash", "-ec", "\n".join(steps), env=user, timeout=900)
+    start, profile, tune, fast, *roofline = steps
 
-    before = report("before")
-    assert before.function("fd_kernel")["calls"] == 3000
-    (finding,) = before.findings("not-vectorised")
-    assert "fd_kernel" in finding["message"] and "-O3" in finding["message"]
+    def follow(*texts):
+        return run("bash", "-ec", "\n".join(texts), env=user, timeout=900).stdout
 
-    own, *_, native = json.loads(Path("flags.trial.json").read_text())["variants"]
-    assert (own["flags"], native["flags"]) == ("", "-O3 -march=native")
-    assert native["speedup"] > 1.3 and native["largest_change"] < 1e-3
+    assert "Critical path" in follow(start, profile)
+    first = report("profile")
+    assert first.function("fd_kernel")["calls"] == 6 * 600
+    (finding,) = first.findings("not-vectorised")
+    assert "fd_kernel" in finding["message"] and "tune=1" in finding["command"]
+    shots = {path: samples(path) for path in Path().glob("shot*.rsf")}
 
-    assert not read_report().findings("not-vectorised")
-    change = json.loads(sfprof("diff", "--format=json", "before", "report.prof").stdout)
-    (kernel,) = [row for row in change["functions"] if row["name"] == "fd_kernel"]
-    assert kernel["significant"] and kernel["after_seconds"] < 0.75 * kernel["before_seconds"]
+    assert follow(tune).split("Run from now on:")[1].split()[:2] == ["scons", "fast=1"]
+    (choice,) = json.loads(Path("profile/tune.json").read_text())["choices"]
+    assert "-O3" in choice["flags"] and choice["speedup"] > 1.3
+
+    assert "Since the previous profile" in follow(fast)
+    assert len(shots) == 6 and {path: samples(path) for path in shots} == shots
+
+    follow(*roofline)
+    before, after = (report(each)["kernels"][0] for each in ("before", "profile"))
+    assert (before["vector_bytes"] == 0) and after["vector_bytes"] >= 16
+    assert after["seconds"] < 0.75 * before["seconds"]

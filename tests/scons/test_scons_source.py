@@ -16,6 +16,7 @@ from support.scons import (
     workflow,
     write,
 )
+from support.tuning import tuned
 
 START = "from sfprof.proj import *\n"
 
@@ -148,3 +149,22 @@ def test_profile(package, keywords, calls):
     assert "differs from the installed sfstatic" in line
     assert counted(read_report()) == {}
     assert contents().get("out.txt") == output
+
+
+@pytest.mark.parametrize("name", ["shared", "fortran"])
+def test_tuning_reaches_a_library_of_an_installed_program(package, name):
+    flow = f"Flow('out.txt', None, '{name}')"
+    write(f"{START}project['ENV']['SCALE_SLOWLY'] = '1'\n{flow}")
+    state = package.state()
+    assert "`scons tune=1 source=DIR`" in build(package, "tune=1", "try=-DQUICK").stdout
+    build(package, "tune=1", f"source={package.tree}", "try=-DQUICK")
+    (choice,) = tuned()["choices"]
+    assert choice["program"] == f"sf{name}" and "-DQUICK" in choice["flags"]
+    assert package.state() == state
+
+    # Only the tuned build is left to make it.
+    os.unlink("out.txt")
+    Path(choice["build"]).write_text("#!/bin/sh\necho tuned")
+    build(package, "fast=1")
+    assert Path("out.txt").read_text() == "tuned\n"
+    Path(choice["build"]).unlink()

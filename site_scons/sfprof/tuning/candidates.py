@@ -41,7 +41,7 @@ class Candidates:
         self._is_hottest = task.hottest() == program
         with open(program, "rb") as stream:
             self._code = stream.read(1 << 26)
-        self._basis: Optional[str] = None  # flags that keep the output, if they gain nothing yet
+        self._basis: Optional[str] = None  # flags that keep the output, whether or not they gain
 
     def _mentions(self, pattern: bytes) -> bool:
         return bool(re.search(pattern, self._code))
@@ -88,7 +88,7 @@ class Candidates:
 
     def _flags(self, flags: str) -> str:
         verdict = self._attempt(self._best()._replace(flags=flags, trained=False))
-        if verdict == "faster" or (verdict == "noise" and self._basis is None):
+        if verdict == "faster" or (verdict in ("noise", "slower") and self._basis is None):
             self._basis = flags
         return verdict
 
@@ -109,32 +109,38 @@ class Candidates:
         best = self._best()
         return best._replace(flags=self._basis) if best.flags is None else best
 
-    def bolder(self) -> None:
-        """What compilers leave off because it as often loses."""
+    def _is_gcc(self) -> bool:
+        return bool(self._facts and self._facts.family == "gcc" and not self._best().compiler)
+
+    def clang(self) -> None:
+        languages = self._facts.languages if self._facts else frozenset()
+        if self._is_gcc() and "fortran" not in languages and shutil.which("clang"):
+            kept = re.findall(r"(?<!\S)-[DU]\S+", self._best().flags or "")  # the user's macros
+            other = self._best()._replace(flags=" ".join([_NATIVE, *kept]), compiler="clang")
+            if self._attempt(other.with_flags("-flto")) == "failed":
+                self._attempt(other)
+
+    def unrolling(self) -> None:
+        """What GCC leaves off because it as often loses."""
         flags = self._built().flags
-        if not self._facts or self._facts.family != "gcc" or flags is None:
-            return
-        is_wide = "-march=native" in flags and _UNFUSED not in flags
-        is_wide = is_wide and "avx512f" in substitution.processor_features()
-        self._attempt(self._built().with_flags(f"{_UNROLLED} {_WIDEST}" if is_wide else _UNROLLED))
-        if "fortran" not in self._facts.languages and shutil.which("clang"):
-            other = self._best()._replace(flags=f"{_NATIVE} -flto", compiler="clang")
-            if self._attempt(other) == "failed":
-                self._attempt(other._replace(flags=_NATIVE))
+        if self._is_gcc() and flags is not None:
+            is_wide = "-march=native" in flags and _UNFUSED not in flags
+            is_wide = is_wide and "avx512f" in substitution.processor_features()
+            self._attempt(self._built().with_flags(_UNROLLED + f" {_WIDEST}" * is_wide))
 
     def training(self) -> None:
         if self._is_known_compiler() and self._built().flags is not None:
             self._attempt(self._built()._replace(trained=True))
 
     def plain_o3(self) -> None:
-        if self._facts and self._basis is None:
+        if self._facts and self._best().flags is None:
             self._flags("-O3")
 
     def rounding(self) -> None:
         """The cheaper untrained builds show whether there is anything to gain."""
         if not self._is_known_compiler() or self._built().flags is None:
             return
-        is_complex = self._mentions(b"__(mul|div)[sd]c3")
+        is_complex = self._is_gcc() and self._mentions(b"__(mul|div)[sd]c3")
         for flags in [COMPLEX] * is_complex + [FUSED, FAST_MATH]:
             base = self._built()._replace(trained=False)
             kept = (base.flags or "").replace(

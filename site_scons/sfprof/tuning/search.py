@@ -141,15 +141,18 @@ class Search:
         try:
             each.threads(self._lab.cores, jobs)
             each.optimisation()
-            each.bolder()
             each.own(asked)
+            each.clang()
             each.allocator()
+            if self._subject.is_major:
+                each.unrolling()
             if self._lab.tolerance:
                 each.rounding()
             each.training()
             each.openmp()
-            each.plain_o3()
-            each.rounding()
+            if self._subject.is_major:
+                each.plain_o3()
+                each.rounding()
             self.is_complete = True
         except (_Enough, OutOfTime):
             pass

@@ -17,6 +17,8 @@ from ..isolation.view import is_binary_program
 
 # A program with less of the workflow's time than this is left as it is.
 _LEAST_SHARE = 0.03
+# One with less than this is spared the candidates that seldom gain.
+_MAJOR_SHARE = 0.15
 # Flows of a family are alike up to this ratio of times, and all those shorter than _BRIEF.
 _ALIKE = 3
 BRIEF = 0.1
@@ -106,6 +108,7 @@ class Subject(NamedTuple):
     seconds: float
     tasks: List[Task]  # all that run it
     typical: List[Task]  # one of each group, where it takes most time first
+    is_major: bool
 
     @property
     def name(self) -> str:
@@ -145,12 +148,13 @@ def subjects(tasks: List[Task]) -> List[Subject]:
     for task in tasks:
         for program in task.programs:
             running[program].append(task)
-    found = []
+    found, total = [], sum_seconds(tasks)
     for program, own in running.items():
         by_group: Dict[Task, float] = collections.defaultdict(float)
         busy = [task for task in own if task.seconds_in(program) > _START]
         busy = [task for task in busy if task.share(program) > _SHOWS]
-        if sum(task.seconds_in(program) for task in busy) < _LEAST_SHARE * sum_seconds(tasks):
+        share = sum(task.seconds_in(program) for task in busy) / total
+        if share < _LEAST_SHARE:
             continue
         for task in busy:
             weight = 1 + bool(task.recorded["critical"])
@@ -164,7 +168,7 @@ def subjects(tasks: List[Task]) -> List[Subject]:
         typical = sorted(
             by_group, key=lambda t: (t not in fit, t.seconds if t in fit else -by_group[t])
         )
-        found.append(Subject(program, sum(by_group.values()), own, typical))
+        found.append(Subject(program, sum(by_group.values()), own, typical, share >= _MAJOR_SHARE))
     return sorted(found, key=lambda subject: -subject.seconds)
 
 

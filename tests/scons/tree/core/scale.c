@@ -1,5 +1,8 @@
 #include "scale.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #ifdef __clang_analyzer__
 #define GAIN 1
 #else
@@ -12,6 +15,10 @@
 
 int scale(int value)
 {
+#ifndef QUICK
+    if (getenv("SCALE_SLOWLY"))
+        usleep(15000);
+#endif
     return GAIN * value + OFFSET;
 }
 

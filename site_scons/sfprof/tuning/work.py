@@ -59,7 +59,7 @@ class Task:
             for name in {os.path.basename(process[key] or "") for key in ("program", "path")}:
                 by_name[name].append(process)
         found = {}
-        for word in set(shell.words(self.text)):
+        for word in dict.fromkeys(shell.words(self.text)):
             is_starter = shell.is_launcher(word) or os.path.basename(word) in WORDS["SHELLS"]
             if not is_starter and (word in by_name or "/" in word):
                 path = substitution.resolve(word, self.variables.get("PATH", "")) or ""

@@ -61,6 +61,7 @@ def test_a_gain_that_changes_the_output_needs_a_tolerance():
     assert tune("tolerance=1e-7")["choices"] == []
     (choice,) = tune("tolerance=1e-6")["choices"]
     assert "-ffast-math" in choice["flags"] and choice["largest_change"] == 2**-21
+    assert "can enlarge a change" in Path("profile/tune.txt").read_text()
 
 
 def test_the_users_own_candidates_are_combined():

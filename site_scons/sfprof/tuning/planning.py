@@ -13,7 +13,7 @@ from ..isolation.scratch import PROFILE
 from . import cutting
 from .lab import Lab, OutOfTime
 from .rehearsal import Rehearsal, Treatment
-from .work import Task
+from .work import Task, samples
 
 # A change of plan must bring the time down to this share, as it rests on one run of each Flow.
 WORTH = 0.93
@@ -113,9 +113,8 @@ class Planner:
         # Flows that fill the cores with threads often fill them better as jobs.
         wide = max(jobs for jobs in predicted if jobs <= self._lab.cores)
         alone = self._predict(wide, seconds)
-        if any(task.has_threads() for task in self._tasks) and alone < WORTH * self._predict(
-            1, seconds
-        ):
+        has_threads = any(task.has_threads() for task in self._tasks)
+        if has_threads and alone < WORTH * self._predict(1, seconds):
             return min(j for j in predicted if self._predict(j, seconds) <= 1.02 * alone)
         return min(
             jobs for jobs, each in predicted.items() if each <= 1.02 * min(predicted.values())
@@ -135,37 +134,27 @@ class Planner:
         return Plan(jobs, treatments, self._predict(jobs, seconds, cpu), rehearsal)
 
     def best(self, hoped: Dict[Task, Treatment], proven: Dict[Task, Treatment]) -> Plan:
-        now, jobs = invocation.jobs(), self._most_jobs(hoped)
+        jobs = self._most_jobs(hoped)
         plan = self._rehearse(hoped, proven, jobs)
-        if jobs == now:
+        if jobs == invocation.jobs():
             return plan
+        as_now = self._as_now(plan, hoped)
         if not plan.rehearsal.is_complete:
             self._lab.note(f"-j{jobs} may be faster, but the budget did not reach to checking it.")
-            kept = {
-                task: each._replace(seconds=hoped[task].seconds if each.choices else task.seconds)
-                for task, each in plan.treatments.items()
-            }
-            return self._as_now(plan._replace(treatments=kept))
+            return as_now
         plan = self._with_cuts(plan)
-        estimate = {
+        return plan if plan.seconds < WORTH * as_now.seconds else as_now
+
+    def _as_now(self, plan: Plan, hoped: Dict[Task, Treatment]) -> Plan:
+        """Its treatments under the present -j, where each Flow has fewer neighbours."""
+        now = invocation.jobs()
+        seconds = {
             task: min(hoped[task].seconds if each.choices else task.seconds, each.seconds)
             for task, each in plan.treatments.items()
         }
-        if plan.seconds < WORTH * self._predict(
-            now, estimate, self._work(estimate) if now > 1 else None
-        ):
-            return plan
-        return self._as_now(
-            plan._replace(
-                treatments={t: e._replace(seconds=estimate[t]) for t, e in plan.treatments.items()}
-            )
-        )
-
-    def _as_now(self, plan: Plan) -> Plan:
-        now = invocation.jobs()
-        seconds = {task: each.seconds for task, each in plan.treatments.items()}
+        treatments = {t: each._replace(seconds=seconds[t]) for t, each in plan.treatments.items()}
         predicted = self._predict(now, seconds, self._work(seconds) if now > 1 else None)
-        return Plan(now, plan.treatments, predicted, plan.rehearsal)
+        return Plan(now, treatments, predicted, plan.rehearsal)
 
     def _with_cuts(self, plan: Plan) -> Plan:
         """Lets Madagascar cut the Flows with split=, if all keep their data and it pays."""
@@ -176,17 +165,18 @@ class Planner:
             return plan
         cuts: Dict[Task, cutting.Cut] = {}
         try:
+            tried = samples(tasks)
             for task in tasks:
-                if task in task.group[:2] or len(task.group) <= 4:
-                    self._lab.say(f"{task.target}: cut into pieces by -j{plan.jobs}")
-                    split = task.call.arguments["split"]
-                    cut = cutting.trial(self._lab, task, plan.treatments[task], split, plan.jobs, 1)
-                    if cut.failure or not self._lab.allows(cut.change):
-                        self.altered[task] = cut
-                        return plan
-                cuts[task] = cut = (
-                    cuts.get(task.group[0], cut) if task not in task.group[:4] else cut
-                )
+                if task not in tried and task.group[0] in cuts:
+                    cuts[task] = cuts[task.group[0]]
+                    continue
+                self._lab.say(f"{task.target}: cut into pieces by -j{plan.jobs}")
+                split = task.call.arguments["split"]
+                cut = cutting.trial(self._lab, task, plan.treatments[task], split, plan.jobs, 1)
+                if cut.failure or not self._lab.allows(cut.change):
+                    self.altered[task] = cut
+                    return plan
+                cuts[task] = cut
         except OutOfTime:
             return plan
         predicted = self._predict(

@@ -133,7 +133,7 @@ class Programs:
     def _threads(self, task: Task) -> List[int]:
         """Those worth giving it, if they keep its output."""
         timed = next((each for each in self._scaling if each.group is task.group), None)
-        if timed and timed.has_threads() or timed and len(self._scaling[timed]) > 1:
+        if timed and (timed.has_threads() or len(self._scaling[timed]) > 1):
             shares = self._scaling[timed]
             enough = min(n for n, share in shares.items() if share <= 1.03 * min(shares.values()))
             chosen = [each.setting.threads or 1 for each in self.found if each.task is timed]
@@ -144,6 +144,8 @@ class Programs:
         return sorted(counts)
 
     def hoped(self, task: Task) -> Treatment:
+        if task.target in self.unsteady:  # one run that agrees would be luck
+            return Treatment([], None, task.seconds)
         choices = [each for each in self.found if each.subject.program in task.programs]
         seconds = task.seconds
         for each in choices:

@@ -54,13 +54,8 @@ class Rehearsal:
         proven: Dict[Task, Treatment],
         jobs: int,
     ) -> None:
-        self._lab, self._graph, self._hoped, self._proven, self._jobs = (
-            lab,
-            graph,
-            hoped,
-            proven,
-            jobs,
-        )
+        self._lab, self._graph, self._jobs = lab, graph, jobs
+        self._hoped, self._proven = hoped, proven
         self._tasks = {task.node: task for task in hoped}
         self._over: Set[Node] = set()
         self._seconds = {task.node: each.seconds for task, each in hoped.items()}

@@ -125,6 +125,11 @@ class Tuning:
             and any(t.call.is_cut_by_jobs() for t in tasks)
         )
         _add_notes(lab, programs, planner, plan, is_whole)
+        if is_faster and any(each["largest_change"] for each in chosen):
+            lab.note(
+                "The tolerance holds for each Flow on its finished inputs. Later Flows, such as"
+                " picking, can enlarge a change: check the final results once."
+            )
         unsteady = {**programs.unsteady, **plan.rehearsal.unsteady}
         return {
             "format": choices.FORMAT,

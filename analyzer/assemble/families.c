@@ -74,6 +74,8 @@ static void tell_namesakes_apart(struct profile *profile)
 
 void add_families(struct profile *profile)
 {
+    if (profile->flows.items == NULL)
+        return;
     struct map series = {0};
     struct map index = {0};
     VEC_EACH (flow, profile->flows) {

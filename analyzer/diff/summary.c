@@ -63,7 +63,7 @@ static void add_flows(const struct profile *profile, struct summary *summary)
     struct map index = {0};
     VEC_EACH (flow, profile->flows) {
         uint32_t *slot = map_slot(&index, (uintptr_t)flow->target, 0);
-        if (*slot == NONE) {
+        if (*slot >= summary->flows.count) {
             *slot = summary->flows.count;
             VEC_PUSH(summary->flows)->target = intern(&summary->strings, flow->target);
         }

@@ -2,7 +2,6 @@
 
 #include <cpuid.h>
 #include <fcntl.h>
-#include <math.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,7 +28,8 @@ static uint32_t allowed_cores(void)
     cpu_set_t sets[MOST_CORES / CPU_SETSIZE];
     if (sched_getaffinity(0, sizeof sets, sets) == 0)
         return (uint32_t)CPU_COUNT_S(sizeof sets, sets);
-    return (uint32_t)fmax((double)sysconf(_SC_NPROCESSORS_ONLN), 1);
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 1 ? (uint32_t)online : 1;
 }
 
 /* Gives an empty text where the file cannot be read. The kernel's files do not state their size. */
@@ -56,7 +56,7 @@ static double number_in(const char *folder, const char *name, bool second)
 static void limit(struct machine *machine, double cores, double bytes)
 {
     if (cores > 0 && cores < machine->cores)
-        machine->cores = (uint32_t)ceil(cores);
+        machine->cores = (uint32_t)cores + (cores > (uint32_t)cores);
     if (bytes >= 1 && bytes < (double)machine->memory_bytes)
         machine->memory_bytes = (uint64_t)bytes;
 }

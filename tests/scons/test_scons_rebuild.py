@@ -93,8 +93,9 @@ def test_link_time_optimisation_crosses_a_static_library(package, compiler):
 @pytest.mark.parametrize("name, compiler", [("sffortran", ""), ("sfcxx", "clang")])
 def test_a_trained_build_uses_its_profile(package, name, compiler):
     def is_set_apart():
-        """Both compilers put a function that never ran into a section of its own."""
-        return re.search(r"\.text\.unlikely\S*\s+0x.*\n.* unscale\n", Path("map").read_text())
+        """Clang has a section for a function that never ran, and GCC for one that ran often."""
+        kind, function = ("unlikely", "unscale") if compiler else ("hot", "scale")
+        return re.search(rf"\.text\.{kind}\S*\s+0x.*\n.* {function}\n", Path("map").read_text())
 
     call = [package.program(name), "-Wl,-Map," + os.path.abspath("map"), compiler]
     ask(package, call)

@@ -50,6 +50,7 @@ class Command(NamedTuple):
     expand: Callable[[Piece], str]
     outputs: List[Node]  # the targets that matter, as opposed to those between pieces
     inputs: List[Node]
+    treat: Callable[[str], str] = str  # sfprof's own edit to what runs, which is not judged
 
 
 class Outcome(NamedTuple):
@@ -93,7 +94,7 @@ class _Run:
                 view.data_folder(), ""
             )
         redirect = _redirection(command.env, places)
-        self.texts = [redirect(command.expand(piece)) for piece in command.pieces]
+        self.texts = [redirect(command.treat(command.expand(piece))) for piece in command.pieces]
         # Search paths go on leading to the project's programs and libraries.
         self.variables = {
             name: value if name.endswith("PATH") and "DATA" not in name else redirect(value)

@@ -113,7 +113,7 @@ class Lab:
         plain = command or task.command
         search_path = task.variables.get("PATH", "")
         treated = plain._replace(
-            expand=lambda piece: substitution.substitute(plain.expand(piece), programs, search_path)
+            treat=lambda text: substitution.substitute(text, programs, search_path)
         )
         overhead = self._find_overhead(task)
         limit = min(_HANG * seconds + _GRACE, self.left())

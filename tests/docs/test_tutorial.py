@@ -32,7 +32,10 @@ def test_the_tutorial_goes_from_a_profile_to_a_measured_gain():
     assert "Since the previous profile" in follow(fast)
     assert len(shots) == 6 and {path: samples(path) for path in shots} == shots
 
-    follow(*roofline)
-    before, after = (report(each)["kernels"][0] for each in ("before", "profile"))
-    assert (before["vector_bytes"] == 0) and after["vector_bytes"] >= 16
+    kernels = []
+    for step in roofline:
+        follow(step)
+        kernels.append(report("profile", "--flow=shot0.rsf")["kernels"][0])
+    before, after = kernels
+    assert before["vector_bytes"] == 0 and after["vector_bytes"] >= 16
     assert after["seconds"] < 0.75 * before["seconds"]

@@ -69,6 +69,7 @@ void profile_assemble(struct profile *profile, struct recording *recording,
     map_deinit(&assembly.ranks);
     map_deinit(&assembly.waits);
     map_deinit(&assembly.instructions);
+    map_deinit(&assembly.sighted);
     stacks_deinit(&assembly.stacks);
     catalog_deinit(&assembly.catalog);
     lineage_deinit(&lineage);

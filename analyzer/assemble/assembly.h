@@ -18,6 +18,7 @@ struct assembly {
     struct map ranks;
     struct map waits;
     struct map instructions;
+    struct map sighted; /* by program: how many of its images had their snapshots read */
 };
 
 /* The selected part of a process's life, or a record's. */

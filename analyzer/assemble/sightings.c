@@ -15,6 +15,7 @@ enum {
     REPEATS = 3,
     /* A process with fewer samples has no snapshots. */
     LEAST_SAMPLES = 16,
+    MOST_IMAGES = 256, /* of one program: each costs another reading of its file */
 };
 
 /* One thread's stores to one address. */
@@ -112,6 +113,10 @@ void add_sightings(struct assembly *assembly, const struct image *image)
     VEC_EACH (sample, image->samples)
         samples += sample->metric == METRIC_CPU ? sample->count : 0;
     if (samples < LEAST_SAMPLES)
+        return;
+    uint32_t *count = map_slot(&assembly->sighted, (uintptr_t)image->program, 0);
+    *count = *count == NONE ? 1 : *count + 1;
+    if (*count > MOST_IMAGES)
         return;
     snapshots seen = {0};
     snapshots_read(image, &seen);

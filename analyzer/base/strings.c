@@ -84,7 +84,7 @@ bool ends_with(const char *text, const char *suffix)
 bool starts_with_any(const char *text, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++)
-        if (starts_with(text, *prefixes))
+        if ((**prefixes == *text || !**prefixes) && starts_with(text, *prefixes))
             return true;
     return false;
 }

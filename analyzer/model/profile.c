@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A shell that takes less than this share beside its program is not worth a mention. */
-#define NOTABLE_SHARE 0.005
+#define NOTABLE_SHARE 0.03
 enum { LONGEST_TITLE = 70 };
 
 static void flow_deinit(struct flow *flow)

@@ -42,6 +42,9 @@ def test_choices_apply_outside_signatures_and_only_while_they_fit():
     write('#!/bin/sh\nexec "$@"', name="srun")
     os.chmod("srun", 0o755)
     edit("'./knob.exe", "'./srun ./knob.exe")
+    rewrite({**result, "choices": [{**choice, "same_commands_only": True}]})
+    assert "command has changed" in dropped(afresh("fast=1")[0])[0]
+    choice["same_commands_only"] = False
     rewrite({**result, "choices": [{**choice, "needs": ["sse2", "avx9000"]}]})
     done, said = afresh("fast=1")
     assert "its processor lacks avx9000" in done.stderr and said["a"]["tuned"] == "0"

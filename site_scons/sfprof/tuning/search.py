@@ -17,6 +17,8 @@ from .work import BRIEF, Subject, Task
 # A smaller gain is not worth another setting, and one above _CLEAR needs no second look.
 _WORTH = 1.03
 _CLEAR = 1.2
+# Without a tolerance, flags that may round differently must gain this much in three rounds.
+_WORTH_RISK = 1.1
 # With time for so many more runs, a candidate is not dropped on the word of one.
 _PLENTY = 60
 # The rounds of a second confirmation.
@@ -115,7 +117,11 @@ class Search:
         # An untrained build is compared with its like.
         old = best._replace(trained=best.trained and setting.trained)
         race = self._race(old, setting)
-        reason = self._objection(setting, race, 0 if race.failure else race.ratio())
+        is_risky = setting.may_round_differently() and not self._lab.tolerance
+        if is_risky and self._lab.allows(race.change) and race.ratio() >= _WORTH_RISK:
+            race = bench.race(old, setting, 3, False)
+        gain = 0 if race.failure or (is_risky and race.ratio() < _WORTH_RISK) else race.ratio()
+        reason = self._objection(setting, race, gain)
         is_of_threads = setting.threads and setting == best._replace(threads=setting.threads)
         if setting.threads and is_of_threads and reason not in ("failed", "output"):
             self.scaling[setting.threads] = (

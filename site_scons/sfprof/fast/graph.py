@@ -5,6 +5,7 @@ from typing import Dict, Iterable, Iterator, List, Set, Tuple
 
 import SCons.Node.FS
 
+from ..base.graphs import reachable
 from ..base.nodes import Node, is_among
 
 
@@ -82,14 +83,3 @@ class Graph:
             for each in self.needs[node]:
                 chain[each] = max(chain[each], chain[node])
         return chain
-
-
-def reachable(start: Iterable[Node], edges: Dict[Node, List[Node]]) -> Set[Node]:
-    found: Set[Node] = set()
-    waiting = list(start)
-    while waiting:
-        node = waiting.pop()
-        if node not in found:
-            found.add(node)
-            waiting += edges[node]
-    return found

@@ -4,8 +4,9 @@ import threading
 import time
 from typing import Callable, Dict, List, Optional
 
+from ..base.graphs import reachable
 from ..base.nodes import Node
-from .graph import Graph, reachable
+from .graph import Graph
 
 THREADS = "OMP_NUM_THREADS"
 # These help a Flow that has the machine to itself, and harm one that has not.

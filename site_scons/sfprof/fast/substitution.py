@@ -1,6 +1,5 @@
 """Other builds of programs in a command's text, and whether such a build still fits."""
 
-import hashlib
 import os
 import re
 import shlex
@@ -9,6 +8,7 @@ import subprocess
 from typing import Any, Dict, List, Match, Optional, Set
 
 from ..base import shell
+from ..rebuild.cache import digest
 
 # The features in /proc/cpuinfo that a compiler may use.
 _INSTRUCTIONS = re.compile(
@@ -45,14 +45,6 @@ def processor_features() -> Set[str]:
     return set(filter(_INSTRUCTIONS.fullmatch, line.split()))
 
 
-def _digest(path: str) -> str:
-    digest = hashlib.sha256()
-    with open(path, "rb") as stream:
-        for chunk in iter(lambda: stream.read(1 << 20), b""):
-            digest.update(chunk)
-    return digest.hexdigest()
-
-
 def _libraries(program: str, variables: Dict[str, str]) -> Set[str]:
     listing = subprocess.run(
         ["ldd", program],
@@ -71,7 +63,7 @@ def replaced_libraries(program: str, build: str, variables: Dict[str, str]) -> L
 
 
 def fingerprint(path: str) -> Dict[str, Any]:
-    return {"path": path, "stat": _stat(path), "sha256": _digest(path)}
+    return {"path": path, "stat": _stat(path), "sha256": digest(path)}
 
 
 def _stat(path: str) -> List[int]:
@@ -82,7 +74,7 @@ def _stat(path: str) -> List[int]:
 def has_changed(file: Dict[str, Any]) -> bool:
     try:
         now = _stat(file["path"])
-        if now != file["stat"] and _digest(file["path"]) == file["sha256"]:
+        if now != file["stat"] and digest(file["path"]) == file["sha256"]:
             file["stat"] = now
         return bool(now != file["stat"])
     except OSError:

@@ -9,7 +9,7 @@ from typing import Any, Dict, Iterable, Iterator, List, Set
 import SCons.Node.FS
 import SCons.Script
 
-from ..base import invocation
+from ..base import files, invocation
 from ..base.flow_calls import calls
 from ..base.nodes import Node
 from . import cost
@@ -137,6 +137,4 @@ class BuildFile:
             "outdated": self._outdated(folders),
             "steps": self._steps(flows),
         }
-        with open(self.path + ".tmp", "w", encoding="utf-8") as stream:
-            stream.write(json.dumps(document))
-        os.replace(self.path + ".tmp", self.path)
+        files.replace(self.path, json.dumps(document))

@@ -20,7 +20,6 @@ _running: Set[int] = set()
 
 class Run(NamedTuple):
     seconds: float
-    cpu_seconds: float
     failure: str  # empty if it succeeded
     change: Optional[float]
     touched: Touched  # in the project's top folder
@@ -54,7 +53,6 @@ class _Limited:
             "-c",
         ]
         self._limit = limit
-        self.cpu_seconds = 0.0
         self.failure = ""
         self.touched = Touched(set(), set())
 
@@ -87,10 +85,7 @@ class _Limited:
         finally:
             _running.discard(child.pid)
             _kill_group(child.pid)
-            _, status, usage = os.wait4(child.pid, 0)
-            killed = os.WIFSIGNALED(status)
-            child.returncode = -os.WTERMSIG(status) if killed else os.WEXITSTATUS(status)
-        self.cpu_seconds = usage.ru_utime + usage.ru_stime
+            child.wait()
         return child.returncode
 
 
@@ -122,7 +117,7 @@ def run(
     with workspace.run(command, start=limited, **options) as outcome:
         compared = reference and not limited.failure
         change = _change(reference, outcome, limited.touched.changed) if compared else None
-        return Run(outcome.seconds, limited.cpu_seconds, limited.failure, change, limited.touched)
+        return Run(outcome.seconds, limited.failure, change, limited.touched)
 
 
 def turns(count: int, number: int) -> Iterator[int]:

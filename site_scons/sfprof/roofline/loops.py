@@ -8,6 +8,7 @@ import collections
 import re
 from typing import Dict, List, NamedTuple, Set
 
+from ..base.graphs import reachable
 from .assembly import Block, Location
 
 _ARITHMETIC = re.compile(r"v?(add|sub|mul|div|sqrt|addsub|fn?m(add|sub)\w*)[sp][sd]$")
@@ -39,16 +40,6 @@ def _back_edges(blocks: Dict[int, Block]) -> Dict[int, List[int]]:
     return found
 
 
-def _reached(starts: List[int], edges: Dict[int, List[int]], stop: int) -> Set[int]:
-    found, waiting = {stop}, list(starts)
-    while waiting:
-        number = waiting.pop()
-        if number not in found:
-            found.add(number)
-            waiting += edges[number]
-    return found
-
-
 def _loops(blocks: Dict[int, Block]) -> List[Set[int]]:
     """Smallest first, so each comes before those around it."""
     after = {number: block.successors for number, block in blocks.items()}
@@ -56,10 +47,12 @@ def _loops(blocks: Dict[int, Block]) -> List[Set[int]]:
     for number, successors in after.items():
         for each in successors:
             before[each].append(number)
-    bodies = (
-        _reached(tails, before, header) & _reached(after[header], after, header)
-        for header, tails in _back_edges(blocks).items()
-    )
+
+    def body(header: int, tails: List[int]) -> Set[int]:
+        following = reachable(after[header], after, [header])
+        return reachable(tails, before, [header]) & following
+
+    bodies = (body(header, tails) for header, tails in _back_edges(blocks).items())
     return sorted(bodies, key=len)
 
 

@@ -9,7 +9,7 @@ import subprocess
 import time
 from typing import Any, Callable, Dict, Iterator, List, Optional, TypeVar
 
-from ..base import invocation
+from ..base import files, invocation
 from ..fast import substitution
 from ..fast.choices import Json
 from ..isolation import trials
@@ -76,9 +76,9 @@ class Lab:
 
     def _stamp(self, task: Task) -> str:
         paths = [node.get_abspath() for node in (*task.command.inputs, *task.command.outputs)]
-        files = [os.stat(path) for path in (*paths, *task.programs) if os.path.exists(path)]
+        stats = [os.stat(path) for path in (*paths, *task.programs) if os.path.exists(path)]
         facts = [task.text, task.threads, self._machine["cpu"], self.cores]
-        facts += [(each.st_size, each.st_mtime_ns) for each in files]
+        facts += [(each.st_size, each.st_mtime_ns) for each in stats]
         return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
     def memory(self, task: Task) -> Json:
@@ -93,9 +93,7 @@ class Lab:
         name = json.dumps(key)
         if name not in memory:
             memory[name] = find()
-            with open(JOURNAL + ".tmp", "w") as stream:
-                json.dump(self._journal, stream)
-            os.rename(stream.name, JOURNAL)
+            files.replace(JOURNAL, json.dumps(self._journal))
         found: Result = memory[name]
         return found
 

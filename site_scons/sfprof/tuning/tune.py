@@ -4,7 +4,7 @@ import json
 import os
 from typing import Dict, List, Optional
 
-from ..base import home, invocation, private
+from ..base import files, home, invocation, private
 from ..base.dataset import describe_change
 from ..base.flow_calls import FlowCall, calls
 from ..base.invocation import Stop
@@ -27,12 +27,6 @@ TEXT = os.path.join(PROFILE, "tune.txt")
 # The default budget, in times the workflow's own time, and its limits in seconds.
 _BUDGET = 30
 _LEAST_BUDGET, _MOST_BUDGET = 180, 3600
-
-
-def _replace(path: str, content: str) -> None:
-    with open(path + ".tmp", "wb") as stream:
-        stream.write(os.fsencode(content))
-    os.rename(stream.name, path)
 
 
 class Tuning:
@@ -94,8 +88,8 @@ class Tuning:
                         "interrupted; the project is unchanged, and the same command goes on"
                     )
                 rendered = text.render(tuned)
-                _replace(choices.PATH, json.dumps(tuned, indent=1))
-                _replace(TEXT, rendered)
+                files.replace(choices.PATH, json.dumps(tuned, indent=1))
+                files.replace(TEXT, rendered)
             except OSError as error:
                 raise Stop(f"cannot go on tuning: {error}") from None
         invocation.show(os.fsencode("\n" + rendered))

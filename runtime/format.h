@@ -165,6 +165,7 @@ enum sfp_metric {
     SFP_METRIC_TEAM_WORK = 6,    /* of all its threads */
     SFP_METRIC_TEAM_LONGEST = 7, /* of the busiest in each run */
     SFP_METRIC_TEAM_HELD = 8,    /* that, times the number of threads */
+    SFP_METRIC_FREED = 9,        /* bytes, under the stack that allocated them */
     SFP_METRICS
 };
 

@@ -7,10 +7,32 @@
 /* A thread works if it uses this share of the CPU time of the busiest one. */
 #define WORKING_SHARE 0.05
 
-static void charge(struct assembly *assembly, const struct process *process, uint32_t frame,
-                   enum metric metric, double value)
+static void add_activity(struct assembly *assembly, const struct process *process, uint32_t thread,
+                         uint32_t frame, const struct sample *sample)
+{
+    if (!assembly->selection->with_activities)
+        return;
+    uint32_t index = VEC_INDEX(assembly->profile->processes, process);
+    bool timed = sample->end >= 0;
+    struct span span = {process->start_seconds, process->wall_seconds};
+    if (timed) {
+        uint64_t start_ns = assembly->recording->images.items[index].header.start_ns;
+        span.start = lineage_span(assembly->lineage, start_ns, 0).start + sample->start;
+        span.length = (double)sample->end - sample->start;
+        span = selected_part(assembly->selection, span);
+    }
+    *VEC_PUSH(assembly->profile->activities) = (struct activity){
+        index,        thread, frame, sample->metric, timed, span.start, span.start + span.length,
+        sample->value};
+}
+
+static void charge(struct assembly *assembly, const struct process *process, uint32_t thread,
+                   uint32_t frame, const struct sample *sample)
 {
     struct profile *profile = assembly->profile;
+    enum metric metric = sample->metric;
+    double value = sample->value;
+    add_activity(assembly, process, thread, frame, sample);
     profile->frames.items[frame].self[metric] += value;
     profile->sum[metric] += value;
     if (metric != METRIC_CPU)
@@ -27,9 +49,9 @@ void add_stackless(struct assembly *assembly, const struct process *process, con
 {
     struct catalog *catalog = &assembly->catalog;
     if (time > 0)
-        charge(assembly, process,
+        charge(assembly, process, NONE,
                catalog_frame(catalog, process->program, NONE, catalog_mark(catalog, mark), NONE),
-               METRIC_CPU, time);
+               &(struct sample){.node = NONE, .metric = METRIC_CPU, .value = time, .end = -1});
 }
 
 /* Each program has a row of its own for this time, which is most of a short process's. Recordings
@@ -96,28 +118,13 @@ static void add_cpu(struct account *account, const struct stack *stack, uint32_t
 }
 
 /* What CPU time and waiting have in common. */
-static void add_time(struct account *account, const struct stack *stack, uint32_t thread,
-                     uint32_t frame, const struct sample *sample)
+static void add_time(struct account *account, const struct stack *stack,
+                     const struct sample *sample)
 {
-    struct assembly *assembly = account->assembly;
     if (stack->zone == ZONE_MPI)
         account->process->mpi_seconds += sample->value;
     if (stack->zone == ZONE_MPI && account->rank && stack->waiting)
         account->rank->mpi_wait_seconds += sample->value;
-    if (!assembly->selection->with_activities || sample->end < 0)
-        return;
-    double origin = lineage_span(assembly->lineage, account->image->header.start_ns, 0).start;
-    struct span span =
-        selected_part(assembly->selection,
-                      (struct span){origin + sample->start, (double)sample->end - sample->start});
-    *VEC_PUSH(assembly->profile->activities) =
-        (struct activity){VEC_INDEX(assembly->profile->processes, account->process),
-                          thread,
-                          frame,
-                          sample->metric,
-                          span.start,
-                          span.start + span.length,
-                          sample->value};
 }
 
 static void add_sample(struct account *account, const struct stack *stack, struct sample sample)
@@ -125,6 +132,11 @@ static void add_sample(struct account *account, const struct stack *stack, struc
     struct assembly *assembly = account->assembly;
     struct profile *profile = assembly->profile;
     const struct node *node = &account->image->nodes.items[sample.node];
+    if (sample.metric == METRIC_FREED) {
+        add_activity(assembly, account->process, node->thread, frame_of(account, stack, &sample),
+                     &sample);
+        return;
+    }
     if (sample.metric >= METRICS) {
         tally_add(&account->teams, sample.metric, stack->region, sample.value);
         return;
@@ -140,16 +152,17 @@ static void add_sample(struct account *account, const struct stack *stack, struc
         (sample.value = add_wait(account, stack, node, sample.value)) == 0)
         return;
     uint32_t frame = frame_of(account, stack, &sample);
-    charge(assembly, account->process, frame, sample.metric, sample.value);
+    charge(assembly, account->process, node->thread, frame, &sample);
     if (sample.metric == METRIC_CPU)
         add_cpu(account, stack, node->thread, frame, &sample);
     if (sample.metric == METRIC_CPU || sample.metric == METRIC_WAIT)
-        add_time(account, stack, node->thread, frame, &sample);
+        add_time(account, stack, &sample);
 }
 
-static void add_remainder(struct account *account, double time)
+static void add_remainder(struct account *account, const struct sample *sample)
 {
-    charge(account->assembly, account->process, unsampled_frame(account, NONE), METRIC_CPU, time);
+    double time = sample->value;
+    charge(account->assembly, account->process, NONE, unsampled_frame(account, NONE), sample);
     account->process->cpu_seconds += time;
     if (account->rank)
         account->rank->work_seconds += time;
@@ -196,7 +209,7 @@ void add_samples(struct assembly *assembly, const struct image *image, struct pr
             if (sample->value <= 0 || (sample->metric == METRIC_WAIT) != waits)
                 continue;
             if (sample->node == NONE)
-                add_remainder(&account, sample->value);
+                add_remainder(&account, sample);
             else
                 add_sample(&account, &stacks->all.items[stack_of[sample->node]], *sample);
         }

@@ -179,7 +179,8 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
     }
     VEC_EACH (each, request->jobs)
         request->selection.with_activities |=
-            each->format && each->format->parts[0] == report_trace;
+            each->format &&
+            (each->format->parts[0] == report_trace || each->format->parts[0] == report_html);
     if (request->selection.from < request->selection.to)
         return EXIT_SUCCESS;
     error_set(error, "--from=%g is not before --to=%g", request->selection.from,

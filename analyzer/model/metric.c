@@ -22,4 +22,5 @@ const struct metric_row metrics[ALL_METRICS] = {
     [METRIC_TEAM_WORK] = {.unit = UNIT_SECONDS, .stored = SFP_METRIC_TEAM_WORK},
     [METRIC_TEAM_LONGEST] = {.unit = UNIT_SECONDS, .stored = SFP_METRIC_TEAM_LONGEST},
     [METRIC_TEAM_HELD] = {.unit = UNIT_SECONDS, .stored = SFP_METRIC_TEAM_HELD},
+    [METRIC_FREED] = {.name = "freed", .unit = UNIT_BYTES, .stored = SFP_METRIC_FREED},
 };

@@ -19,6 +19,8 @@ enum metric {
     METRIC_TEAM_WORK = METRICS,
     METRIC_TEAM_LONGEST,
     METRIC_TEAM_HELD,
+    /* Only activities have this: what is allocated and not yet freed is live. */
+    METRIC_FREED,
     ALL_METRICS
 };
 

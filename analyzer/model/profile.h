@@ -79,15 +79,17 @@ struct frame {
     bool widens_float;     /* it calls a library with a float made double */
 };
 
-/* What one thread did in one bin of time. Only a profile that was asked for them has these. */
+/* What one thread did in one bin of time, or in all its process's life if the time is not known.
+ * Only a profile that was asked for them has these. With no thread, `thread` is NONE. */
 struct activity {
     uint32_t process;
     uint32_t thread;
     uint32_t frame;
-    enum metric metric; /* CPU or waiting */
+    enum metric metric;
+    bool timed;
     double start_seconds;
     double end_seconds;
-    double seconds;
+    double value;
 };
 
 /* The user's line that asked for memory, above any wrappers. */

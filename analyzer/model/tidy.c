@@ -116,6 +116,8 @@ static uint32_t *rearrange(void *items, uint32_t *count, size_t size, const bool
 static void tidy_frames(struct profile *profile)
 {
     AUTO_FREE bool *wanted = allocate(profile->frames.count, sizeof *wanted);
+    VEC_EACH (activity, profile->activities)
+        wanted[activity->frame] = true;
     for (uint32_t i = profile->frames.count; i-- > 0;) {
         const struct frame *frame = &profile->frames.items[i];
         wanted[i] = wanted[i] || figures_any(frame->self);

@@ -47,7 +47,8 @@ void choose_metrics(struct parser *parser)
     for (size_t i = 0; i < SFP_METRICS; i++)
         parser->metric_of[i] = ALL_METRICS;
     for (enum metric metric = 0; metric < ALL_METRICS; metric++)
-        if (metrics[metric].stored >= 0 && (parser->recording->with_times || !is_time(metric)))
+        if (metrics[metric].stored >= 0 &&
+            (parser->recording->with_times || !(is_time(metric) || metric == METRIC_FREED)))
             parser->metric_of[metrics[metric].stored] = metric;
 }
 

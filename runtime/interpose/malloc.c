@@ -53,12 +53,7 @@ static void first_free(void *block)
 
 uint64_t forget(void *block)
 {
-    if (!process_is_recording())
-        return 0;
-    uint64_t mask = signals_block();
-    uint64_t bytes = heap_remove(block);
-    signals_restore(mask);
-    return bytes;
+    return process_is_recording() ? allocation_forget(block) : 0;
 }
 
 /* These are apart so that their callers need no frame. */

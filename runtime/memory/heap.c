@@ -188,9 +188,11 @@ void heap_add(const void *block, uint64_t bytes, bool sampled, node_id node)
     unlock(&heap.lock);
 }
 
-uint64_t heap_remove(const void *block)
+uint64_t heap_remove(const void *block, node_id *node)
 {
     lock(&heap.lock);
+    const struct block *followed = index_find(&heap.blocks, (uintptr_t)block);
+    *node = followed ? (node_id)followed->holder->node : 0;
     uint64_t bytes = remove_block(block, true);
     unlock(&heap.lock);
     return bytes;

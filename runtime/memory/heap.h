@@ -31,8 +31,8 @@ void heap_start(void);
 
 /* `bytes` is its size, or for one that was sampled the bytes that it stands for. */
 void heap_add(const void *block, uint64_t bytes, bool sampled, node_id node);
-/* Returns the bytes that it was added with, or 0. */
-uint64_t heap_remove(const void *block);
+/* Returns the bytes that it was added with, and then gives its node; or 0. */
+uint64_t heap_remove(const void *block, node_id *node);
 
 /* Asks the kernel which pages of the live blocks are in memory. Unless `now`, it takes no more than
  * a small share of the time. */

@@ -52,3 +52,17 @@ void allocation_record(const void *block, size_t size)
     heap_add(block, bytes, sampled, node);
     signals_restore(mask);
 }
+
+uint64_t allocation_forget(const void *block)
+{
+    uint64_t mask = signals_block();
+    node_id node;
+    uint64_t bytes = heap_remove(block, &node);
+    if (bytes && this_thread) {
+        int64_t now_ns = totals_age_ns();
+        tree_add(&this_thread->cpu, node, SFP_METRIC_FREED, (int64_t)bytes, 0,
+                 (struct period){now_ns, now_ns});
+    }
+    signals_restore(mask);
+    return bytes;
+}

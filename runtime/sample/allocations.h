@@ -19,5 +19,7 @@ static inline bool allocation_is_wanted(size_t size)
 
 /* `block` is NULL if the process is not recording, or the allocation failed. */
 void allocation_record(const void *block, size_t size);
+/* Records that a block is freed. Returns the bytes that it was followed with, or 0. */
+uint64_t allocation_forget(const void *block);
 
 #endif

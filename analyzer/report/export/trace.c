@@ -137,7 +137,7 @@ static struct tally fill_columns(const struct writer *writer, const struct activ
         for (int column = (int)fmin(fmax(from, 0), MAX_COLUMNS);
              column < to && column < MAX_COLUMNS; column++) {
             double part =
-                activity->seconds * (fmin(to, column + 1) - fmax(from, column)) / (to - from);
+                activity->value * (fmin(to, column + 1) - fmax(from, column)) / (to - from);
             for (uint32_t node = writer->node_of[activity->frame]; node != NONE;
                  node = writer->tree.items[node].parent)
                 tally_add(&columns, (uint32_t)column, node, part);
@@ -225,14 +225,16 @@ bool report_trace(const struct profile *profile, FILE *out, struct error *error)
                             .tree = stack_tree_of(profile, node_of),
                             .last_id = FIRST_PROCESS_PID + profile->processes.count};
     AUTO_FREE struct activity *sorted = allocate(profile->activities.count, sizeof *sorted);
+    uint32_t count = 0;
     VEC_EACH (activity, profile->activities)
-        sorted[VEC_INDEX(profile->activities, activity)] = *activity;
-    vec_sort(sorted, profile->activities.count, sizeof *sorted, by_track);
+        if (activity->timed && (activity->metric == METRIC_CPU || activity->metric == METRIC_WAIT))
+            sorted[count++] = *activity;
+    vec_sort(sorted, count, sizeof *sorted, by_track);
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[", out);
     put_flows(&writer);
     const struct activity *next = sorted;
     VEC_EACH (process, profile->processes)
-        next = put_process(&writer, process, next, sorted + profile->activities.count);
+        next = put_process(&writer, process, next, sorted + count);
     fputs("\n]}\n", out);
     VEC_FREE(writer.tree);
     return true;

@@ -2,8 +2,12 @@
 #include "findings/kinds.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <string.h>
 
 #define STRIDED_SHARE 0.15
+/* Of the memory's bandwidth. */
+#define STREAMING_LIMIT 0.6
 #define SHARING_SHARE 0.10
 enum {
     LEAST_SIGHTINGS = 4,
@@ -102,13 +106,41 @@ static const struct hot_code *gather(const struct profile *profile, const struct
     return most;
 }
 
+/* Loops that read memory in order, as fast as it goes. Only the roofline can tell. */
+static void add_streaming(struct profile *profile)
+{
+    AUTO_TALLY saving = {0};
+    const struct kernel *most = NULL;
+    VEC_EACH (kernel, profile->roofline.kernels) {
+        if (!kernel->bound || strcmp(kernel->bound, "memory") != 0 ||
+            kernel->of_limit < STREAMING_LIMIT)
+            continue;
+        most = most ? most : kernel;
+        /* The roofline's seconds are those of another run. */
+        tally_add(&saving, SAVED_IN_FUNCTION, kernel->function,
+                  profile->sum[METRIC_CPU] * kernel->seconds /
+                      fmax(profile->roofline.cpu_seconds, kernel->seconds));
+    }
+    if (most == NULL || !stands_out(profile, tally_total(&saving), STRIDED_SHARE))
+        return;
+    add_finding(profile, "memory-bound", most->function, &saving,
+                "%.0f%% of the CPU time is in loops that wait for memory. That of %s moves data at "
+                "%.0f%% of its bandwidth, so vectors will gain little. Pass over the data less "
+                "often: fuse loops, work in blocks that fit a cache, or use smaller types.%s",
+                cpu_percent(profile, tally_total(&saving)),
+                place_name(profile, most->function, NONE), 100 * most->of_limit,
+                edit_note(profile, most->function));
+}
+
 void find_memory_bound(struct profile *profile)
 {
     AUTO_SURVEY survey = survey_code(profile);
     AUTO_TALLY saving = {0};
     const struct hot_code *most = gather(profile, &survey, is_strided, &saving);
-    if (most == NULL || !stands_out(profile, tally_total(&saving), STRIDED_SHARE))
+    if (most == NULL || !stands_out(profile, tally_total(&saving), STRIDED_SHARE)) {
+        add_streaming(profile);
         return;
+    }
     uint32_t function = most->hottest->function;
     const char *step = most->hottest->code.loop.walk.by_rows
                            ? "moves to another row"

@@ -7,6 +7,7 @@
 #define SCALAR_LOOP_SHARE 0.15
 #define PROMOTION_SHARE 0.15
 #define DENORMAL_SHARE 0.15
+#define UNTUNED_SHARE 0.20
 /* A loop with less arithmetic is bound by its loads, branches or integers. */
 #define ARITHMETIC_SHARE 0.10
 /* Of a loop's instructions. */
@@ -149,7 +150,8 @@ static void add_scalar_loop(struct profile *profile, const struct instruction *h
                      : "";
     struct remedy remedy = vector_remedy(profile, hottest);
     AUTO_TALLY saving = {0};
-    tally_add(&saving, SAVED_IN_FUNCTION, hottest->function, time);
+    tally_add(&saving, SAVED_IN_FUNCTION, hottest->function,
+              above_roofline(profile, hottest->function, time));
     struct finding *finding = add_finding(
         profile, "not-vectorised", hottest->function, &saving,
         "%.0f%% of the CPU time is in loops whose arithmetic is all scalar, in %s%s. %s.%s",
@@ -184,6 +186,8 @@ void find_double_promotion(struct profile *profile)
         return;
     uint32_t function = tally_greatest(&saving, NONE).item;
     const struct dialect *dialect = dialect_of(profile, function);
+    VEC_EACH (sum, saving.sums)
+        sum->seconds = above_roofline(profile, sum->item, sum->seconds);
     struct finding *finding = add_finding(
         profile, "double-promotion", function, &saving,
         "%.0f%% of the CPU time is in loops that convert single-precision data to double and back, "
@@ -193,6 +197,49 @@ void find_double_promotion(struct profile *profile)
         dialect->single, edit_note(profile, function));
     if (!dialect->generic_maths)
         offer_flags(profile, finding, flags_of(profile, function)->single_constants, true);
+}
+
+/* No flag shortens a loop that waits for its own last result. */
+static bool flags_could_help(const struct instruction *instruction)
+{
+    const char *producer = instruction->code.producer;
+    return instruction->code.loop.chain != CHAIN_RECURRENCE && !is_unoptimised(instruction) &&
+           !(producer && optimisation_level(producer) != '2' && strstr(producer, " -O"));
+}
+
+/* The user cannot well edit an installed program, but tuning can build it again. */
+void find_untuned(struct profile *profile)
+{
+    if (!can_tune(profile))
+        return;
+    AUTO_FREE bool *held = held_by_caches(profile);
+    AUTO_TALLY hopeful = sum_computing(profile, flags_could_help, held);
+    AUTO_TALLY saving = {0};
+    AUTO_TALLY places = {0};
+    VEC_EACH (frame, profile->frames) {
+        const struct function *function = &profile->functions.items[frame->function];
+        double time = frame->self[METRIC_CPU];
+        if (time == 0 || function->role != ROLE_USER || !is_madagascars(profile, frame->program))
+            continue;
+        tally_add(&saving, SAVED_IN_FRAME, VEC_INDEX(profile->frames, frame),
+                  above_roofline(profile, frame->function, time - fault_seconds(profile, frame)));
+        tally_add(&places, frame->program, frame->function,
+                  tally_get(&hopeful, SAVED_IN_FUNCTION, frame->function) * time /
+                      function->self[METRIC_CPU]);
+    }
+    double time = tally_total(&places);
+    if (!stands_out(profile, time, UNTUNED_SHARE))
+        return;
+    struct sum most = tally_greatest(&places, NONE);
+    offer_tuning(
+        profile, most.group,
+        add_finding(profile, "untuned", most.item, &saving,
+                    "%.0f%% of the CPU time is in installed code that other compiler flags could "
+                    "speed up, most of it in %s. Tuning builds %s again for this processor, with "
+                    "inlining across files and with its profile, and keeps a build only if it is "
+                    "faster and its output is the same.",
+                    cpu_percent(profile, time), place_name(profile, most.item, NONE),
+                    profile->programs.items[most.group].name));
 }
 
 void find_denormals(struct profile *profile)

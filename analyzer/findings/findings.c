@@ -100,6 +100,7 @@ static int by_gain(const void *left, const void *right)
     const struct finding *one = left;
     const struct finding *other = right;
     int order = COMPARE(other->gain_seconds, one->gain_seconds);
+    order = order ? order : COMPARE(one->function == NONE, other->function == NONE);
     return order ? order : strcmp(one->message, other->message);
 }
 
@@ -109,6 +110,7 @@ void add_findings(struct profile *profile)
         find_unoptimised,
         find_not_vectorised,
         find_double_promotion,
+        find_untuned,
         find_denormals,
         find_memory_bound,
         find_false_sharing,
@@ -123,9 +125,9 @@ void add_findings(struct profile *profile)
         find_omp_imbalance,
         find_idle_threads,
         find_mpi_imbalance,
-        find_pipe_bottleneck,
         find_short_processes,
         find_large_intermediates,
+        find_pipe_bottleneck, /* it reads those before it */
         find_tiny_calls,
         find_few_samples,
         find_no_lines,

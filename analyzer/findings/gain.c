@@ -171,6 +171,17 @@ double elapsed_gain(const struct profile *profile, const struct tally *saving)
     return settle(&whole, cores);
 }
 
+double above_roofline(const struct profile *profile, uint32_t function, double time)
+{
+    double whole = 0, least = 0;
+    VEC_EACH (kernel, profile->roofline.kernels)
+        if (kernel->function == function) {
+            whole += kernel->seconds;
+            least += kernel->least_seconds;
+        }
+    return time * (1 - ratio(least, whole));
+}
+
 const struct process *busiest_process(const struct profile *profile, uint32_t program)
 {
     const struct process *busiest = NULL;

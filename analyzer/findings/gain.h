@@ -19,6 +19,9 @@ enum saved {
 
 double elapsed_gain(const struct profile *profile, const struct tally *saving);
 
+/* The part of some of a function's time that better instructions could save, by the roofline. */
+double above_roofline(const struct profile *profile, uint32_t function, double time);
+
 /* A program's process with most CPU time, or NULL. */
 const struct process *busiest_process(const struct profile *profile, uint32_t program);
 /* How many threads of other recorded processes ran or queued during its life, on average. */

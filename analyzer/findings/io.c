@@ -96,7 +96,9 @@ void find_formatted_io(struct profile *profile)
     if (!stands_out(profile, time, FORMATTED_SHARE))
         return;
     const char *advice =
-        is_installed(profile, program_of(profile, most.group))
+        strcmp(profile->functions.items[most.group].name, "sf_warning") == 0
+            ? "These are messages of progress: turn them off, as most programs do with verb=n"
+        : is_installed(profile, program_of(profile, most.group))
             ? "Keep the data binary between programs, as RSF's native form is, and convert only "
               "what must be read"
             : intern_format(&profile->strings, "Keep the data binary, with %s; or print less",
@@ -128,7 +130,11 @@ void find_io_bound(struct profile *profile)
     }
     double blocked = tally_total(&places);
     AUTO_CALLS calls = find_calls(profile, is_io_call);
-    double time = blocked + calls.seconds;
+    /* Writing that printf does has the finding above. */
+    AUTO_CALLS conversions = find_calls(profile, converts_text);
+    VEC_EACH (sum, calls.saving.sums)
+        sum->seconds = conversions.outermost[sum->item] == NONE ? sum->seconds : 0;
+    double time = blocked + tally_total(&calls.saving);
     if (time < IO_SHARE * whole || time < LEAST_IO_SECONDS)
         return;
     VEC_EACH (sum, calls.saving.sums) {

@@ -9,6 +9,7 @@
 void find_unoptimised(struct profile *profile);
 void find_not_vectorised(struct profile *profile);
 void find_double_promotion(struct profile *profile);
+void find_untuned(struct profile *profile);
 void find_denormals(struct profile *profile);
 
 /* caches.c: how the hot code uses the caches. */

@@ -85,7 +85,7 @@ static bool add_oversubscribed(struct profile *profile, uint32_t index, const st
     tally_add(&saving, SAVED_SPINNING, index,
               fmin(idle->spin_seconds + idle->system_seconds, program->cpu_seconds));
     offer_tuning(
-        profile,
+        profile, NONE,
         add_finding(
             profile, "oversubscribed", NONE, &saving,
             "While %s ran on %u threads, %.1f threads on average wanted %u core%s. Its own queued "
@@ -118,7 +118,7 @@ static void add_omp_spin(struct profile *profile, uint32_t index, const struct i
     tally_add(&saving, SAVED_SPINNING, index, spinning);
     /* Had the work been even, the threads would have shared this time out. */
     tally_add(&saving, SAVED_BY_SHARING, index, spinning / fmax(program->threads, 1));
-    offer_tuning(profile,
+    offer_tuning(profile, NONE,
                  add_finding(profile, "omp-spin", NONE, &saving,
                              "%s spent %.0f%% of its CPU time spinning in the OpenMP runtime. %s.",
                              program->name, 100 * spinning / program->cpu_seconds, advice));

@@ -2,6 +2,7 @@
 #include "findings/kinds.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Of the wall time of all runs. */
 #define BOTTLENECK_SHARE 0.15
@@ -70,6 +71,48 @@ static const char *name_pipes(struct profile *profile, const struct culprit *cul
     return target ? intern_format(&profile->strings, "the pipe of %s", target) : "its pipe";
 }
 
+static uint32_t program_named(const struct profile *profile, const char *name)
+{
+    VEC_EACH (program, profile->programs)
+        if (strcmp(program->name, name) == 0)
+            return VEC_INDEX(profile->programs, program);
+    return NONE;
+}
+
+/* The finding about a program's code that could gain most, or NULL. */
+static const struct finding *best_finding_on(const struct profile *profile, uint32_t program)
+{
+    const struct finding *best = NULL;
+    VEC_EACH (finding, profile->findings)
+        if (finding->function != NONE && program_of(profile, finding->function) == program &&
+            finding->gain_seconds > (best ? best->gain_seconds : 0))
+            best = finding;
+    return best;
+}
+
+static void add_culprit(struct profile *profile, const struct culprit *culprit)
+{
+    const char *evidence = intern_format(
+        &profile->strings,
+        "%s holds up %s: it was busy for %.2f s while the other stages waited %.2f s on it. Only "
+        "a faster %s will help",
+        culprit->name, name_pipes(profile, culprit), culprit->busy, culprit->starved,
+        culprit->name);
+    uint32_t program = program_named(profile, culprit->name);
+    const struct finding *cause = best_finding_on(profile, program);
+    if (cause == NULL) {
+        offer_tuning(profile, program,
+                     add_finding(profile, "pipe-bottleneck", NONE, &culprit->saving,
+                                 "%s: tune it, or run it in parallel with split=.", evidence));
+        return;
+    }
+    /* It has no advice of its own to gain by, and so comes after the finding that has. */
+    double gain = fmin(cause->gain_seconds, elapsed_gain(profile, &culprit->saving));
+    add_finding(profile, "pipe-bottleneck", NONE, NULL, "%s: see the finding '%s'.", evidence,
+                cause->kind)
+        ->gain_seconds = gain;
+}
+
 void find_pipe_bottleneck(struct profile *profile)
 {
     culprits list = {0};
@@ -82,15 +125,7 @@ void find_pipe_bottleneck(struct profile *profile)
         double gain = tally_total(&culprit->saving);
         if (gain >= BOTTLENECK_SHARE * profile->wall_seconds && gain >= LEAST_GAIN_SECONDS &&
             culprit->starved >= gain / 2)
-            offer_tuning(
-                profile,
-                add_finding(
-                    profile, "pipe-bottleneck", NONE, &culprit->saving,
-                    "%s holds up %s: it was busy for %.2f s while the other stages waited %.2f s "
-                    "on "
-                    "it. Only a faster %s will help: tune it, or run it in parallel with split=.",
-                    culprit->name, name_pipes(profile, culprit), culprit->busy, culprit->starved,
-                    culprit->name));
+            add_culprit(profile, culprit);
         tally_deinit(&culprit->saving);
     }
     map_deinit(&by_name);

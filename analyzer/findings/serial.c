@@ -94,7 +94,7 @@ static void add_serial(struct profile *profile, uint32_t index, struct sum hotte
         /* Cutting the data shares out the whole program. */
         share_out(profile, index, whole - time, &saving);
         offer_tuning(
-            profile,
+            profile, index,
             add_finding(
                 profile, "serial", hottest.item, &saving,
                 "%s runs on %s, %.0f%% of the time under %s. If it treats traces or shots one by "

@@ -23,14 +23,14 @@ void find_no_lines(struct profile *profile)
     if (hottest == NONE || !stands_out(profile, unplaced[hottest], HOT_SHARE))
         return;
     const char *name = profile->programs.items[hottest].name;
-    bool is_madagascars = starts_with(name, "sf");
+    bool has_tree = starts_with(name, "sf");
     const char *command =
-        is_madagascars ? "scons profile=1 source=$RSFSRC" : "scons profile=1 source=DIR";
+        has_tree ? "scons profile=1 source=$RSFSRC" : "scons profile=1 source=DIR";
     struct finding *finding =
         add_finding(profile, "no-lines", NONE, NULL,
                     "%s has no source lines for %.0f%% of the CPU time. For lines and call counts, "
                     "name the tree that %s:",
                     name, cpu_percent(profile, unplaced[hottest]),
-                    is_madagascars ? "it was built from" : "builds it with SCons, as DIR");
+                    has_tree ? "it was built from" : "builds it with SCons, as DIR");
     finding->command = command;
 }

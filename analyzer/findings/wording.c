@@ -85,16 +85,21 @@ uint32_t program_of(const struct profile *profile, uint32_t function)
     return hottest != NONE ? hottest : found;
 }
 
-bool is_installed(const struct profile *profile, uint32_t program)
+bool is_madagascars(const struct profile *profile, uint32_t program)
 {
-    static const char *const system[] = {"/bin/", "/usr/bin/", "/sbin/", "/usr/sbin/", NULL};
     if (program == NONE)
         return false;
     const struct program *row = &profile->programs.items[program];
     /* With source=, the build that ran lies in the cache. */
-    return starts_with_any(row->path, system) ||
-           (starts_with(row->name, "sf") &&
-            (strstr(row->path, "/bin/sf") || profile->build.has_source));
+    return starts_with(row->name, "sf") &&
+           (strstr(row->path, "/bin/sf") || profile->build.has_source);
+}
+
+bool is_installed(const struct profile *profile, uint32_t program)
+{
+    static const char *const system[] = {"/bin/", "/usr/bin/", "/sbin/", "/usr/sbin/", NULL};
+    return is_madagascars(profile, program) ||
+           (program != NONE && starts_with_any(profile->programs.items[program].path, system));
 }
 
 const char *edit_note(struct profile *profile, uint32_t function)
@@ -108,34 +113,47 @@ const char *edit_note(struct profile *profile, uint32_t function)
         profile->programs.items[program].name);
 }
 
+bool can_tune(const struct profile *profile)
+{
+    return profile->build.jobs > 0 && profile->flows.count > 0;
+}
+
 static void offer(struct profile *profile, struct finding *finding, const char *arguments)
 {
-    if (profile->build.jobs == 0 || profile->flows.count == 0)
+    if (!can_tune(profile))
         return;
     finding->message = intern_format(&profile->strings, "%s To try it:", finding->message);
     finding->command = intern_format(&profile->strings, "scons tune=1%s", arguments);
 }
 
-void offer_tuning(struct profile *profile, struct finding *finding)
+/* What lets tuning build a program again. */
+static const char *source_argument(const struct profile *profile, uint32_t program)
 {
-    offer(profile, finding, "");
+    return is_madagascars(profile, program) ? " source=$RSFSRC"
+           : is_installed(profile, program) ? " source=DIR"
+                                            : "";
+}
+
+void offer_tuning(struct profile *profile, uint32_t program, struct finding *finding)
+{
+    offer(profile, finding, source_argument(profile, program));
 }
 
 void offer_variables(struct profile *profile, struct finding *finding, const char *variables)
 {
+    /* SCons gives a Flow an environment of its own, to which Madagascar adds this one. */
+    if (can_tune(profile) && !starts_with(variables, "OMP_NUM_THREADS="))
+        finding->message =
+            intern_format(&profile->strings, "%s Setting it in the shell does not reach a Flow.",
+                          finding->message);
     offer(profile, finding, intern_format(&profile->strings, " try='%s'", variables));
 }
 
 void offer_flags(struct profile *profile, struct finding *finding, const char *flags, bool rounds)
 {
-    if (flags == NULL)
-        return;
-    uint32_t program = program_of(profile, finding->function);
-    const char *source = !is_installed(profile, program) ? ""
-                         : starts_with(profile->programs.items[program].name, "sf")
-                             ? " source=$RSFSRC"
-                             : " source=DIR";
-    offer(profile, finding,
-          intern_format(&profile->strings, "%s%s try='%s'", source, rounds ? " tolerance=1e-4" : "",
-                        flags));
+    if (flags)
+        offer(profile, finding,
+              intern_format(&profile->strings, "%s%s try='%s'",
+                            source_argument(profile, program_of(profile, finding->function)),
+                            rounds ? " tolerance=1e-4" : "", flags));
 }

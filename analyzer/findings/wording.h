@@ -29,15 +29,19 @@ const struct flags *flags_of(const struct profile *profile, uint32_t function);
 
 /* The program in which a function took most time, or NONE. */
 uint32_t program_of(const struct profile *profile, uint32_t function);
+bool is_madagascars(const struct profile *profile, uint32_t program);
 /* Whether a program is part of Madagascar's installation or the system's. */
 bool is_installed(const struct profile *profile, uint32_t program);
 /* To follow advice to edit a function: a sentence, after a space, if it is not the user's; or "".
  */
 const char *edit_note(struct profile *profile, uint32_t function);
 
-/* End a finding with the command that tries a setting, if the profile is of a workflow. */
+/* Whether the profile is of a workflow. */
+bool can_tune(const struct profile *profile);
+/* If so, these end a finding with the command that tries a setting. */
 void offer_variables(struct profile *profile, struct finding *finding, const char *variables);
 void offer_flags(struct profile *profile, struct finding *finding, const char *flags, bool rounds);
-void offer_tuning(struct profile *profile, struct finding *finding);
+/* `program` is the one that may be worth building again, or NONE. */
+void offer_tuning(struct profile *profile, uint32_t program, struct finding *finding);
 
 #endif

@@ -14,6 +14,34 @@ enum { MANY_PROCESSES = 100 };
  */
 #define INTERMEDIATE_SHARE 0.10
 
+/* A Flow of nothing but short processes also spends its time between them. */
+static void add_short_flows(const struct profile *profile, struct tally *saving)
+{
+    AUTO_FREE bool *has_long = allocate(profile->flows.count, sizeof *has_long);
+    VEC_EACH (process, profile->processes)
+        if (process->flow != NONE)
+            has_long[process->flow] |= process->cpu_seconds >= SHORT_SECONDS;
+    VEC_EACH (flow, profile->flows)
+        if (!has_long[VEC_INDEX(profile->flows, flow)] && flow->stages.count > 0)
+            tally_add(saving, SAVED_AROUND, flow->stages.items[0].process,
+                      fmax(flow->wall_seconds - flow->cpu_seconds, 0));
+}
+
+static double work_seconds(const struct profile *profile)
+{
+    double whole = 0;
+    VEC_EACH (flow, profile->flows)
+        whole += flow->work.seconds;
+    return whole;
+}
+
+/* Whether -j would find enough Flows to run side by side. */
+static bool could_use_jobs(const struct profile *profile)
+{
+    return can_tune(profile) && 2 * profile->build.jobs <= profile->machine.cores &&
+           2 * profile->build.critical_seconds < work_seconds(profile);
+}
+
 void find_short_processes(struct profile *profile)
 {
     AUTO_TALLY saving = {0};
@@ -30,17 +58,24 @@ void find_short_processes(struct profile *profile)
     double count = tally_total(&programs);
     if (count < MANY_PROCESSES || !stands_out(profile, time, SHORT_SHARE))
         return;
+    add_short_flows(profile, &saving);
     struct sum most = tally_greatest(&programs, 0);
-    add_finding(
+    const char *advice =
+        could_use_jobs(profile)
+            ? "Run the Flows side by side with -j; or give each more to do, by joining the small "
+              "inputs along a new axis"
+        : profile->flows.count * 10.0 >= count
+            ? "Give each Flow more to do: join the small inputs along a new axis, and process them "
+              "at once"
+            : "Give each run more to do, by moving the loop into the program";
+    struct finding *finding = add_finding(
         profile, "short-processes", NONE, &saving,
         "%.0f runs of programs took under %.0f ms each, %.0f of them of %s. With their shells and "
         "the cost of recording them, they are %.0f%% of the CPU time. %s.",
         count, 1e3 * SHORT_SECONDS, most.seconds, profile->programs.items[most.item].name,
-        cpu_percent(profile, time),
-        profile->flows.count * 10.0 >= count
-            ? "Give each Flow more to do: join the small inputs along a new axis, and process them "
-              "at once"
-            : "Give each run more to do, by moving the loop into the program");
+        cpu_percent(profile, time), advice);
+    if (could_use_jobs(profile))
+        offer_tuning(profile, NONE, finding);
 }
 
 /* Whether a command takes a file as its standard input, which is all that a pipe can stand for. */
@@ -103,11 +138,8 @@ void find_large_intermediates(struct profile *profile)
                           fmin(writer->work.seconds, reader->work.seconds));
             bytes += (double)ends[0]->written_bytes;
         }
-    double whole = 0;
-    VEC_EACH (flow, profile->flows)
-        whole += flow->work.seconds;
     double time = tally_total(&transfers);
-    if (!stands_out(profile, time, 0) || time < INTERMEDIATE_SHARE * whole)
+    if (!stands_out(profile, time, 0) || time < INTERMEDIATE_SHARE * work_seconds(profile))
         return;
     struct sum most = tally_greatest(&transfers, NONE);
     add_finding(

@@ -50,6 +50,7 @@ struct kernel {
     const char *bound; /* "compute", "cache", "memory" or "latency"; NULL if it cannot be told */
     const char *limit; /* the nearest ceiling: "arithmetic", or a level's name */
     double of_limit;
+    double least_seconds; /* of CPU time for its flops and traffic, with the best instructions */
 };
 
 /* Whether its time is known well enough for a rate. */

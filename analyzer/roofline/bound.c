@@ -29,12 +29,16 @@ void judge_kernel(struct kernel *kernel, const struct ceilings *ceilings)
     double accessing = fmax(kernel->accesses / ceilings->accesses_per_second,
                             kernel->bytes / ceilings->levels[0].bytes_per_second);
     consider(kernel, accessing / elapsed, "cache", ceilings->levels[0].name);
+    double least = kernel->flops / ceilings->flops_per_second[ceilings->widths - 1] / elapsed;
     for (uint32_t i = 1; kernel->has_traffic && i < ceilings->level_count; i++) {
         double share = kernel->traffic[i] / ceilings->levels[i].bytes_per_second / elapsed;
-        if (share < DISPROVED_SHARE)
-            consider(kernel, share, i + 1 < ceilings->level_count ? "cache" : "memory",
-                     ceilings->levels[i].name);
+        if (share >= DISPROVED_SHARE)
+            continue;
+        consider(kernel, share, i + 1 < ceilings->level_count ? "cache" : "memory",
+                 ceilings->levels[i].name);
+        least = fmax(least, share);
     }
+    kernel->least_seconds = kernel_is_timed(kernel) ? fmin(least, 1) * kernel->seconds : 0;
     if (kernel->of_limit < LEAST_BOUND_SHARE)
         kernel->bound = "latency";
     if (!kernel->has_traffic || !kernel_is_timed(kernel))

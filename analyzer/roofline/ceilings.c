@@ -169,6 +169,13 @@ static double measure_cores(struct ceilings *ceilings)
     return below;
 }
 
+/* Wide vectors are not always the fastest there. */
+static double measure_memory(const struct ceilings *ceilings, double bytes)
+{
+    return fmax(bandwidth(1, bytes, ceilings->threads),
+                bandwidth(ceilings->widths - 1, bytes, ceilings->threads));
+}
+
 bool ceilings_measure(uint32_t threads, struct ceilings *ceilings, struct error *error)
 {
     struct machine machine = this_machine();
@@ -180,11 +187,10 @@ bool ceilings_measure(uint32_t threads, struct ceilings *ceilings, struct error 
     double below = measure_cores(ceilings);
     double bytes =
         fmin(BEYOND_CACHE * below, MOST_OF_MEMORY * (double)machine.memory_bytes / threads);
-    /* Wide vectors are not always the fastest there. */
-    double rate =
-        fmax(bandwidth(1, bytes, threads), bandwidth(ceilings->widths - 1, bytes, threads));
-    /* Again, since whatever shares the cores may have slowed the first time. */
+    double rate = measure_memory(ceilings, bytes);
+    /* Again, since whatever shares the machine may have slowed the first time. */
     measure_cores(ceilings);
+    rate = fmax(rate, measure_memory(ceilings, bytes));
     ceilings->levels[ceilings->level_count++] = (struct level){"memory", 0, rate};
     return true;
 }

@@ -1,5 +1,6 @@
 """A finding's gain is in elapsed time, and its advice and command fit the user's project."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 from sources import PROGRAMS
 
 from support.scons import scons, workflow, write
-from support.tools import build, profile
+from support.tools import build, profile, report
 
 CORES = sorted(os.sched_getaffinity(0))[:2]
 ON_TWO_CORES = {"preexec_fn": lambda: os.sched_setaffinity(0, CORES)}
@@ -113,3 +114,79 @@ def test_an_installed_program_that_mostly_moves_data_is_not_told_to_split():
     result = profile(program, "fresh")
     assert not result.findings("serial")
     assert "allocate once" not in result.findings("page-faults")[0]["message"]
+
+
+def with_roofline(share_of_bandwidth):
+    """The stencil of loops.c, as if it had been counted."""
+    ceilings = {
+        "threads": 1,
+        "accesses_per_second": 1e12,
+        "arithmetic": [
+            {"vector_bytes": size, "operations_per_second": 1e12, "flops_per_second": 1e12}
+            for size in (0, 16)
+        ],
+        "levels": [
+            {"name": "L1", "bytes": 32768, "bytes_per_second": 1e12},
+            {"name": "memory", "bytes": 0, "bytes_per_second": 1e10},
+        ],
+    }
+    kernel = {"function": "stencil", "module": "loops", "line": 13, "seconds": 1, "samples": 200}
+    kernel.update(flops=1e9, bytes=1e10, accesses=1e9, operations=[1e9, 0, 0, 0])
+    kernel.update(traffic=[share_of_bandwidth * 1e10], ceilings=ceilings)
+    held = {"format": 1, "flow": "a", "cpu_seconds": 1, "kernels": [kernel]}
+    Path("sfprof.data/roofline.json").write_text(json.dumps(held))
+    return report()
+
+
+def test_the_roofline_caps_what_vectors_gain_and_shows_streaming():
+    (alone,) = profile(plain("loops.c"), "stencil").findings("not-vectorised")
+    for share in (0.5, 0.8):
+        result = with_roofline(share)
+        (capped,) = result.findings("not-vectorised")
+        assert capped["gain_seconds"] == pytest.approx(
+            (1 - share) * alone["gain_seconds"], abs=0.02
+        )
+        streaming = [finding["message"] for finding in result.findings("memory-bound")]
+        assert ["80% of its bandwidth" in text for text in streaming] == [True] * (share == 0.8)
+
+
+def installed(kind, flags="-O2", output="bin/sfloops"):
+    Path("bin").mkdir()
+    plain("loops.c", flags, output=output)
+    write(f"""
+        from sfprof.proj import *
+        Flow('a.txt', None, './{output} {kind} | /bin/cat')
+    """)
+    scons("profile=1")
+    return workflow()
+
+
+def test_an_installed_program_is_offered_another_build_before_its_pipe_is_blamed():
+    result = installed("stencil")
+    (finding,) = result.findings("untuned")
+    assert finding["command"] == "scons tune=1 source=$RSFSRC"
+    assert finding["gain_seconds"] == pytest.approx(0.5, abs=0.06)
+    (pipe,) = result.findings("pipe-bottleneck")
+    assert result["findings"].index(pipe) > 0
+    assert f"see the finding '{result['findings'][0]['kind']}'" in pipe["message"]
+
+
+@pytest.mark.parametrize(
+    "case", [("filter",), ("stencil", "-O3"), ("stencil", "-O2", "bin/loops")], ids=str
+)
+def test_untuned_near_misses(case):
+    assert not installed(*case).findings("untuned")
+
+
+@needs_two_cores
+@pytest.mark.parametrize("chained", [False, True])
+def test_short_flows_are_offered_jobs_only_if_they_could_run_side_by_side(chained):
+    write(f"""
+        from sfprof.proj import *
+        for i in range(40):
+            source = '%d.txt' % (i - 1) if i and {chained} else None
+            Flow('%d.txt' % i, source, '/bin/echo | /bin/cat | /bin/cat')
+    """)
+    scons("profile=1")
+    (finding,) = workflow().findings("short-processes")
+    assert finding["command"] == (None if chained else "scons tune=1")

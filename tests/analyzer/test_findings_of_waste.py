@@ -63,6 +63,12 @@ def test_formatted_io_in_c():
     assert not result.findings("serial")
 
 
+def test_messages_of_progress_are_not_taken_for_data():
+    result = waste("progress")
+    assert "verb=n" in message(result, "formatted-io")
+    assert not result.findings("io-bound")
+
+
 def test_formatted_io_in_cxx_names_the_users_line_and_not_a_headers():
     text = message(profile(plain("prints.cc")), "formatted-io")
     assert f"prints.cc:{line_of('prints.cc', 'the print')}" in text

@@ -57,6 +57,13 @@ KEPT void text(int n)
         fprintf(null, "%g\n", trace[i] + 0.37); /* the print */
 }
 
+KEPT void sf_warning(int n)
+{
+    setvbuf(null, NULL, _IONBF, 0);
+    for (int i = 0; i < n; i++)
+        fprintf(null, "%d;", i);
+}
+
 KEPT void binary(int n)
 {
     for (int i = 0; i < n; i++)
@@ -86,9 +93,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(int);
-    } habits[] = {{"fresh", fresh},   {"reused", reused},   {"text", text},
-                  {"binary", binary}, {"damp", damp},       {"divide", divide},
-                  {"roots", roots},   {"cleared", cleared}, {"secret", secret}};
+    } habits[] = {{"fresh", fresh},        {"reused", reused},   {"text", text},
+                  {"binary", binary},      {"damp", damp},       {"divide", divide},
+                  {"roots", roots},        {"cleared", cleared}, {"secret", secret},
+                  {"progress", sf_warning}};
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     null = fopen("/dev/null", "w");
     for (size_t i = 0; i < sizeof habits / sizeof *habits; i++)

@@ -167,8 +167,11 @@ def test_an_installed_program_is_offered_another_build_before_its_pipe_is_blamed
     assert finding["command"] == "scons tune=1 source=$RSFSRC"
     assert finding["gain_seconds"] == pytest.approx(0.5, abs=0.06)
     (pipe,) = result.findings("pipe-bottleneck")
-    assert result["findings"].index(pipe) > 0
-    assert f"see the finding '{result['findings'][0]['kind']}'" in pipe["message"]
+    kinds = [finding["kind"] for finding in result["findings"]]
+    cause = re.search("see the finding '(.*)'", pipe["message"])[1]
+    # The two have the same gain unless a sample falls outside the loop.
+    assert cause in ("untuned", "not-vectorised")
+    assert kinds.index(cause) < kinds.index("pipe-bottleneck")
 
 
 @pytest.mark.parametrize(

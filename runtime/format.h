@@ -85,6 +85,8 @@ enum sfp_chunk_kind {
     SFP_CHUNK_HEAP = 8,
     SFP_CHUNK_HOLDERS = 9,
     SFP_CHUNK_SNAPSHOTS = 10,
+    SFP_CHUNK_EXCHANGES = 11, /* these two are laid out in format_operations.h */
+    SFP_CHUNK_DEVICE = 12,
     SFP_CHUNK_KINDS
 };
 

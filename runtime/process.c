@@ -87,6 +87,7 @@ static bool begin_recording(void)
     totals_start(threads_paused());
     threads_start();
     heap_start();
+    operations_start();
     process.program = modules_start(settings.kept_folder);
     if (!process.program || !facts_write(process.program->path, process.forked) || !thread_adopt())
         return false;
@@ -262,6 +263,7 @@ static void finish(bool exited)
 {
     if (exited)
         write_gmon(false);
+    operations_finish();
     thread_charge_tail();
     watcher_flush(exited ? SFP_EXITED : SFP_RUNNING, true);
 }

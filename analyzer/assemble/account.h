@@ -28,6 +28,9 @@ void survey_waits(struct account *account);
 double add_wait(struct account *account, const struct stack *stack, const struct node *node,
                 double time);
 
+/* operations.c: calls of MPI, and work on devices. `stack_of` has each node's stack. */
+void add_operations(struct account *account, const uint32_t *stack_of);
+
 /* regions.c */
 void add_parallelism(struct account *account, const struct stack *stack, uint32_t thread,
                      const struct sample *sample);

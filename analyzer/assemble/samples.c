@@ -213,6 +213,7 @@ void add_samples(struct assembly *assembly, const struct image *image, struct pr
             else
                 add_sample(&account, &stacks->all.items[stack_of[sample->node]], *sample);
         }
+    add_operations(&account, stack_of);
     sum_threads(&account);
     sum_regions(&account);
     tally_deinit(&account.functions);

@@ -123,6 +123,7 @@ void add_findings(struct profile *profile)
         find_omp_imbalance,
         find_idle_threads,
         find_mpi_imbalance,
+        find_device_waste,
         find_pipe_bottleneck,
         find_short_processes,
         find_large_intermediates,

@@ -47,6 +47,9 @@ void find_omp_imbalance(struct profile *profile);
 void find_idle_threads(struct profile *profile);
 void find_mpi_imbalance(struct profile *profile);
 
+/* devices.c: copies inside the time loop, and tiny kernels. */
+void find_device_waste(struct profile *profile);
+
 /* pipes.c */
 void find_pipe_bottleneck(struct profile *profile);
 

@@ -258,6 +258,8 @@ static bool parse(struct parser *parser, size_t size)
     static chunk_parser *const third[SFP_CHUNK_KINDS] = {
         [SFP_CHUNK_VALUES] = parse_values,
         [SFP_CHUNK_HOLDERS] = parse_holders,
+        [SFP_CHUNK_EXCHANGES] = parse_exchanges,
+        [SFP_CHUNK_DEVICE] = parse_device,
     };
     if (!parse_header(parser, size) || !parse_chunks(parser, first))
         return false;
@@ -310,6 +312,7 @@ void image_deinit(struct image *image)
     VEC_FREE(image->nodes);
     VEC_FREE(image->samples);
     VEC_FREE(image->counts);
+    operations_deinit(&image->operations);
 }
 
 bool is_wait_mark(struct address address)

@@ -35,6 +35,16 @@ struct piece {
 
 typedef bool chunk_parser(struct parser *parser, const struct piece *piece);
 
+/* The index of the node that the file names so, or NONE. */
+static inline uint32_t node_index(const struct parser *parser, uint64_t stored)
+{
+    return stored <= parser->image->header.used / 8 ? parser->node_at[stored] - 1 : NONE;
+}
+
+/* operations.c. These come once the nodes are read. */
+chunk_parser parse_exchanges;
+chunk_parser parse_device;
+
 /* values.c. Values and holders come once the nodes and the heap are read. */
 void choose_metrics(struct parser *parser);
 chunk_parser parse_values;

@@ -7,6 +7,7 @@
 #include "format.h"
 #include "model/build.h"
 #include "model/metric.h"
+#include "recording/operations.h"
 
 #define RUNS_FOLDER "runs"
 #define NAMES_FOLDER "names"
@@ -77,6 +78,7 @@ struct image {
     VEC(struct node) nodes;
     VEC(struct sample) samples;
     VEC(struct count) counts;
+    struct operations operations;
 };
 
 /* One `sfprof record`. */

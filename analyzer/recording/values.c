@@ -8,11 +8,6 @@
 /* With a higher one, a bin would outlast a century. */
 enum { MAX_LEVEL = 40 };
 
-static uint32_t node_index(const struct parser *parser, uint64_t stored)
-{
-    return stored <= parser->image->header.used / 8 ? parser->node_at[stored] - 1 : NONE;
-}
-
 static bool is_time(enum metric metric)
 {
     return metric == METRIC_CPU || metric == METRIC_WAIT;

@@ -5,6 +5,7 @@
 #include "record/arcs.h"
 #include "record/snapshots.h"
 #include "record/tree.h"
+#include "sample/operations.h"
 #include "sample/region.h"
 #include "sample/signal_stack.h"
 
@@ -63,6 +64,7 @@ struct thread {
     struct signal_stack signal_stack;
     struct membership membership;
     struct snapshots snapshots;
+    struct thread_operations operations;
     struct arcs arcs;
     struct tree cpu;   /* and all else that the thread records itself */
     struct tree waits; /* the watcher's */

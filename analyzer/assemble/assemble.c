@@ -52,6 +52,8 @@ void profile_assemble(struct profile *profile, struct recording *recording,
         .stacks = {.catalog = &assembly.catalog},
     };
     add_processes(&assembly);
+    sum_exchanges(&assembly);
+    add_rank_groups(&assembly);
     add_calls(&assembly.catalog);
     add_runs(&assembly);
     add_totals(&assembly.catalog);

@@ -6,6 +6,14 @@
 #include "assemble/stacks.h"
 #include "base/tally.h"
 
+/* Calls of MPI, until all processes are in. */
+struct exchange_sums {
+    struct map calls;
+    struct map peers; /* by call and rank */
+    struct tally by_call_and_rank;
+    struct tally by_rank_and_peer; /* the rank by its index, and the peer by its number */
+};
+
 struct assembly {
     struct profile *profile;
     const struct recording *recording;
@@ -19,6 +27,7 @@ struct assembly {
     struct map waits;
     struct map instructions;
     struct map sighted; /* by program: how many of its images had their snapshots read */
+    struct exchange_sums exchanges;
 };
 
 /* The selected part of a process's life, or a record's. */
@@ -42,6 +51,10 @@ void add_sightings(struct assembly *assembly, const struct image *image);
  * OpenMP regions. */
 struct teamwork find_teamwork(const struct recording *recording, const struct image *image,
                               const struct process *process, double region_seconds);
+/* exchanges.c: the figures of MPI calls over ranks. It frees the assembly's `exchanges`. */
+void sum_exchanges(struct assembly *assembly);
+/* rank_groups.c */
+void add_rank_groups(struct assembly *assembly);
 /* calls.c */
 void add_calls(struct catalog *catalog);
 /* runs.c: what the kernel charged beyond the processes, and figures over runs and ranks. */

@@ -1,5 +1,7 @@
 #include "assemble/selection.h"
 
+#include "base/clock.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -44,16 +46,51 @@ bool selects_image(const struct selection *selection, const struct image *image,
            (!selection->flow || (flow && strcmp(flow, selection->flow) == 0));
 }
 
+static bool selects_node(const struct selection *selection, const struct image *image,
+                         uint32_t node)
+{
+    uint32_t thread = node == NONE ? 0 : image->nodes.items[node].thread;
+    return selection->thread == 0 ||
+           (thread < image->threads.count && image->threads.items[thread].tid == selection->thread);
+}
+
+/* Says whether any of a series may be selected, and marks it unless all of it is. */
+static bool select_series(const struct selection *selection, const struct image *image,
+                          struct series *series, struct span life)
+{
+    double first = life.start + seconds(series->sum.first_ns);
+    double last = life.start + seconds(series->sum.last_ns);
+    series->divided = (selection->thread && series->node == NONE) ||
+                      (selection->by_time && (first < selection->from || last > selection->to));
+    return (series->node == NONE || selects_node(selection, image, series->node)) &&
+           (!selection->by_time || (last >= selection->from && first < selection->to));
+}
+
+static void select_operations(const struct selection *selection, struct image *image,
+                              struct span life)
+{
+    struct operations *operations = &image->operations;
+    uint32_t kept = 0;
+    VEC_EACH (exchange, operations->exchanges)
+        if (select_series(selection, image, &exchange->series, life))
+            operations->exchanges.items[kept++] = *exchange;
+    operations->exchanges.count = kept;
+    kept = 0;
+    VEC_EACH (record, operations->device_records)
+        if (select_series(selection, image, &record->series, life) ||
+            record->kind == SFP_DEVICE_NAME || record->kind == SFP_DEVICE_GAP)
+            operations->device_records.items[kept++] = *record;
+    operations->device_records.count = kept;
+}
+
 void select_samples(const struct selection *selection, struct image *image, struct span life)
 {
     if (!selection->by_time && selection->thread == 0)
         return;
     image->counts.count = 0;
+    select_operations(selection, image, life);
     VEC_EACH (sample, image->samples) {
-        uint32_t thread = sample->node == NONE ? 0 : image->nodes.items[sample->node].thread;
-        bool own =
-            selection->thread == 0 || (thread < image->threads.count &&
-                                       image->threads.items[thread].tid == selection->thread);
+        bool own = selects_node(selection, image, sample->node);
         double share = own ? selected_share(selection, span_of(sample, life)) : 0;
         sample->value *= share;
         sample->count *= share;

@@ -32,7 +32,8 @@ double selected_share(const struct selection *selection, struct span span);
 bool selects_image(const struct selection *selection, const struct image *image, const char *flow,
                    struct span life);
 /* Leaves a process only its selected samples, or the part of each that is. Those of unknown time
- * are taken as spread over its life. Calls cannot be divided, and go unless all are selected. */
+ * are taken as spread over its life. Calls cannot be divided, and go unless all are selected.
+ * Nor can a series of operations, which is marked if only some of it is. */
 void select_samples(const struct selection *selection, struct image *image, struct span life);
 
 #endif

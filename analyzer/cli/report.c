@@ -15,7 +15,7 @@
 
 #define FLAT_PARTS                                                                                 \
     report_summary, report_flat, report_modules, report_waits, report_regions, report_ranks,       \
-        report_roofline
+        report_mpi_calls, report_devices, report_roofline
 
 static bool blank_line(const struct profile *profile, FILE *out, struct error *error)
 {
@@ -29,14 +29,14 @@ struct format {
     const char *name;
     const char *purpose;
     bool binary;
-    report_writer *parts[10];
+    report_writer *parts[12];
 };
 
 static const struct format both = {"", "", false, {FLAT_PARTS, blank_line, report_graph}};
 
 static const struct format formats[] = {
     {"flat",
-     "functions by their own time; waiting, OpenMP regions, MPI ranks",
+     "functions by their own time; waiting, OpenMP regions, MPI, devices",
      false,
      {FLAT_PARTS}},
     {"graph", "each function with its callers and callees", false, {report_summary, report_graph}},

@@ -23,6 +23,10 @@ void profile_deinit(struct profile *profile)
         flow_deinit(flow);
     VEC_EACH (flow, profile->pipelines)
         flow_deinit(flow);
+    VEC_EACH (call, profile->mpi_calls)
+        VEC_FREE(call->peers);
+    VEC_EACH (device, profile->devices)
+        VEC_FREE(device->work);
     build_deinit(&profile->build);
     VEC_FREE(profile->roofline.ceilings);
     VEC_FREE(profile->roofline.kernels);
@@ -41,6 +45,9 @@ void profile_deinit(struct profile *profile)
     VEC_FREE(profile->waits);
     VEC_FREE(profile->processes);
     VEC_FREE(profile->ranks);
+    VEC_FREE(profile->rank_groups);
+    VEC_FREE(profile->mpi_calls);
+    VEC_FREE(profile->devices);
     VEC_FREE(profile->regions);
     VEC_FREE(profile->flows);
     VEC_FREE(profile->families);

@@ -11,6 +11,7 @@
 #include "model/build.h"
 #include "model/code.h"
 #include "model/metric.h"
+#include "model/operations.h"
 #include "model/roofline.h"
 
 /* One figure over several runs, ranks, threads or Flows. */
@@ -214,6 +215,22 @@ struct rank {
     double mpi_seconds;      /* CPU and blocked time inside MPI calls */
     double mpi_wait_seconds; /* the part of that in calls that wait for other ranks */
     double work_seconds;     /* CPU time outside MPI calls */
+    bool calls_counted;
+    bool calls_partial;       /* a filter or a gap leaves the next two unknown */
+    struct traffic traffic;   /* of the calls whose bytes are known */
+    struct rank_time awaited; /* the peer that it waited for longest, if the time is not 0 */
+};
+
+/* Ranks that spend their time alike. */
+struct rank_group {
+    const char *ranks; /* "0-3,8,10-20:2", where the last number is a step */
+    const char *host;  /* or NULL if they have several */
+    bool outliers;
+    struct spread work_seconds;
+    struct spread mpi_seconds;
+    struct spread wait_seconds;
+    uint32_t function;     /* in which it is furthest above the largest group, or NONE */
+    double excess_seconds; /* by how much, for each rank */
 };
 
 /* An OpenMP parallel region. */
@@ -331,13 +348,16 @@ struct profile {
     VEC(struct program) programs;
     VEC(struct instruction) instructions;
     VEC(struct call) calls;
-    VEC(struct wait_site) waits;   /* longest first */
-    VEC(struct process) processes; /* in order of starting */
-    VEC(struct rank) ranks;        /* by number */
-    VEC(struct region) regions;    /* longest first */
-    VEC(struct flow) flows;        /* in order of starting */
-    VEC(struct flow) pipelines;    /* recorded commands that are not Flows: `target` is NULL */
-    VEC(struct family) families;   /* longest first */
+    VEC(struct wait_site) waits;        /* longest first */
+    VEC(struct process) processes;      /* in order of starting */
+    VEC(struct rank) ranks;             /* by number */
+    VEC(struct rank_group) rank_groups; /* largest first */
+    VEC(struct mpi_call) mpi_calls;     /* longest first */
+    VEC(struct device) devices;         /* in the order of their processes */
+    VEC(struct region) regions;         /* longest first */
+    VEC(struct flow) flows;             /* in order of starting */
+    VEC(struct flow) pipelines;         /* recorded commands that are not Flows: `target` is NULL */
+    VEC(struct family) families;        /* longest first */
     VEC(struct finding) findings;
     VEC(struct source) sources;
     VEC(const char *) warnings; /* what is missing or was left out, a line each */
@@ -348,6 +368,7 @@ struct profile {
 #define MARK_PROFILER "<sfprof>"
 #define MARK_OPENMP_WAIT "<waiting for OpenMP>"
 #define MARK_MPI_WAIT "<waiting for MPI>"
+#define MARK_DEVICE_WAIT "<waiting for GPU>"
 #define MARK_UNKNOWN "<unknown>"
 #define MARK_CUT "<stack cut>"
 

@@ -155,6 +155,11 @@ static void each_line_reference(struct profile *profile, visitor *visit, void *c
         visit(&wait->line, context);
     VEC_EACH (allocation, profile->allocations)
         visit(&allocation->line, context);
+    VEC_EACH (call, profile->mpi_calls)
+        visit(&call->operation.line, context);
+    VEC_EACH (device, profile->devices)
+        VEC_EACH (work, device->work)
+            visit(&work->operation.line, context);
 }
 
 static void each_function_reference(struct profile *profile, visitor *visit, void *context)
@@ -178,6 +183,13 @@ static void each_function_reference(struct profile *profile, visitor *visit, voi
             visit(&thread->hottest, context);
     VEC_EACH (allocation, profile->allocations)
         visit(&allocation->function, context);
+    VEC_EACH (call, profile->mpi_calls)
+        visit(&call->operation.function, context);
+    VEC_EACH (device, profile->devices)
+        VEC_EACH (work, device->work)
+            visit(&work->operation.function, context);
+    VEC_EACH (group, profile->rank_groups)
+        visit(&group->function, context);
     VEC_EACH (region, profile->regions)
         visit(&region->function, context);
 }
@@ -212,6 +224,9 @@ void profile_tidy(struct profile *profile)
     VEC_SORT(profile->arcs, by_ends);
     VEC_SORT(profile->waits, by_wait);
     VEC_SORT(profile->ranks, by_number);
+    VEC_SORT(profile->mpi_calls, compare_operations);
+    VEC_EACH (device, profile->devices)
+        VEC_SORT(device->work, compare_operations);
     VEC_SORT(profile->allocations, by_peak);
     VEC_SORT(profile->modules, by_module_heat);
 }

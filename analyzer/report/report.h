@@ -26,6 +26,8 @@ report_writer report_other_metrics;
 report_writer report_waits;
 report_writer report_regions;
 report_writer report_ranks;
+report_writer report_mpi_calls;
+report_writer report_devices;
 report_writer report_roofline;
 
 /* Whole files. */

@@ -3,19 +3,15 @@
 import signal
 
 import pytest
+from mpi_checks import LIBRARIES, launcher
 from runtime_checks import calls, running, seconds, total
 
 from support.tools import SFPROF, record, report, run
 
-LAUNCHERS = {
-    "openmpi": ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
-    + ["--mca", "btl", "self,vader", "--mca", "pml", "ob1"],
-    "mpich": ["mpirun.mpich", "-n", "2"],
-}
 RECORD = [SFPROF, "record", "--"]
 
 
-@pytest.fixture(params=LAUNCHERS)
+@pytest.fixture(params=LIBRARIES)
 def mpi(request):
     return request.param
 
@@ -28,7 +24,7 @@ def ranks(request, built, mpi):
 
 @pytest.mark.parametrize("where", ["outside", "inside", "by hand"])
 def test_ranks_of_one_job(mpi, ranks, where):
-    run(*RECORD * (where == "outside"), *LAUNCHERS[mpi], *RECORD * (where == "inside"), ranks)
+    run(*RECORD * (where == "outside"), *launcher(mpi, 2), *RECORD * (where == "inside"), ranks)
     result = report()
     assert result["runs"] == 1
     assert [rank["rank"] for rank in result["ranks"]] == [0, 1]
@@ -41,19 +37,19 @@ def test_ranks_of_one_job(mpi, ranks, where):
 
 def test_two_jobs_are_two_runs(built, mpi):
     for _ in range(2):
-        run(*LAUNCHERS[mpi], built("time.c"), "brief")
+        run(*launcher(mpi, 2), built("time.c"), "brief")
     result = report()
     assert (result["runs"], len(result["ranks"]), calls(result, "brief")) == (2, 2, 4)
 
 
 def test_mpi_abort(mpi, ranks):
-    record(*LAUNCHERS[mpi], ranks, "abort", status=7)
+    record(*launcher(mpi, 2), ranks, "abort", status=7)
     assert total(report(), "work") == seconds(0.4)
 
 
 def test_endless_fortran_is_read_live_and_after_ctrl_c(built, mpi):
     program = built("ranks.f", "-fno-inline", compiler=f"mpif77.{mpi}")
-    with running(*LAUNCHERS[mpi], program, "endless") as process:
+    with running(*launcher(mpi, 2), program, "endless") as process:
         try:
             assert calls(report("--rank", "1"), "work") == 3
         finally:

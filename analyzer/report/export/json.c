@@ -9,16 +9,6 @@
 
 enum { JSON_FORMAT = 1 };
 
-static json_t *reference(uint32_t index)
-{
-    return index == NONE ? json_null() : json_integer(index);
-}
-
-static json_t *count_if(bool known, uint64_t count)
-{
-    return known ? json_integer((json_int_t)count) : json_null();
-}
-
 static json_t *whole(double value)
 {
     return json_integer(llround(value));
@@ -29,7 +19,7 @@ static json_t *figure(const figures some, enum metric metric)
     return metrics[metric].unit == UNIT_SECONDS ? json_real(some[metric]) : whole(some[metric]);
 }
 
-static json_t *spread_json(const struct spread *spread)
+json_t *spread_json(const struct spread *spread)
 {
     if (spread->count == 0)
         return json_null();
@@ -46,15 +36,6 @@ static json_t *waits_by_kind(const double *waits)
             json_object_set_new(object, wait_kind_name(kind), json_real(waits[kind]));
     return object;
 }
-
-/* An array of the expression `convert`, for each `item` of a vector. */
-#define LIST(vec, convert)                                                                         \
-    ({                                                                                             \
-        json_t *list = json_array();                                                               \
-        VEC_EACH (item, vec)                                                                       \
-            json_array_append_new(list, convert);                                                  \
-        list;                                                                                      \
-    })
 
 static json_t *thread_json(const struct thread *thread)
 {
@@ -301,6 +282,7 @@ json_t *profile_json(const struct profile *profile)
     json_object_set_new(document, "programs", LIST(profile->programs, program_json(item)));
     json_object_set_new(document, "regions", LIST(profile->regions, region_json(item)));
     json_object_set_new(document, "ranks", LIST(profile->ranks, rank_json(item)));
+    add_operations_json(document, profile);
     add_roofline_json(document, &profile->roofline);
     if (profile->flows.count > 0)
         add_workflow(document, profile);

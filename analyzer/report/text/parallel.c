@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { FUNCTIONS_OVER_RANKS = 10 };
+enum { FUNCTIONS_OVER_RANKS = 10, RANK_LIST_WIDTH = 48 };
 
 bool report_regions(const struct profile *profile, FILE *out, struct error *error)
 {
@@ -52,6 +52,30 @@ static void print_over_ranks(const struct profile *profile, FILE *out, const cha
     fprintf(out, "%s (most on rank %d)\n", label, most);
 }
 
+static void print_groups(const struct profile *profile, FILE *out)
+{
+    fputs("\nGroups of alike ranks (mean seconds):\n\n"
+          "    count  CPU outside MPI  inside MPI   blocked  ranks\n",
+          out);
+    VEC_EACH (group, profile->rank_groups) {
+        uint32_t count = group->work_seconds.count;
+        int indent = fprintf(out, "%9u %16.2f %11.2f %9.2f  ", count, group->work_seconds.mean,
+                             group->mpi_seconds.mean, group->wait_seconds.mean);
+        if (group->outliers)
+            fprintf(out, "outlier%s ", plural(count));
+        print_text(out, group->ranks, RANK_LIST_WIDTH);
+        if (group->host && !profile->rank_groups.items->host) {
+            fputs(" on ", out);
+            print_text(out, group->host, 0);
+        }
+        if (group->function != NONE) {
+            fprintf(out, "\n%*s%.2f s more in ", indent + 1, "", group->excess_seconds);
+            print_function(out, profile, group->function);
+        }
+        putc('\n', out);
+    }
+}
+
 bool report_ranks(const struct profile *profile, FILE *out, struct error *error)
 {
     (void)error;
@@ -73,6 +97,8 @@ bool report_ranks(const struct profile *profile, FILE *out, struct error *error)
         print_function(out, profile, VEC_INDEX(profile->functions, function));
         putc('\n', out);
     }
+    if (profile->rank_groups.count > 1)
+        print_groups(profile, out);
     return true;
 }
 

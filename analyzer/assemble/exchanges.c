@@ -1,0 +1,112 @@
+/* Calls of MPI: by line, by peer and by rank. */
+#include "assemble/operations.h"
+#include "base/clock.h"
+
+static void add_traffic(struct traffic *traffic, const struct exchange *exchange)
+{
+    traffic->sent_bytes += exchange->sent_bytes;
+    traffic->received_bytes += exchange->received_bytes;
+}
+
+static uint32_t find_call(struct assembly *assembly, const char *name, uint32_t frame)
+{
+    struct profile *profile = assembly->profile;
+    struct operation_sum operation = operation_at(profile, name, frame);
+    uint32_t *slot = map_slot(&assembly->exchanges.calls, (uintptr_t)name,
+                              pair(operation.function, operation.line));
+    if (*slot == NONE) {
+        *slot = profile->mpi_calls.count;
+        *VEC_PUSH(profile->mpi_calls) = (struct mpi_call){
+            .operation = operation, .sized = true, .least.rank = -1, .most.rank = -1};
+    }
+    return *slot;
+}
+
+static void add_peer(struct assembly *assembly, uint32_t index, const struct exchange *exchange)
+{
+    struct mpi_call *call = &assembly->profile->mpi_calls.items[index];
+    uint32_t *slot = map_slot(&assembly->exchanges.peers, index, (uint32_t)exchange->peer);
+    if (*slot == NONE) {
+        *slot = call->peers.count;
+        VEC_PUSH(call->peers)->rank = exchange->peer;
+    }
+    call->peers.items[*slot].seconds += seconds(exchange->awaited_ns);
+    add_traffic(&call->peers.items[*slot].traffic, exchange);
+}
+
+static void add_to_rank(struct account *account, uint32_t call, const struct exchange *exchange)
+{
+    struct exchange_sums *sums = &account->assembly->exchanges;
+    struct rank *rank = account->rank;
+    add_traffic(&rank->traffic, exchange);
+    rank->calls_partial |= exchange->series.divided || lacks_calls(account->image);
+    tally_add(&sums->by_call_and_rank, call, (uint32_t)rank->rank,
+              seconds(exchange->series.sum.ns));
+    if (exchange->peer >= 0 && exchange->awaited_ns > 0)
+        tally_add(&sums->by_rank_and_peer, VEC_INDEX(account->assembly->profile->ranks, rank),
+                  (uint32_t)exchange->peer, seconds(exchange->awaited_ns));
+}
+
+void add_exchanges(struct account *account, const uint32_t *stack_of)
+{
+    struct assembly *assembly = account->assembly;
+    const struct operations *operations = &account->image->operations;
+    if (operations->unknown_mpi && (account->rank || account->process->mpi_seconds > 0))
+        profile_warn(assembly->profile,
+                     "calls of MPI were not counted in %s: sfprof knows only Open MPI, and MPICH "
+                     "with its relatives",
+                     operations->unknown_mpi);
+    if (account->rank)
+        account->rank->calls_counted |= operations->counts_mpi;
+    VEC_EACH (exchange, operations->exchanges) {
+        uint32_t node = exchange->series.node;
+        const struct stack *stack =
+            node == NONE ? NULL : &assembly->stacks.all.items[stack_of[node]];
+        uint32_t index = find_call(assembly, exchange->series.name, stack ? stack->user : NONE);
+        struct mpi_call *call = &assembly->profile->mpi_calls.items[index];
+        operation_add(&call->operation, account->image, &exchange->series);
+        call->sized &= exchange->sized;
+        add_traffic(&call->traffic, exchange);
+        if (exchange->peer >= 0)
+            add_peer(assembly, index, exchange);
+        if (account->rank)
+            add_to_rank(account, index, exchange);
+    }
+}
+
+static int by_awaiting(const void *left, const void *right)
+{
+    const struct peer *one = left;
+    const struct peer *other = right;
+    int order = COMPARE(other->seconds, one->seconds);
+    order = order ? order
+                  : COMPARE(other->traffic.sent_bytes + other->traffic.received_bytes,
+                            one->traffic.sent_bytes + one->traffic.received_bytes);
+    return order ? order : COMPARE(one->rank, other->rank);
+}
+
+void sum_exchanges(struct assembly *assembly)
+{
+    struct profile *profile = assembly->profile;
+    struct exchange_sums *sums = &assembly->exchanges;
+    VEC_EACH (sum, sums->by_call_and_rank.sums) {
+        struct mpi_call *call = &profile->mpi_calls.items[sum->group];
+        struct rank_time time = {(int32_t)sum->item, sum->seconds};
+        if (call->ranks == 0 || time.seconds < call->least.seconds)
+            call->least = time;
+        if (call->ranks == 0 || time.seconds > call->most.seconds)
+            call->most = time;
+        call->ranks++;
+    }
+    VEC_EACH (sum, sums->by_rank_and_peer.sums) {
+        struct rank *rank = &profile->ranks.items[sum->group];
+        if (!rank->calls_partial && sum->seconds > rank->awaited.seconds)
+            rank->awaited = (struct rank_time){(int32_t)sum->item, sum->seconds};
+    }
+    VEC_EACH (call, profile->mpi_calls)
+        VEC_SORT(call->peers, by_awaiting);
+    map_deinit(&sums->calls);
+    map_deinit(&sums->peers);
+    tally_deinit(&sums->by_call_and_rank);
+    tally_deinit(&sums->by_rank_and_peer);
+}

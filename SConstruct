@@ -16,6 +16,7 @@ scons unit                the C unit tests
 scons install prefix=DIR  install (default: ~/.local)
 scons dist                build/sfprof-VERSION.tar.gz
 scons CC=COMPILER         use another C compiler
+scons cuda=DIR            use this CUDA toolkit, or with cuda=0 none (default: any that is found)
 """)
 
 env = Environment(ENV=dict(os.environ))
@@ -51,7 +52,8 @@ def declare_build():
     start_file = env.Command(out.File("lib/sfprof/gcrt1.o"), "runtime/gcrt1.ld", COPY)
     env.Requires(runtime, start_file)
     placed = place("lib", runtime) + place("bin", analyzer) + place("libexec", recorder)
-    placed += place("lib/sfprof", counter)
+    helpers = [counter, part("cuda", env=env.Clone(SFPROF_DISABLE=True))]
+    placed += place("lib/sfprof", helpers)
     tool = Alias("tool", placed + start_file)
     programs = part("user", env=env)
     Default(tool, place("bin", programs))
@@ -59,17 +61,17 @@ def declare_build():
         part("tests/unit", analyzer_env=analyzer_env, library=library)
         Alias("unit", out.Dir("tests/unit"))
     if "install" in COMMAND_LINE_TARGETS:
-        declare_install(runtime, counter, recorder, [analyzer, programs])
+        declare_install(runtime, helpers, recorder, [analyzer, programs])
 
 
-def declare_install(runtime, counter, recorder, programs):
+def declare_install(runtime, helpers, recorder, programs):
     if invocation.profiling():
         Exit("scons: *** install without profile=1: that build's programs need this checkout")
     prefix = Dir(GetLaunchDir()).Dir(os.path.expanduser(ARGUMENTS.get("prefix", "~/.local")))
     share = prefix.Dir("share/sfprof")
     files = env.Install(prefix.Dir("bin"), programs) + env.Install(prefix.Dir("lib"), runtime)
     files += env.Install(prefix.Dir("libexec"), recorder)
-    files += env.Install(prefix.Dir("lib/sfprof"), counter)
+    files += env.Install(prefix.Dir("lib/sfprof"), helpers)
     files += env.InstallAs(prefix.File("lib/sfprof/gcrt1.o"), "runtime/gcrt1.ld")
     files += env.Install(prefix.Dir("share/man/man1"), "docs/sfprof.1")
     # sfprof.proj compiles the small RSF library in projects that have no Madagascar.

@@ -16,10 +16,11 @@ static const struct function *function_of(const struct profile *profile, uint32_
 static bool is_cuda(const struct function *function)
 {
     static const char *const modules[] = {"libcuda.so", "libcudart.so", "libcudart-", NULL};
-    static const char *const calls[] = {"cudaDevice", "cudaEvent",  "cudaFree",   "cudaGetDevice",
-                                        "cudaGraph",  "cudaHost",   "cudaLaunch", "cudaMalloc",
-                                        "cudaMemcpy", "cudaMemset", "cudaStream", "cudaSetDevice",
-                                        "cudaThread", "__cuda",     NULL};
+    static const char *const calls[] = {
+        "cudaDevice", "cudaEvent",  "cudaFree",         "cudaGetDevice",
+        "cudaGraph",  "cudaHost",   "cudaLaunch",       "cudaMalloc",
+        "cudaMemcpy", "cudaMemset", "cudaStream",       "cudaSetDevice",
+        "cudaThread", "__cuda",     "libcudart_static", NULL};
     return starts_with_any(function->module, modules) ||
            (!function->file && starts_with_any(function->name, calls));
 }
@@ -30,24 +31,52 @@ static bool waits_for_device(const char *call)
            (strstr(call, "Memcpy") && !strstr(call, "Async"));
 }
 
-/* The innermost frame, from `frame` outwards, that is the user's and no part of a launch: the
- * templates of CUDA's headers, and the two functions that nvcc writes for each kernel. */
+/* The name of a template starts with its result. */
+static const char *without_void(const char *name)
+{
+    return name + (starts_with(name, "void ") ? strlen("void ") : 0);
+}
+
+/* A name without its scopes, up to its template arguments or parameters. */
+static const char *bare_name(const char *name, size_t *length)
+{
+    static const char anonymous[] = "(anonymous namespace)";
+    for (name = without_void(name);; name += *length + strlen("::")) {
+        *length = starts_with(name, anonymous) ? strlen(anonymous) : strcspn(name, ":<(");
+        if (!starts_with(name + *length, "::"))
+            return name;
+    }
+}
+
+static bool share_bare_name(const char *one, const char *other)
+{
+    size_t length, other_length;
+    one = bare_name(one, &length);
+    other = bare_name(other, &other_length);
+    return length == other_length && strncmp(one, other, length) == 0;
+}
+
+/* The templates of CUDA's headers, and what nvcc writes to pass a kernel its arguments. */
+static bool is_launch_code(const struct function *function)
+{
+    static const char *const headers[] = {"/cuda_runtime", "/thrust/", "/cub/", "/include/crt/"};
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        if (function->file && strstr(function->file, headers[i]))
+            return true;
+    return strstr(function->name, "__device_stub") || starts_with(function->name, "cudaError cuda");
+}
+
+/* The innermost frame, from `frame` outwards, that the user wrote. nvcc also gives each kernel a
+ * function of its name on the host. `kernel` may be NULL. */
 static uint32_t find_asker(const struct profile *profile, uint32_t frame, const char *kernel)
 {
-    static const char *const stubs[] = {"__device_stub", "__wrapper__device_stub", NULL};
-    static const char *const headers[] = {"/cuda_runtime", "/thrust/", "/cub/", "/include/crt/"};
     for (; frame != NONE; frame = profile->frames.items[frame].parent) {
         const struct function *function = function_of(profile, frame);
-        /* The name of a template starts with its result. */
-        const char *name = function->name + (starts_with(function->name, "void ") ? 5 : 0);
-        size_t length = strcspn(name, "<(");
-        bool is_stub = starts_with_any(name, stubs) || starts_with(name, "cudaError cuda") ||
-                       (kernel && length > 0 && strncmp(name, kernel, length) == 0 &&
-                        strcspn(kernel, "<(") == length);
-        for (size_t i = 0; i < COUNT_OF(headers); i++)
-            is_stub |= function->file && strstr(function->file, headers[i]);
-        if (function->role == ROLE_USER && !is_cuda(function) && !is_stub)
+        if (function->role != ROLE_USER || is_cuda(function) || is_launch_code(function))
+            continue;
+        if (!kernel || !share_bare_name(function->name, kernel))
             break;
+        kernel = NULL;
     }
     return frame;
 }
@@ -110,7 +139,7 @@ static void add_work_of(struct account *account, struct found *found,
     bool is_copy = record->kind == SFP_DEVICE_COPY;
     const char *name =
         is_copy ? record->series.name : demangle(&profile->strings, record->series.name);
-    name = intern(&profile->strings, name + (starts_with(name, "void ") ? 5 : 0));
+    name = intern(&profile->strings, without_void(name));
     struct operation_sum operation = operation_at(
         profile, name, find_asker(profile, find_entry(profile, frame), is_copy ? NULL : name));
     uint32_t *origin = map_slot(&found->origins, operation.function, operation.line);

@@ -70,6 +70,14 @@ static void add_to_list(const char *variable, const char *item, bool first)
     setenv(variable, longer ? longer : item, 1);
 }
 
+/* It is built only where CUPTI is. The variable holds one tool, so another's is left alone. */
+static void offer_cuda_library(const char *runtime_folder)
+{
+    AUTO_FREE char *path = format_text("%s/sfprof/libsfprof-cuda.so", runtime_folder);
+    if (access(path, R_OK) == 0)
+        setenv("CUDA_INJECTION64_PATH", path, 0);
+}
+
 /* The runtime goes before another allocator, so as to see its calls; but after a sanitizer, which
  * insists on being first. */
 static bool preload_runtime(struct error *error)
@@ -87,6 +95,7 @@ static bool preload_runtime(struct error *error)
     AUTO_FREE char *path = format_text("%s/" RUNTIME_NAME, folder);
     const char *others = getenv("LD_PRELOAD");
     add_to_list("LD_PRELOAD", spaced ? RUNTIME_NAME : path, !(others && strstr(others, "san.so")));
+    offer_cuda_library(folder);
     return true;
 }
 

@@ -16,10 +16,8 @@ struct sfp_operations {
 enum sfp_exchange_kind {
     SFP_EXCHANGE_EMPTY = 0,
     SFP_EXCHANGE_SIZED = 1,
-    SFP_EXCHANGE_UNSIZED = 2, /* the bytes of some of its calls are not known */
-    /* These two stand for no call. They say that the process loaded an MPI library. */
-    SFP_EXCHANGE_KNOWN_LIBRARY = 3,
-    SFP_EXCHANGE_UNKNOWN_LIBRARY = 4, /* whose calls are not counted; `name` is its own */
+    SFP_EXCHANGE_UNSIZED = 2,         /* the bytes of some of its calls are not known */
+    SFP_EXCHANGE_UNKNOWN_LIBRARY = 3, /* no call: `name` is an MPI whose calls are not counted */
 };
 
 #define SFP_NO_PEER (-1)

@@ -87,15 +87,19 @@ bool folds_into_cuda(struct catalog *catalog, struct stack *stack, struct code_s
     if (stack->frame == NONE || !is_cuda(function_of(profile, stack->frame)))
         return false;
     const char *module = catalog_module_name(catalog, code_site.module);
-    const char *mark = NULL;
-    if (starts_with(module, "libcupti") || starts_with(module, "libsfprof-cuda"))
-        mark = MARK_PROFILER;
-    else if (stack->own == stack->frame &&
-             waits_for_device(function_of(profile, stack->frame)->name))
+    bool is_ours = starts_with(module, "libcupti") || starts_with(module, "libsfprof-cuda");
+    /* The user's code runs inside CUDA only as a callback. */
+    if (!is_ours && !code_site.names->library &&
+        code_site.names->locations.items[code_site.site->first_location].file)
+        return false;
+    const char *mark = is_ours ? MARK_PROFILER : NULL;
+    if (!is_ours && stack->own == stack->frame &&
+        waits_for_device(function_of(profile, stack->frame)->name))
         mark = MARK_DEVICE_WAIT;
     if (mark)
         stack->own =
             catalog_frame(catalog, stack->program, stack->frame, catalog_mark(catalog, mark), NONE);
+    stack->leaf = stack->wrapped = (struct address){NONE, 0};
     stack->user = find_asker(profile, stack->frame, NULL);
     stack->outer_call = profile->frames.items[stack->frame].function;
     return true;

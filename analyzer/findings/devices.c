@@ -132,10 +132,10 @@ static void find_tiny_kernels(struct profile *profile)
     add_finding(profile, "tiny-kernels", worst->function, &saving,
                 "%" PRIu64 " kernels ran for %.1f microseconds on average, which is no longer than "
                 "a launch takes, and the device was idle for %.0f%% of its time. The most frequent "
-                "is %.*s%s. Fuse them, give each more work, or replay them as a CUDA graph.",
+                "is %s%s. Fuse them, give each more work, or replay them as a CUDA graph.",
                 waste.count, 1e6 * waste.seconds / (double)waste.count,
-                100 * waste.device->idle_seconds / span_of(waste.device),
-                (int)strcspn(worst->name + 1, "(") + 1, worst->name, origin(profile, worst));
+                100 * waste.device->idle_seconds / span_of(waste.device), worst->name,
+                origin(profile, worst));
 }
 
 void find_device_waste(struct profile *profile)

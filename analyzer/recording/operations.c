@@ -27,8 +27,6 @@ bool parse_exchanges(struct parser *parser, const struct piece *piece)
         if (stored.kind == SFP_EXCHANGE_UNKNOWN_LIBRARY)
             operations->unknown_mpi = series.name;
         else
-            operations->counts_mpi = true;
-        if (stored.kind <= SFP_EXCHANGE_UNSIZED)
             *VEC_PUSH(operations->exchanges) = (struct exchange){
                 .series = series,
                 .peer = stored.peer,
@@ -38,6 +36,7 @@ bool parse_exchanges(struct parser *parser, const struct piece *piece)
                 .received_bytes = stored.received_bytes,
             };
     }
+    operations->counts_mpi = operations->exchanges.count > 0;
     return true;
 }
 

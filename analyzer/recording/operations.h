@@ -34,7 +34,7 @@ struct device_record {
 
 /* Starts zeroed. */
 struct operations {
-    bool counts_mpi;
+    bool counts_mpi;         /* it has some exchanges, whether they are selected or not */
     const char *unknown_mpi; /* the library whose calls were not counted, or NULL */
     VEC(struct exchange) exchanges;
     VEC(struct device_record) device_records;

@@ -97,13 +97,19 @@ static void adopt_library(void)
         mpi_find_roles(&mpi_functions[number / 2], mpi_library.positions[number / 2]);
     }
     mpi_library.layout = layout;
-    operations_note_library(*library.soname ? library.soname : "the program's own", layout);
+    if (!layout)
+        operations_note_unknown_mpi(*library.soname ? library.soname : "the program's own");
 }
 
-static int find_library(struct dl_phdr_info *file, size_t size, void *unused)
+struct caller {
+    const void *code; /* in the file to redirect; NULL for all */
+    struct linkage linkage;
+};
+
+static int find_library(struct dl_phdr_info *file, size_t size, void *context)
 {
     (void)size;
-    (void)unused;
+    const struct caller *caller = context;
     struct linkage linkage;
     void *found = linkage_read(&linkage, file) ? linkage_find(&linkage, TELLTALE) : NULL;
     if (!found)
@@ -112,7 +118,8 @@ static int find_library(struct dl_phdr_info *file, size_t size, void *unused)
         .dlpi_addr = file->dlpi_addr, .dlpi_phdr = file->dlpi_phdr, .dlpi_phnum = file->dlpi_phnum};
     library = linkage;
     library.file = &library_file;
-    if (found != telltale)
+    /* A library that is loaded again may get its old address. */
+    if (found != telltale || linkage_holds(&library, (uintptr_t)caller->code))
         adopt_library();
     telltale = found;
     return true;
@@ -144,11 +151,6 @@ static int number_of(const char *name)
     }
     return -1;
 }
-
-struct caller {
-    const void *code; /* in the file to redirect; NULL for all */
-    struct linkage linkage;
-};
 
 /* An entry that leads anywhere but to the library, as to a tool or to stubs, is left alone. One
  * that points into its own file is not bound yet, and we work out where it would lead. */
@@ -183,7 +185,7 @@ static int attach_under_lock(struct dl_phdr_info *file, size_t size, void *calle
 {
     (void)file;
     (void)size;
-    if (dl_iterate_phdr(find_library, NULL) && mpi_library.layout)
+    if (dl_iterate_phdr(find_library, caller) && mpi_library.layout)
         dl_iterate_phdr(redirect_file, caller);
     return true;
 }

@@ -366,12 +366,16 @@ int mpi_call(unsigned number, mpi_word arguments[MPI_MOST_ARGUMENTS], const mpi_
     int64_t start_ns = now_ns();
     STORE(thread->in_runtime, false);
     int result = pass_on(number, arguments);
-    STORE(thread->in_runtime, true);
-    call.end_ns = operations_age_ns(thread, now_ns());
-    call.start_ns = operations_age_ns(thread, start_ns);
-    count(&call, result == 0);
+    /* A user-level thread may come back on another of the kernel's. */
+    call.thread = thread = operations_thread();
+    if (thread) {
+        STORE(thread->in_runtime, true);
+        call.end_ns = operations_age_ns(thread, now_ns());
+        call.start_ns = operations_age_ns(thread, start_ns);
+        count(&call, result == 0);
+        STORE(thread->in_runtime, false);
+    }
     if (room != few)
         free(room);
-    STORE(thread->in_runtime, false);
     return result;
 }

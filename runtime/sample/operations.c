@@ -81,13 +81,12 @@ struct sfp_exchange *operations_exchange(struct thread *thread, node_id node, un
     return slot;
 }
 
-void operations_note_library(const char *name, bool known)
+void operations_note_unknown_mpi(const char *name)
 {
     uint64_t mask = signals_block();
     struct sfp_exchange *slot = store_reserve(0, sizeof *slot);
     if (slot) {
-        fill_exchange(slot, known ? SFP_EXCHANGE_KNOWN_LIBRARY : SFP_EXCHANGE_UNKNOWN_LIBRARY, 0,
-                      name, SFP_NO_PEER);
+        fill_exchange(slot, SFP_EXCHANGE_UNKNOWN_LIBRARY, 0, name, SFP_NO_PEER);
         store_publish(slot, SFP_CHUNK_EXCHANGES);
     }
     signals_restore(mask);

@@ -29,8 +29,8 @@ uint64_t operations_age_ns(struct thread *thread, int64_t monotonic_ns);
  * `number`, below 256, stands for the name. */
 struct sfp_exchange *operations_exchange(struct thread *thread, node_id node, unsigned number,
                                          const char *name, int32_t peer);
-/* Says in the file that the process has loaded an MPI library. */
-void operations_note_library(const char *name, bool known);
+/* Says in the file that the process has loaded an MPI library whose calls are not counted. */
+void operations_note_unknown_mpi(const char *name);
 
 /* As in struct device_recorder. */
 struct sfp_device *operations_device(enum sfp_device_kind kind, uint32_t device, node_id node,

@@ -14,11 +14,16 @@ PACKAGES = ["cuda-version=12.4", "cuda-cupti-dev", "cuda-cudart-static", "cuda-n
 
 
 def find_toolkit():
-    """CUDA_HOME, or that of nvcc, or else one from conda-forge."""
-    if os.environ.get("CUDA_HOME"):
-        return Path(os.environ["CUDA_HOME"])
-    if shutil.which("nvcc"):
-        return Path(shutil.which("nvcc")).resolve().parents[1]
+    """One of the system's that has CUPTI, or else one from conda-forge."""
+    nvcc = shutil.which("nvcc")
+    beside_nvcc = nvcc and Path(nvcc).resolve().parents[1]
+    for toolkit in filter(None, [os.environ.get("CUDA_HOME"), beside_nvcc, "/usr/local/cuda"]):
+        if header_folder(Path(toolkit), "cupti.h") and Path(toolkit, "bin", "nvcc").exists():
+            return Path(toolkit)
+    return conda_toolkit()
+
+
+def conda_toolkit():
     prefix = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "sfprof", "cuda")
     done = prefix / ".packages"
     if not done.exists() or done.read_text() != " ".join(PACKAGES):
@@ -34,11 +39,8 @@ def find_toolkit():
 
 def header_folder(toolkit, name):
     parts = ["extras/CUPTI", "targets/x86_64-linux", "."]
-    found = [toolkit / part / "include" for part in parts]
-    found = [folder for folder in found if (folder / name).exists()]
-    if not found:
-        pytest.skip(f"the CUDA toolkit in {toolkit} has no {name}")
-    return found[0]
+    folders = (toolkit / part / "include" for part in parts)
+    return next((folder for folder in folders if (folder / name).exists()), None)
 
 
 def build_mocks(toolkit, folder):

@@ -169,6 +169,8 @@ void add_devices(struct account *account, const uint32_t *stack_of)
 {
     struct profile *profile = account->assembly->profile;
     const struct operations *operations = &account->image->operations;
+    if (operations->device_records.count == 0)
+        return;
     uint32_t first = profile->devices.count;
     struct found found = {0};
     bool lossy = false;

@@ -69,8 +69,8 @@ static struct dl_phdr_info library_file;
 static struct linkage library;
 static void *telltale;
 
-/* A library's number is that of its binary interface. Intel MPI, MVAPICH and Cray's share MPICH's
- * 12, and Open MPI has had 40 since its version 3. */
+/* Intel MPI, MVAPICH and Cray's share MPICH's binary interface, whose number is 12. A libmpi_abi
+ * has the handles of MPI 5, which are neither family's. */
 static const struct mpi_layout *recognise(void)
 {
     const char *number = text_find(library.soname, ".so.");

@@ -166,7 +166,7 @@ static struct pending expect_message(const struct call *call)
 {
     struct pending pending = {.receives = true};
     int source = (int)argument(call, MPI_SOURCE_RANK);
-    if (has(call, MPI_MESSAGE)) {
+    if (call->count) { /* a message that was probed */
         pending.peer = call->pending->peer;
         mpi_pending_remove(call->pending);
     } else {
@@ -206,7 +206,8 @@ static void count_transfer(struct call *call)
 
 static bool flag_is_set(const struct call *call)
 {
-    return !has(call, MPI_FLAG) || *(const int *)argument(call, MPI_FLAG);
+    const int *flag = (const int *)argument(call, MPI_FLAG);
+    return !flag || *flag;
 }
 
 static void count_probe(struct call *call)
@@ -269,10 +270,11 @@ static void complete(struct call *call, struct pending *pending, const uint8_t *
 static void count_completions(struct call *call)
 {
     const int *indices = (const int *)argument(call, MPI_INDICES);
-    int64_t done = !flag_is_set(call)           ? 0
-                   : has(call, MPI_INDEX_COUNT) ? *(const int *)argument(call, MPI_INDEX_COUNT)
-                   : indices                    ? 1
-                                                : (int64_t)call->count;
+    const int *index_count = (const int *)argument(call, MPI_INDEX_COUNT);
+    int64_t done = !flag_is_set(call) ? 0
+                   : index_count      ? *index_count
+                   : indices          ? 1
+                                      : (int64_t)call->count;
     for (int64_t i = 0; i < done; i++) {
         size_t index = indices ? indices[i] : i;
         if (index < call->count)
@@ -346,7 +348,7 @@ int mpi_call(unsigned number, mpi_word arguments[MPI_MOST_ARGUMENTS], const mpi_
 
     /* What is known of each request, and then a status for each if the program wants none. */
     enum { EACH_BYTES = sizeof(struct pending) + MOST_STATUS_BYTES };
-    uint64_t few[FEW_REQUESTS * EACH_BYTES / sizeof(uint64_t)];
+    uint64_t few[EACH_BYTES / sizeof(uint64_t) * FEW_REQUESTS];
     void *room = call.count <= FEW_REQUESTS ? few : malloc(call.count * EACH_BYTES);
     if (!room) {
         store_note_gap(SFP_GAP_CALLS);

@@ -131,6 +131,8 @@ static inline mpi_word mpi_handle(mpi_word word)
 
 static inline mpi_word mpi_handle_at(mpi_word array, size_t index)
 {
+    if (!array)
+        return 0;
     return mpi_library.layout->handle_bytes == sizeof(int) ? ((const uint32_t *)array)[index]
                                                            : ((const mpi_word *)array)[index];
 }

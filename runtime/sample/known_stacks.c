@@ -109,6 +109,7 @@ node_id current_node(struct thread *thread, const void *callee, uintptr_t hint)
 {
     struct registers registers;
     registers_capture(&registers);
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the assembly has set it */
     uintptr_t sp = registers.value[REGISTER_SP];
     size_t bucket = scramble(sp + scramble(hint)) % BUCKETS;
     const struct stack_cache *cache = thread->operations.stacks.cache;

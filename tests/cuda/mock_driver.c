@@ -170,7 +170,7 @@ static int succeed(void)
     return 0;
 }
 
-#define ALIAS(name, of) __typeof__(of) name __attribute__((alias(#of)))
+#define ALIAS(name, of) __typeof__(of)(name) __attribute__((alias(#of)))
 ALIAS(__cudaLaunchKernel, cudaLaunchKernel);
 ALIAS(__cudaRegisterFatBinaryEnd, succeed);
 ALIAS(__cudaUnregisterFatBinary, succeed);

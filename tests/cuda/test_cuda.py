@@ -1,5 +1,6 @@
 """Code from the real nvcc, on mocks of the driver and CUPTI; and on a GPU where there is one."""
 
+import functools
 import os
 import shutil
 import signal
@@ -18,6 +19,7 @@ class Mocked:
         self.sfprof = copy_of_sfprof(folder / "mocks", folder)
         self.launches = self.build(HERE / "launches.cu", "-O2")
 
+    @functools.lru_cache(maxsize=None)  # noqa: B019
     def build(self, source, level, *more):
         """With the mock as a library, unless `more` has its source."""
         program = self.folder / f"{source.stem}{level}{len(more)}"
@@ -75,7 +77,7 @@ STEPS = {(STEP, "forward"): (1500, 15_000_000), (STEP, "backward"): (1500, 30_00
 
 @pytest.mark.parametrize("level", ["-O2", "-O0"])
 def test_kernels_and_copies_go_under_the_function_that_asked(mocked, level):
-    program = mocked.launches if level == "-O2" else mocked.build(HERE / "launches.cu", level)
+    program = mocked.build(HERE / "launches.cu", level)
     result = mocked.profile("migration", program=program, MOCK_GAP="1000")
     assert result["warnings"] == []
     first, second = result["devices"]
@@ -203,8 +205,7 @@ def test_the_variable_is_set_only_where_it_is_free_and_the_library_is_built(mock
 
 @pytest.mark.parametrize("eager", [0, 1])
 def test_the_example_on_the_mock(mocked, eager):
-    model = mocked.folder / "model-O20"
-    model = model if model.exists() else mocked.build(ROOT / "examples/cuda/model.cu", "-O2")
+    model = mocked.build(ROOT / "examples/cuda/model.cu", "-O2")
     result = mocked.profile("n=256", "nt=300", f"eager={eager}", program=model)
     fd_kernel = "fd_kernel(int, float const*, float const*, float*)"
     assert kernels(result)[fd_kernel, "propagate"] == (300, 300 * 256 * 256)

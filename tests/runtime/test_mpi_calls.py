@@ -9,6 +9,9 @@ from runtime_checks import PROGRAMS
 
 from support.tools import RUNTIME, build, profile, record, report, run, sfprof
 
+# A rank that yields its core on a busy machine may get no sample as it waits.
+SPINNING = {"OMPI_MCA_mpi_yield_when_idle": "0"}
+
 
 def line_of(source, words):
     (number,) = (
@@ -40,7 +43,7 @@ class Job:
 
     def __init__(self, mpi, program, folder):
         self.mpi, self.folder = mpi, folder
-        record(*launcher(mpi, 3), program, folder=folder)
+        record(*launcher(mpi, 3), program, folder=folder, env=SPINNING)
         self.whole = report(folder)
         self.ranks = [report("--rank", rank, folder) for rank in range(3)]
 
@@ -93,6 +96,7 @@ def test_peers_are_world_ranks(job):
 def test_derived_types_and_null_peers(job):
     assert job.by_rank("derived_types", "Sendrecv") == [(1, 48, 0), (1, 48, 48), (1, 0, 48)]
     assert job.by_rank("derived_types", "Sendrecv", peers)[1] == {0: (0, 48), 2: (48, 0)}
+    assert job.by_rank("derived_types", "Sendrecv_replace", peers)[0] == {1: (24, 0), 2: (0, 24)}
 
 
 def test_persistent_requests(job):
@@ -111,7 +115,9 @@ def test_every_way_to_complete_a_request(job):
 
 def test_probes(job):
     found = {name: peers(call) for name, call in calls_in(job.ranks[2], "probes").items()}
-    assert found == {"Probe": {1: (0, 0)}, "Mprobe": {1: (0, 0)}, "Mrecv": {1: (0, 28)}}
+    sizes = {"Mrecv": 28, "Imrecv": 32}
+    sizes.update(dict.fromkeys(["Probe", "Mprobe", "Iprobe", "Improbe", "Wait"], 0))
+    assert found == {name: {1: (0, size)} for name, size in sizes.items()}
 
 
 # The bytes sent and received by each rank. The root is rank 1.
@@ -139,11 +145,13 @@ COLLECTIVES = {
 def test_collectives(job):
     found = {name: job.by_rank("collectives", name) for name in COLLECTIVES}
     assert found == {name: [(1, *each) for each in sizes] for name, sizes in COLLECTIVES.items()}
+    assert job.by_rank("neighbours", "Ineighbor_alltoallv") == [(1, None, None)] * 3
     if job.mpi == "mpich":
         assert job.by_rank("large_counts", "Allgatherv") == found["Allgatherv"]
 
 
-def test_threads(job):
+def test_threads_and_many_stacks(job):
+    assert job.by_rank("below_an_array", "Barrier") == [(12000, 0, 0)] * 3
     assert job.by_rank("talk_to_self", "Irecv", peers) == [{i: (0, 6000)} for i in range(3)]
     assert job.by_rank("talk_to_self", "Send") == [(1500, 6000, 0)] * 3
 
@@ -165,7 +173,8 @@ def test_a_rank_has_the_sum_of_its_calls(job):
 @pytest.mark.parametrize("binding", ["HEADER", "MODULE", "F08"])
 def test_fortran_counts_each_call_once_at_its_own_line(built, mpi, binding):
     flags = [f"-D{binding}", "-fallow-argument-mismatch"]
-    record(*launcher(mpi, 2), built("exchanges.F90", *flags, compiler=f"mpif90.{mpi}"))
+    program = built("exchanges.F90", *flags, compiler=f"mpif90.{mpi}")
+    record(*launcher(mpi, 2), program, env=SPINNING)
     result = report()
     expected = {
         "long": ("MPI_Send", 7, 280, 0),

@@ -10,11 +10,11 @@ enum { MOST_ROWS = 20, NAME_WIDTH = 40 };
 
 static struct figure bytes_if(bool known, uint64_t bytes)
 {
-    struct figure figure = {"?"};
-    if (known && bytes >= 1000)
-        return size_text(bytes);
-    if (known)
-        snprintf(figure.text, sizeof figure.text, bytes ? "%" PRIu64 "  B" : "", bytes);
+    if (!known || bytes >= 1000)
+        return known ? size_text(bytes) : (struct figure){"?"};
+    struct figure figure = {""};
+    if (bytes > 0)
+        snprintf(figure.text, sizeof figure.text, "%" PRIu64 "  B", bytes);
     return figure;
 }
 

@@ -29,9 +29,10 @@ int main(int argc, char **argv)
     pthread_t other;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
     early();
-    always();
-    usleep(200000);
-    always();
+    for (volatile int turn = 0; turn < 2; turn++) {
+        always();
+        usleep(turn ? 0 : 200000);
+    }
     moncontrol(0);
     always();
     moncontrol(1);

@@ -78,6 +78,7 @@ KEPT static void derived_types(void)
     MPI_Sendrecv(out, 2, column, rank < 2 ? rank + 1 : MPI_PROC_NULL, 3, in, 100, MPI_INT,
                  rank > 0 ? rank - 1 : MPI_PROC_NULL, 3, WORLD, &status);
     CHECK(rank == 0 || (status.MPI_SOURCE == rank - 1 && status.MPI_TAG == 3));
+    MPI_Sendrecv_replace(in, 1, column, (rank + 1) % 3, 5, MPI_ANY_SOURCE, 5, WORLD, IGNORE);
     MPI_Type_free(&column);
 }
 
@@ -137,13 +138,34 @@ KEPT static void cancelled(void)
 KEPT static void probes(void)
 {
     MPI_Message message;
-    if (rank == 1)
-        MPI_Send(out, 7, MPI_INT, 2, 20, WORLD);
+    MPI_Request request;
+    for (int count = 7; rank == 1 && count < 9; count++)
+        MPI_Send(out, count, MPI_INT, 2, 20, WORLD);
     if (rank != 2)
         return;
     MPI_Probe(MPI_ANY_SOURCE, 20, WORLD, IGNORE);
     MPI_Mprobe(MPI_ANY_SOURCE, 20, WORLD, &message, IGNORE);
     MPI_Mrecv(in, 100, MPI_INT, &message, IGNORE);
+    for (int found = 0; !found;)
+        MPI_Iprobe(1, 20, WORLD, &found, IGNORE);
+    for (int found = 0; !found;)
+        MPI_Improbe(MPI_ANY_SOURCE, 20, WORLD, &found, &message, IGNORE);
+    MPI_Imrecv(in, 100, MPI_INT, &message, &request);
+    MPI_Wait(&request, IGNORE);
+}
+
+/* Its tenth argument is passed on the stack. */
+KEPT static void neighbours(void)
+{
+    MPI_Comm circle;
+    MPI_Request request;
+    int size = 3, periodic = 1, counts[] = {1, 1}, starts[] = {0, 1}, own[] = {rank, rank};
+    MPI_Cart_create(WORLD, 1, &size, &periodic, 0, &circle);
+    MPI_Ineighbor_alltoallv(own, counts, starts, MPI_INT, in, counts, starts, MPI_INT, circle,
+                            &request);
+    MPI_Wait(&request, IGNORE);
+    CHECK(in[0] == (rank + 2) % 3 && in[1] == (rank + 1) % 3);
+    MPI_Comm_free(&circle);
 }
 
 /* Arguments that the standard says to ignore are not valid. */
@@ -211,6 +233,21 @@ KEPT static void ends_in_a_jump(void)
     MPI_Barrier(WORLD);
 }
 
+KEPT static void below_an_array(size_t size)
+{
+    volatile char room[size];
+    room[0] = 0;
+    MPI_Barrier(MPI_COMM_SELF);
+    (void)room[0];
+}
+
+/* More than the runtime remembers. */
+static void many_stacks(void)
+{
+    for (size_t i = 0; i < 12000; i++)
+        below_an_array(1 + 16 * (i % 6000));
+}
+
 static void *talk_to_self(void *tag)
 {
     MPI_Request request;
@@ -239,9 +276,10 @@ int main(int argc, char **argv)
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     MPI_Comm_rank(WORLD, &rank);
-    void (*const steps[])(void) = {late_sender,   ring,        subcommunicators, intercommunicator,
-                                   derived_types, persistent,  completions,      cancelled,
-                                   probes,        collectives, large_counts,     threads};
+    void (*const steps[])(void) = {late_sender,   ring,       subcommunicators, intercommunicator,
+                                   derived_types, persistent, completions,      cancelled,
+                                   probes,        neighbours, collectives,      large_counts,
+                                   many_stacks,   threads};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
         steps[i]();
     ends_in_a_jump();

@@ -6,8 +6,7 @@
 #ifndef SFPROF_MPI_CALLS_H
 #define SFPROF_MPI_CALLS_H
 
-/* A function's number is twice its row in `mpi_functions`, plus 1 for its form with large counts.
- */
+/* A function's number is twice its row in `mpi_functions`, plus 1 for its large-count form. */
 #define MPI_NUMBERS 176
 #define MPI_THUNK_BYTES 16
 #define MPI_MOST_ARGUMENTS 12

@@ -125,6 +125,7 @@ void add_findings(struct profile *profile)
         find_omp_imbalance,
         find_idle_threads,
         find_mpi_imbalance,
+        find_device_waste,
         find_short_processes,
         find_large_intermediates,
         find_pipe_bottleneck, /* it reads those before it */

@@ -233,6 +233,7 @@ enum sfp_mark {
     SFP_MARK_PROFILER = 4,  /* leaf: CPU time of the handler and the watcher */
     SFP_MARK_DENORMAL = 5,  /* leaf, under an instruction: CPU samples that met subnormals */
     SFP_MARK_SIGNAL = 6,    /* between an interrupted frame and the program's signal handler */
+    SFP_MARK_ASKED = 7,     /* between a stack that asked for work and that of the thread that did it */
 
     /* Leaves under a blocked stack, by what it waited for. */
     SFP_MARK_WAIT_SLEEP = 16,

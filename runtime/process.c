@@ -86,6 +86,8 @@ static bool begin_recording(void)
     store_header->period_ns = sampler_period_ns();
     totals_start(threads_paused());
     threads_start();
+    pool_start();
+    origins_start();
     heap_start();
     operations_start();
     process.program = modules_start(settings.kept_folder);
@@ -175,6 +177,11 @@ void process_start_child(void)
     if (process.pid && process.pid != SYS(getpid))
         *process.unforked = false;
     process_start();
+}
+
+bool process_is_started(void)
+{
+    return process.pid && *process.unforked;
 }
 
 bool process_is_recording(void)

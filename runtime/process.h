@@ -13,6 +13,8 @@ void process_start_child(void);
 
 /* Whether the caller is the process that is recording, and no vfork child of it. */
 bool process_is_recording(void);
+/* The same without a system call, so it is also true in a child of vfork. */
+bool process_is_started(void);
 
 /* The hook comes here with the calls that it could not count itself. */
 void process_count_call(uintptr_t from, uintptr_t to);

@@ -240,6 +240,24 @@ static void enter_code(struct stacks *stacks, struct stack *stack, struct code_s
     }
 }
 
+/* Another thread's frames follow. They go under the user's function that asked for the work, or
+ * under its call of a library; the calls that only pass the request on are left out. */
+static void enter_worker(const struct catalog *catalog, struct stack *stack)
+{
+    const struct profile *profile = catalog->profile;
+    uint32_t frame = stack->user == NONE ? NONE : stack->frame;
+    while (frame != stack->user && frame != NONE && profile->frames.items[frame].parent != stack->user)
+        frame = profile->frames.items[frame].parent;
+    if (frame == NONE || frame == stack->user ||
+        is_language_library(profile->functions.items[profile->frames.items[frame].function].module)) {
+        frame = stack->user;
+        stack->outer_call = NONE;
+    }
+    stack->own = stack->frame = frame;
+    stack->zone = ZONE_STARTUP;
+    stack->region = NONE;
+}
+
 static void enter_mark(struct catalog *catalog, struct stack *stack, struct address mark)
 {
     if (is_wait_mark(mark))
@@ -251,6 +269,10 @@ static void enter_mark(struct catalog *catalog, struct stack *stack, struct addr
     stack->leaf = mark;
     stack->wrapped.module = NONE;
     stack->waiting = false;
+    if (mark.offset == SFP_MARK_ASKED) {
+        enter_worker(catalog, stack);
+        return;
+    }
     if (mark.offset == SFP_MARK_UNSAMPLED || mark.offset == SFP_MARK_PROFILER) {
         own_as(catalog, stack,
                catalog_mark(catalog,

@@ -14,6 +14,8 @@ enum stretch {
 static enum stretch extend(const struct recording *recording, enum stretch above,
                            struct address address)
 {
+    if (address.module == NONE && address.offset == SFP_MARK_ASKED)
+        return BEFORE_CODE;
     if (address.module == NONE)
         return address.offset == SFP_MARK_CUT || address.offset == SFP_MARK_UNKNOWN ? AT_WORK
                                                                                     : above;

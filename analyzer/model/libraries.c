@@ -44,6 +44,12 @@ bool is_glibc(const char *name)
     return starts_with_any(name, names) || is_loader(name) || is_libm(name);
 }
 
+bool is_language_library(const char *name)
+{
+    static const char *const stems[] = {"libstdc++", "libc++", NULL};
+    return is_glibc(name) || has_stem(name, stems);
+}
+
 bool is_openmp_runtime(const char *name)
 {
     static const char *const stems[] = {"libgomp", "libgomp-plugin-*", "libomp", "libiomp5", NULL};

@@ -6,6 +6,7 @@
 
 /* Whether a library, by its base name, is part of... */
 bool is_glibc(const char *name);
+bool is_language_library(const char *name); /* glibc, or that of C++ */
 bool is_loader(const char *name);
 bool is_libm(const char *name);
 bool is_openmp_runtime(const char *name);

@@ -1,16 +1,10 @@
-/* Tells OpenMP's workers which region they are in: see sample/region.h.
- *
- * These symbols have only their libraries' versions, and not as the default. So
- * the loader binds calls to them, but the linker, dlsym and tests of weak symbols
- * do not see them. */
+/* Tells OpenMP's workers which region and task they are in: see sample/region.h. */
 #include "gmon/bodies.h"
 #include "interpose/next.h"
 #include "process.h"
 #include "sample/team.h"
 
 #include <stdarg.h>
-
-#define STAND_IN(name, version) __asm__(".symver stand_in_" #name ", " #name "@" version)
 
 /* A function of the OpenMP library. A process may hold several such libraries,
  * each seen only by the plug-in that brought it. */
@@ -179,3 +173,32 @@ EXPORT void stand_in___kmpc_fork_call(void *location, int count, void *body, ...
     close_region(&work);
 }
 STAND_IN(__kmpc_fork_call, "VERSION");
+
+/* Both take a body, and up to ten words that we pass on unread. */
+typedef void gomp_task_function(void *body, long, long, long, long, long, long, long, long, long,
+                                long);
+
+#define GOMP_TASK_STAND_IN(name, version)                                                          \
+    EXPORT void stand_in_##name(void *body, long a, long b, long c, long d, long e, long f,        \
+                                long g, long h, long i, long j)                                    \
+    {                                                                                              \
+        static struct binding binding;                                                             \
+        gomp_task_function *function = bind(&binding, #name, body);                                \
+        function(process_start() ? origins_wrap(body) : body, a, b, c, d, e, f, g, h, i, j);       \
+    }                                                                                              \
+    STAND_IN(name, version)
+
+GOMP_TASK_STAND_IN(GOMP_task, "GOMP_2.0");
+GOMP_TASK_STAND_IN(GOMP_taskloop, "GOMP_4.5");
+GOMP_TASK_STAND_IN(GOMP_taskloop_ull, "GOMP_4.5");
+
+EXPORT void *stand_in___kmpc_omp_task_alloc(void *location, int id, int flags, size_t task_size,
+                                            size_t shared_size, void *body)
+{
+    static struct binding binding;
+    __typeof__(stand_in___kmpc_omp_task_alloc) *function =
+        bind(&binding, "__kmpc_omp_task_alloc", body);
+    return function(location, id, flags, task_size, shared_size,
+                    process_start() ? origins_wrap(body) : body);
+}
+STAND_IN(__kmpc_omp_task_alloc, "VERSION");

@@ -73,6 +73,7 @@ static struct thread *reserve(const pthread_attr_t *attributes, void *routine, v
         thread->routine = routine;
         thread->argument = argument;
         thread->stack_size = stack_size(attributes);
+        pool_note_creation(thread);
     }
     return thread;
 }

@@ -112,6 +112,14 @@ struct module *module_known_at(uintptr_t address)
     return module;
 }
 
+struct module *module_numbered(uint32_t number)
+{
+    struct module *module = LOAD(modules.present);
+    while (module && module->number != number)
+        module = LOAD(module->next_present);
+    return module;
+}
+
 struct module *module_at(uintptr_t address)
 {
     bool unloading = LOAD(modules.unloading);

@@ -32,6 +32,8 @@ const struct module *modules_start(const char *kept_folder);
 struct module *module_at(uintptr_t address);
 /* The same among those met so far. It takes no lock, so signals may be open. */
 struct module *module_known_at(uintptr_t address);
+/* The module with a number, if it is still loaded; or NULL. */
+struct module *module_numbered(uint32_t number);
 
 /* Numbers the user's libraries, at its first call. One that only passes calls on, by jumps, is
  * otherwise never met. */

@@ -7,6 +7,16 @@ static struct sfp_node *node_at(node_id node)
     return store_at(node * UINT64_C(8));
 }
 
+uint64_t node_address(node_id node)
+{
+    return node_at(node)->address;
+}
+
+node_id node_parent(node_id node)
+{
+    return node_at(node)->parent;
+}
+
 /* A key stands for a parent and an address. Where two pairs share one, the later takes the next. */
 static node_id find_child(struct tree *tree, node_id parent, uint64_t address)
 {

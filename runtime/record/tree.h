@@ -25,6 +25,10 @@ struct period {
 /* The node of a stack, whose innermost address is first. 0 if there is no room. */
 node_id tree_node(struct tree *tree, const uint64_t *addresses, size_t depth);
 
+/* Any thread may ask these, of any tree. A parent has a smaller id than its child. */
+uint64_t node_address(node_id node);
+node_id node_parent(node_id node);
+
 /* Records a sample. `count` is how many times the stack was seen. With no node, they are lost. */
 void tree_add(struct tree *tree, node_id node, enum sfp_metric metric, int64_t value,
               uint32_t count, struct period period);

@@ -30,10 +30,25 @@ static bool runs_task(const struct stack *stack, size_t depth, uint32_t library)
     return callee && callee != libc;
 }
 
-void region_join(struct stack *stack, struct unwinder *unwinder, struct membership membership)
+/* Returns true if the thread is in a task, whose origin has completed the stack. */
+static bool unwind_thread(struct stack *stack, struct unwinder *unwinder,
+                          const struct registers *registers, bool interrupted,
+                          const struct membership *membership)
 {
+    node_id origin = origin_node(membership->task);
+    bool in_task = stack_unwind(stack, unwinder, registers, interrupted,
+                                origin ? membership->task_frame : NULL);
+    if (in_task)
+        stack_continue(stack, origin);
+    return in_task;
+}
+
+void region_unwind(struct stack *stack, struct unwinder *unwinder, const struct registers *registers,
+                   bool interrupted, struct membership membership)
+{
+    bool whole = unwind_thread(stack, unwinder, registers, interrupted, &membership);
     struct region region;
-    for (int i = 0; i < MOST_NESTED && membership.region && !stack->cut; i++) {
+    for (int i = 0; i < MOST_NESTED && membership.region && !whole && !stack->cut; i++) {
         if (!read_open(unwinder, membership, &region))
             return;
         const struct module *library = module_at(region.library);
@@ -41,7 +56,7 @@ void region_join(struct stack *stack, struct unwinder *unwinder, struct membersh
         if (!depth || !(membership.in_body || runs_task(stack, depth, library->number)))
             return;
         stack->depth = depth;
-        stack_unwind(stack, unwinder, &region.opener, true);
+        whole = unwind_thread(stack, unwinder, &region.opener, true, &region.outer);
         /* Seen from the watcher, the region may have closed meanwhile. */
         if (!read_open(unwinder, membership, &region)) {
             stack->depth = depth;

@@ -1,7 +1,9 @@
-/* Continues an OpenMP worker's stack into the thread that opened its region. */
+/* Continues the stack of an OpenMP worker into the thread that opened its region, and that of a task
+ * into the stack that made it. */
 #ifndef SFPROF_REGION_H
 #define SFPROF_REGION_H
 
+#include "sample/origins.h"
 #include "unwind/stack.h"
 
 /* The last region that a thread worked in. It may have closed since, so others
@@ -10,6 +12,8 @@ struct membership {
     const struct region *region;
     uint64_t serial;
     bool in_body;
+    const struct origin *task; /* of the innermost that it is running, or NULL */
+    const void *task_frame;    /* a variable of the function that runs it */
 };
 
 /* Lies on the opener's stack, which stays as it is until the region closes. */
@@ -20,8 +24,9 @@ struct region {
     uintptr_t library;       /* an address in the OpenMP library */
 };
 
-/* Replaces the frames that started the worker by the opener's stack, if the
- * worker is doing the region's work: its body, or a task. */
-void region_join(struct stack *stack, struct unwinder *unwinder, struct membership membership);
+/* Adds a thread's frames from `registers` outwards. If it is doing a region's work, the frames that
+ * started it are replaced by those that asked for that work. */
+void region_unwind(struct stack *stack, struct unwinder *unwinder, const struct registers *registers,
+                   bool interrupted, struct membership membership);
 
 #endif

@@ -28,7 +28,9 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
     registers_from_context(&registers, context);
     bool subnormal = context_has_subnormals(&thread->unwinder.peeker, context);
     stack_start(&thread->stack, subnormal ? SFP_MARK_DENORMAL : 0);
-    thread_charge(thread, thread_unwind(thread, &registers), start_ns, 1);
+    node_id node = thread_unwind(thread, &registers);
+    thread_charge(thread, node, start_ns, 1);
+    pool_note_sample(thread, node);
     snapshots_offer(&thread->snapshots, thread->cpu.owner, context);
     if (thread->samples++ % 16 == 0) {
         totals_refresh_if_stale(); /* in case there is no watcher */

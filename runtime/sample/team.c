@@ -32,6 +32,8 @@ void team_open(struct team *team, uintptr_t body)
 
 int64_t team_enter(const struct team *team)
 {
+    if (team->weight && this_thread)
+        this_thread->made_task = false;
     return team->weight ? clock_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
 }
 
@@ -40,6 +42,8 @@ void team_leave(struct team *team, int64_t start_ns)
     if (!team->weight)
         return;
     int64_t ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns, longest = LOAD(team->longest_ns);
+    if (this_thread && this_thread->made_task)
+        STORE(team->has_tasks, true);
     ADD(team->threads, 1);
     ADD(team->work_ns, ns);
     while (ns > longest && !__atomic_compare_exchange_n(&team->longest_ns, &longest, ns, false,
@@ -58,8 +62,7 @@ static void record(struct thread *thread, const struct team *team, uintptr_t bod
         const struct module *module = module_at(inner[i]);
         if (!module)
             return;
-        stack->addresses[stack->depth++] =
-            SFP_ADDRESS(module->number, inner[i] - module->placement.bias);
+        stack_push(stack, SFP_ADDRESS(module->number, inner[i] - module->placement.bias), 0);
     }
     struct registers registers;
     registers_capture(&registers);
@@ -80,6 +83,8 @@ void team_close(struct team *team, uintptr_t body, uintptr_t library)
     if (!team->weight)
         return;
     pace_of(body)->weight = smaller(TIMED_EVERY_NS / (team->longest_ns + 1), MOST_WEIGHT);
+    if (team->has_tasks)
+        return;
     uint64_t mask = signals_block();
     record(thread, team, body, library);
     signals_restore(mask);

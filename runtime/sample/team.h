@@ -11,6 +11,7 @@ struct team {
     int64_t threads;
     int64_t work_ns;
     int64_t longest_ns;
+    bool has_tasks; /* which may run after the body, where no clock sees them */
 };
 
 /* These two are called by the opener. `library` is an address in the OpenMP library. */

@@ -75,6 +75,8 @@ struct thread *thread_reserve(void)
         STORE(thread->state, THREAD_RESERVED);
         thread->adopted = false;
         thread->routine = NULL;
+        thread->service = (struct service){0};
+        traces_forget(&thread->traces);
         thread->begin_cpu_ns = thread->begin_queued_ns = 0;
         thread->begin_wall_ns = clock_ns(CLOCK_MONOTONIC);
     }
@@ -128,8 +130,8 @@ node_id thread_unwind(struct thread *thread, const struct registers *registers)
     uintptr_t sp = registers->value[REGISTER_SP];
     thread->unwinder.peeker.stack =
         (struct span){sp, span_holds(thread->own_stack, sp) ? thread->own_stack.end : 0};
-    stack_unwind(stack, &thread->unwinder, registers, true);
-    region_join(stack, &thread->unwinder, thread->membership);
+    region_unwind(stack, &thread->unwinder, registers, true, thread->membership);
+    pool_join(thread);
     if (thread->in_runtime)
         stack_start(stack, SFP_MARK_PROFILER);
     return tree_node(&thread->cpu, stack->addresses, stack->depth);
@@ -160,12 +162,14 @@ void thread_charge_tail(void)
     int64_t now = threads_paused() ? thread->paused_ns : clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (now - thread->charged_ns > LONGEST_TAIL_NS && thread->timer >= 0)
         store_note_gap(SFP_GAP_SIGNAL);
-    uint64_t addresses[2] = {SFP_MARK_UNSAMPLED};
+    struct stack *stack = &thread->stack;
+    stack_start(stack, SFP_MARK_UNSAMPLED);
     uintptr_t routine = (uintptr_t)thread->routine;
     const struct module *module = routine ? module_at(routine) : NULL;
     if (module)
-        addresses[1] = SFP_ADDRESS(module->number, routine - module->placement.bias);
-    thread_charge(thread, tree_node(&thread->cpu, addresses, module ? 2 : 1), now, 0);
+        stack_push(stack, SFP_ADDRESS(module->number, routine - module->placement.bias), 0);
+    pool_join(thread);
+    thread_charge(thread, tree_node(&thread->cpu, stack->addresses, stack->depth), now, 0);
 }
 
 void thread_end(void)

@@ -6,6 +6,7 @@
 #include "record/snapshots.h"
 #include "record/tree.h"
 #include "sample/operations.h"
+#include "sample/pool.h"
 #include "sample/region.h"
 #include "sample/signal_stack.h"
 
@@ -60,9 +61,12 @@ struct thread {
     int64_t charged_system_ns;
     int64_t charged_faults;
     int open_regions;
+    bool made_task;
     bool in_runtime; /* inside libc, on our own behalf */
     struct signal_stack signal_stack;
     struct membership membership;
+    struct traces traces;
+    struct service service;
     struct snapshots snapshots;
     struct thread_operations operations;
     struct arcs arcs;

@@ -132,8 +132,7 @@ static node_id find_node(struct thread *thread, struct unwinder *unwinder,
 {
     static struct stack stack;
     stack_start(&stack, wait_mark(thread->tid, blocked));
-    stack_unwind(&stack, unwinder, &blocked->registers, blocked->call < 0);
-    region_join(&stack, unwinder, thread->membership);
+    region_unwind(&stack, unwinder, &blocked->registers, blocked->call < 0, thread->membership);
     bool ran = clock_ns(thread_clock(thread->tid)) != cpu_ns;
     if ((ran && stack.cut) || !is_believed(&thread->watch, &blocked->registers, &stack, ran))
         return 0;

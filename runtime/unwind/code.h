@@ -20,4 +20,7 @@ size_t code_frame_size(struct peeker *peeker, uintptr_t function, uintptr_t pc, 
  * amount that varies: for alloca, or to align it. */
 bool code_frame_varies(struct peeker *peeker, uintptr_t function, uintptr_t pc);
 
+/* Whether the code at `pc` is the way out of a PLT stub, which has pushed nothing. */
+bool code_is_stub(struct peeker *peeker, uintptr_t pc);
+
 #endif

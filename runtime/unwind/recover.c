@@ -16,6 +16,10 @@
 /* Outside main, or a thread's routine, there are at most this many more. */
 #define START_FRAMES 2
 
+/* Of a function with no unwind data. */
+#define SMALL_FRAME_WORDS 64
+#define LARGEST_FRAME_BYTES (8 << 20)
+
 #define WORD sizeof(uintptr_t)
 
 enum match { MATCH_NO, MATCH_MAYBE, MATCH_YES };
@@ -73,6 +77,9 @@ static struct trial try_unwinding(const struct search *search, const struct fram
 static bool is_likely_caller(const struct search *search, const struct frame *caller,
                              struct trial trial)
 {
+    /* Assembly hides where it saved the frame pointer, which a function further out may need. */
+    if (trial.end == STEP_NEEDS_REGISTER)
+        return !search->frame.rule.function && caller->module == search->frame.module;
     return trial.end == STEP_OUTERMOST &&
            (caller->module == search->frame.module || trial.steps <= START_FRAMES ||
             caller->module->placement.is_loader ||
@@ -159,6 +166,29 @@ static bool may_be_code(uintptr_t word, uintptr_t slot)
     return !span_holds((struct span){slot - NEAR, slot + NEAR}, word) || module_known_at(word);
 }
 
+/* Assembly that makes itself a large or aligned frame keeps the old stack pointer in a register
+ * that calls preserve. The frame is full of stale calls, so the search starts again above it. */
+static bool accept_above_saved_top(struct search search, struct frame *caller)
+{
+    static const uint8_t numbers[] = {PRESERVED_REGISTERS};
+    const struct registers *registers = &search.frame.registers;
+    uintptr_t sp = registers->value[REGISTER_SP], top = UINTPTR_MAX, word;
+    for (size_t i = 0; i < PRESERVED_COUNT; i++) {
+        uintptr_t value = registers->value[numbers[i]];
+        if (registers_know(registers, numbers[i]) && value >= sp + SMALL_FRAME_WORDS * WORD &&
+            value - sp < LARGEST_FRAME_BYTES && value % WORD == 0 && value < top)
+            top = value;
+    }
+    search.doubt = false;
+    for (size_t i = 0; top != UINTPTR_MAX && i < SMALL_FRAME_WORDS && !search.doubt; i++) {
+        uintptr_t slot = top + i * WORD;
+        if (peek_word(&search.unwinder->peeker, slot, &word) && may_be_code(word, slot) &&
+            accept(&search, slot, false, caller))
+            return true;
+    }
+    return false;
+}
+
 bool frame_recover(struct unwinder *unwinder, const struct frame *frame, enum step failure,
                    struct frame *caller)
 {
@@ -179,6 +209,9 @@ bool frame_recover(struct unwinder *unwinder, const struct frame *frame, enum st
     for (uintptr_t slot = first; slot < first + MOST_WORDS * WORD; slot += WORD) {
         if (peeker->loads > most_loads || !peek_word(peeker, slot, &word))
             break;
+        if (!framed && slot == first + SMALL_FRAME_WORDS * WORD &&
+            accept_above_saved_top(search, caller))
+            return true;
         if (!may_be_code(word, slot))
             continue;
         if (realigned ? accept_realigned(&search, frame, slot, caller)

@@ -7,6 +7,7 @@
 void stack_start(struct stack *stack, enum sfp_mark leaf)
 {
     stack->addresses[0] = leaf;
+    stack->pointers[0] = 0;
     stack->depth = leaf != 0;
     stack->cut = false;
 }
@@ -19,8 +20,14 @@ static bool has_since(const struct stack *stack, size_t first, uint64_t address)
     return false;
 }
 
-void stack_unwind(struct stack *stack, struct unwinder *unwinder, const struct registers *registers,
-                  bool interrupted)
+static void cut(struct stack *stack)
+{
+    stack_push(stack, SFP_MARK_CUT, 0);
+    stack->cut = true;
+}
+
+bool stack_unwind(struct stack *stack, struct unwinder *unwinder, const struct registers *registers,
+                  bool interrupted, const void *limit)
 {
     struct frame frames[2] = {{.registers = *registers, .interrupted = interrupted}};
     peeker_forget(&unwinder->peeker);
@@ -31,20 +38,32 @@ void stack_unwind(struct stack *stack, struct unwinder *unwinder, const struct r
         const struct frame *frame = &frames[i % 2];
         struct frame *caller = &frames[(i + 1) % 2];
         uint64_t address = frame->rule.signal_frame ? SFP_MARK_SIGNAL : frame->address;
+        uintptr_t sp = frame->registers.value[REGISTER_SP];
         if (!has_since(stack, run, address) &&
             frame->rule.function != (uintptr_t)machine_finish_call)
-            stack->addresses[stack->depth++] = address;
+            stack_push(stack, address, sp);
         enum step step = frame_step(unwinder, frame, caller);
         if (step == STEP_OUTERMOST)
-            return;
+            return false;
         if (step == STEP_TAKEN && !caller->module && !caller->interrupted)
             step = STEP_LOST;
         if (step != STEP_TAKEN &&
             (recoveries++ == MOST_RECOVERIES || !frame_recover(unwinder, frame, step, caller)))
             break;
+        if (!frame->rule.signal_frame &&
+            span_holds((struct span){sp, caller->registers.value[REGISTER_SP]}, (uintptr_t)limit))
+            return true;
         if (caller->rule.function != frame->rule.function)
             run = stack->depth;
     }
-    stack->addresses[stack->depth++] = SFP_MARK_CUT;
-    stack->cut = true;
+    cut(stack);
+    return false;
+}
+
+void stack_continue(struct stack *stack, node_id node)
+{
+    for (; node && stack->depth < MOST_FRAMES; node = node_parent(node))
+        stack_push(stack, node_address(node), 0);
+    if (node)
+        cut(stack);
 }

@@ -2,6 +2,7 @@
 #ifndef SFPROF_STACK_H
 #define SFPROF_STACK_H
 
+#include "record/tree.h"
 #include "unwind/step.h"
 
 #define MOST_FRAMES 512
@@ -11,14 +12,25 @@ struct stack {
     size_t depth;
     bool cut; /* its last address is then SFP_MARK_CUT */
     uint64_t addresses[MOST_FRAMES + 1];
+    uintptr_t pointers[MOST_FRAMES + 1]; /* each frame's stack pointer, or 0 */
 };
 
 /* Empties a stack, and gives it a mark as its leaf unless that is 0. */
 void stack_start(struct stack *stack, enum sfp_mark leaf);
 
+static inline void stack_push(struct stack *stack, uint64_t address, uintptr_t pointer)
+{
+    stack->addresses[stack->depth] = address;
+    stack->pointers[stack->depth++] = pointer;
+}
+
 /* Adds the frames from `registers` outwards. Within a run of frames of one
- * function, each address is kept once: deep recursion stays small. */
-void stack_unwind(struct stack *stack, struct unwinder *unwinder, const struct registers *registers,
-                  bool interrupted);
+ * function, each address is kept once: deep recursion stays small. Returns true if it stopped at
+ * the frame that holds the variable `limit`, which may be NULL. */
+bool stack_unwind(struct stack *stack, struct unwinder *unwinder, const struct registers *registers,
+                  bool interrupted, const void *limit);
+
+/* Adds the frames of a stack that was recorded before. */
+void stack_continue(struct stack *stack, node_id node);
 
 #endif

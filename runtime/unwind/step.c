@@ -44,6 +44,11 @@ void frame_locate(struct unwinder *unwinder, struct frame *frame)
     frame->address = SFP_ADDRESS(module->number, inside - module->placement.bias);
     frame->rule = *find_rule(unwinder, frame, inside);
     struct place *cfa = &frame->rule.row.cfa;
+    /* lld and mold give their stubs no unwind data. */
+    if (!frame->rule.function && frame->interrupted && code_is_stub(&unwinder->peeker, pc))
+        frame->rule.row = (struct row){
+            .cfa = {sizeof pc, 0, PLACE_VALUE, REGISTER_SP},
+            .saved[PRESERVED_COUNT - 1] = {-(int)sizeof pc, 0, PLACE_MEMORY, BASE_CFA}};
     if (cfa->kind == PLACE_VALUE && cfa->base == REGISTER_SP && cfa->offset == sizeof pc)
         cfa->offset += code_undeclared_push(&unwinder->peeker, frame->rule.function, pc);
 }
@@ -103,4 +108,17 @@ enum step frame_step(struct unwinder *unwinder, const struct frame *frame, struc
     if (cfa < lowest && !frame->rule.signal_frame)
         return STEP_LOST;
     return frame_step_from(unwinder, frame, cfa, caller);
+}
+
+uint64_t function_around(struct unwinder *unwinder, uint64_t address)
+{
+    const struct module *module = module_numbered(SFP_MODULE_OF(address));
+    if (!module)
+        return 0;
+    struct frame frame = {.interrupted = true};
+    registers_set(&frame.registers, REGISTER_PC, SFP_OFFSET_OF(address) + module->placement.bias);
+    frame_locate(unwinder, &frame);
+    return frame.module == module && frame.rule.function
+               ? SFP_ADDRESS(module->number, frame.rule.function - module->placement.bias)
+               : 0;
 }

@@ -46,4 +46,7 @@ enum step frame_step_from(struct unwinder *unwinder, const struct frame *frame, 
 bool frame_recover(struct unwinder *unwinder, const struct frame *frame, enum step failure,
                    struct frame *caller);
 
+/* The start of the function that holds an address, both as a node has them; or 0. */
+uint64_t function_around(struct unwinder *unwinder, uint64_t address);
+
 #endif

@@ -25,13 +25,24 @@ static uintptr_t relative(struct peeker *peeker, uintptr_t end)
     return end + displacement;
 }
 
+/* The word through which a PLT stub jumps, or 0 if the code is no stub. */
+static uintptr_t stub_slot(struct peeker *peeker, uintptr_t at)
+{
+    skip_endbr(peeker, &at);
+    if (skip(peeker, &at, 0xbb41, 2)) /* mold's start with mov $index, %r11d */
+        at += 4;
+    skip(peeker, &at, 0xf2, 1); /* bnd */
+    return skip(peeker, &at, GROUP_5 | JUMP_RELATIVE << 8, 2) ? relative(peeker, at + 4) : 0;
+}
+
+bool code_is_stub(struct peeker *peeker, uintptr_t pc)
+{
+    return stub_slot(peeker, pc);
+}
+
 static uintptr_t through_plt(struct peeker *peeker, uintptr_t target)
 {
-    uintptr_t at = target;
-    skip_endbr(peeker, &at);
-    skip(peeker, &at, 0xf2, 1); /* bnd */
-    if (skip(peeker, &at, GROUP_5 | JUMP_RELATIVE << 8, 2))
-        peek_word(peeker, relative(peeker, at + 4), &target);
+    peek_word(peeker, stub_slot(peeker, target), &target);
     return target;
 }
 

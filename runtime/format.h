@@ -87,6 +87,7 @@ enum sfp_chunk_kind {
     SFP_CHUNK_SNAPSHOTS = 10,
     SFP_CHUNK_EXCHANGES = 11, /* these two are laid out in format_operations.h */
     SFP_CHUNK_DEVICE = 12,
+    SFP_CHUNK_CHILD = 13,
     SFP_CHUNK_KINDS
 };
 
@@ -215,6 +216,20 @@ struct sfp_snapshot {
     uint64_t age_ns;  /* since `start_ns` */
     /* In DWARF's order. One that is too large for an address may hold the user's data, and is 0. */
     int64_t registers[16];
+};
+
+enum sfp_child_flag {
+    SFP_CHILD_UNPRELOADED = 1 << 0, /* its environment lacked the runtime, or its folder */
+};
+
+/* A CHILD chunk is this struct and then the NUL-terminated base name of a program. It tells of a
+ * child that was waited for; or, with the process's own pid and no time, of an exec that was tried.
+ * A child of fork has its own file, and here no name, flags or start. */
+struct sfp_child {
+    uint32_t pid;      /* 0 for the shell of system or popen, whose name is its command's */
+    uint32_t flags;    /* enum sfp_child_flag */
+    uint64_t start_ns; /* since the header's */
+    uint64_t cpu_ns;   /* with that of all that it waited for */
 };
 
 /* A node's address is a module's number above a link-time address. That lies

@@ -4,6 +4,7 @@
 #include "fatal.h"
 #include "gmon/output.h"
 #include "memory/heap.h"
+#include "record/children.h"
 #include "record/facts.h"
 #include "record/store.h"
 #include "record/totals.h"
@@ -88,6 +89,7 @@ static bool begin_recording(void)
     threads_start();
     pool_start();
     origins_start();
+    children_start();
     heap_start();
     operations_start();
     process.program = modules_start(settings.kept_folder);
@@ -122,6 +124,7 @@ static bool start_first(void)
         return false;
     *process.unforked = true;
     facts_init();
+    children_init();
     if (!begin_recording())
         return false;
     for (size_t i = 0; i < COUNT_OF(early_arcs) && early_arcs[i].to; i++)

@@ -298,6 +298,7 @@ void lineage_init(struct lineage *lineage, struct recording *recording,
     find_runs(recording, lineage->ancestry);
     add_children(recording, lineage->ancestry);
     add_remainders(lineage, recording);
+    find_escapes(lineage, recording);
 
     AUTO_FREE const char **outdated_by = allocate(recording->images.count, sizeof *outdated_by);
     find_outdated(recording, lineage->ancestry, outdated_by);
@@ -310,5 +311,6 @@ void lineage_deinit(struct lineage *lineage)
 {
     free(lineage->ancestry);
     free(lineage->unrecorded);
+    VEC_FREE(lineage->escapes);
     VEC_FREE(lineage->parked);
 }

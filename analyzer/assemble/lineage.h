@@ -2,6 +2,7 @@
 #ifndef SFPROF_ASSEMBLE_LINEAGE_H
 #define SFPROF_ASSEMBLE_LINEAGE_H
 
+#include "assemble/escapes.h"
 #include "assemble/selection.h"
 #include "model/profile.h"
 
@@ -29,6 +30,7 @@ struct lineage {
     bool whole_runs;    /* no run lost processes or threads to the selection, other than by time */
     uint64_t origin_ns; /* when the recording's first run began */
     double *unrecorded; /* by record: the CPU time that the kernel charged beyond its processes */
+    VEC(struct escape) escapes; /* their time is part of that */
     VEC(bool) parked;   /* by thread: it was never sampled, and was blocked for most of its life */
 };
 

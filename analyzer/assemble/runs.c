@@ -17,6 +17,49 @@ static void extend(struct extent *extent, double start, double length)
     extent->begun = true;
 }
 
+/* A program that escaped is worth a warning from this much CPU time on. */
+#define ESCAPE_SECONDS 0.01
+
+/* The part of a record's time that is selected. `owner` takes it. */
+static void add_to_record(struct assembly *assembly, uint32_t index, const struct process *owner,
+                          uint32_t mark, double time)
+{
+    struct process unranked = *owner;
+    unranked.rank = -1;
+    const struct record *record = &assembly->recording->records.items[index];
+    struct span whole = lineage_span(assembly->lineage, record->start_ns, record->wall_ns);
+    add_stackless(assembly, &unranked, mark, selected_share(assembly->selection, whole) * time);
+}
+
+/* One warning for each program, over all records. */
+static void warn_of_escapes(struct profile *profile, const struct escape *escapes, uint32_t count)
+{
+    struct map index = {0};
+    VEC(struct escape) sums = {0};
+    for (const struct escape *escape = escapes; escape < escapes + count; escape++) {
+        uint32_t *slot = map_slot(&index, (uintptr_t)escape->name, escape->unpreloaded);
+        if (*slot == NONE) {
+            *slot = sums.count;
+            *VEC_PUSH(sums) = (struct escape){NONE, escape->name, escape->unpreloaded, true, 0};
+        }
+        sums.items[*slot].timed &= escape->timed;
+        sums.items[*slot].cpu_seconds += escape->cpu_seconds;
+    }
+    VEC_EACH (sum, sums) {
+        const char *cause = sum->unpreloaded
+                                ? "its environment had lost sfprof's LD_PRELOAD or " SFP_ENV_FOLDER
+                                  "; have whatever starts it pass them on"
+                                : "it is static, set-user-ID, 32-bit or built on musl";
+        if (sum->cpu_seconds >= ESCAPE_SECONDS)
+            profile_warn(profile, "%s was not recorded, and its %.2f s of CPU time%s are " MARK_UNRECORDED ": %s",
+                         sum->name, sum->cpu_seconds, sum->timed ? "" : " or more", cause);
+        else if (!sum->timed)
+            profile_warn(profile, "%s was not recorded, and its time is not known: %s", sum->name, cause);
+    }
+    VEC_FREE(sums);
+    map_deinit(&index);
+}
+
 /* The kernel also charges for exits, and for programs that the runtime cannot enter. */
 static void add_unrecorded(struct assembly *assembly)
 {
@@ -31,17 +74,24 @@ static void add_unrecorded(struct assembly *assembly)
         if (!busiest[record] || process->cpu_seconds > busiest[record]->cpu_seconds)
             busiest[record] = process;
     }
-    for (uint32_t i = 0; i < recording->records.count; i++) {
-        if (busiest[i] == NULL)
+    struct catalog *catalog = &assembly->catalog;
+    AUTO_FREE double *named = allocate(recording->records.count, sizeof *named);
+    VEC(struct escape) selected = {0};
+    VEC_EACH (escape, assembly->lineage->escapes) {
+        uint32_t record = escape->record;
+        if (busiest[record] == NULL)
             continue;
-        struct process owner = *busiest[i];
-        owner.rank = -1;
-        const struct record *record = &recording->records.items[i];
-        struct span whole = lineage_span(assembly->lineage, record->start_ns, record->wall_ns);
-        add_stackless(assembly, &owner, MARK_UNRECORDED,
-                      selected_share(assembly->selection, whole) *
-                          assembly->lineage->unrecorded[i]);
+        *VEC_PUSH(selected) = *escape;
+        named[record] += escape->cpu_seconds;
+        add_to_record(assembly, record, busiest[record],
+                      catalog_mark_in(catalog, MARK_UNRECORDED, escape->name), escape->cpu_seconds);
     }
+    warn_of_escapes(assembly->profile, selected.items, selected.count);
+    VEC_FREE(selected);
+    for (uint32_t i = 0; i < recording->records.count; i++)
+        if (busiest[i] && assembly->lineage->unrecorded[i] > named[i])
+            add_to_record(assembly, i, busiest[i], catalog_mark(catalog, MARK_UNRECORDED),
+                          assembly->lineage->unrecorded[i] - named[i]);
 }
 
 static void add_wall_times(struct assembly *assembly)

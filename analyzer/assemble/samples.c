@@ -44,13 +44,13 @@ static void charge(struct assembly *assembly, const struct process *process, uin
         tally_add(&assembly->by_rank, (uint32_t)process->rank, function, value);
 }
 
-void add_stackless(struct assembly *assembly, const struct process *process, const char *mark,
+void add_stackless(struct assembly *assembly, const struct process *process, uint32_t mark,
                    double time)
 {
     struct catalog *catalog = &assembly->catalog;
     if (time > 0)
         charge(assembly, process, NONE,
-               catalog_frame(catalog, process->program, NONE, catalog_mark(catalog, mark), NONE),
+               catalog_frame(catalog, process->program, NONE, mark, NONE),
                &(struct sample){.node = NONE, .metric = METRIC_CPU, .value = time, .end = -1});
 }
 
@@ -60,7 +60,8 @@ static uint32_t unsampled_frame(struct account *account, uint32_t parent)
 {
     struct catalog *catalog = &account->assembly->catalog;
     uint32_t program = account->process->program;
-    uint32_t function = account->image->timed ? catalog_mark_in(catalog, MARK_UNSAMPLED, program)
+    const char *name = catalog->profile->programs.items[program].name;
+    uint32_t function = account->image->timed ? catalog_mark_in(catalog, MARK_UNSAMPLED, name)
                                               : catalog_mark(catalog, MARK_UNSAMPLED);
     return catalog_frame(catalog, program, parent, function, NONE);
 }

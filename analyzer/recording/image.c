@@ -120,6 +120,19 @@ static bool parse_thread(struct parser *parser, const struct piece *piece)
     return true;
 }
 
+static bool parse_child(struct parser *parser, const struct piece *piece)
+{
+    struct child child;
+    if (piece->size <= sizeof child.stored)
+        return damaged(parser, piece->start, "a child is cut short");
+    const char *contents = (const char *)parser->data + piece->start;
+    memcpy(&child.stored, contents, sizeof child.stored);
+    child.name = intern_span(parser->recording->pool, contents + sizeof child.stored,
+                             piece->size - sizeof child.stored);
+    *VEC_PUSH(parser->image->children) = child;
+    return true;
+}
+
 /* Takes a link-time offset, or with `biased` a run-time address. */
 static bool locate(struct parser *parser, uint32_t number, uint64_t offset, bool biased,
                    struct address *address)
@@ -250,6 +263,7 @@ static bool parse(struct parser *parser, size_t size)
         [SFP_CHUNK_FACTS] = parse_facts,   [SFP_CHUNK_MODULE] = parse_module,
         [SFP_CHUNK_THREAD] = parse_thread, [SFP_CHUNK_HEAP] = parse_heap,
         [SFP_CHUNK_ARCS] = count_slots,    [SFP_CHUNK_NODES] = count_slots,
+        [SFP_CHUNK_CHILD] = parse_child,
     };
     static chunk_parser *const second[SFP_CHUNK_KINDS] = {
         [SFP_CHUNK_ARCS] = parse_arcs,
@@ -292,6 +306,7 @@ bool image_parse(struct recording *recording, const char *path, const struct byt
     VEC_FIT(image.threads, 0);
     VEC_FIT(image.nodes, 0);
     VEC_FIT(image.counts, 0);
+    VEC_FIT(image.children, 0);
     VEC_FIT(image.samples, 1); /* the lineage adds one, for the CPU time that no sample saw */
     if (ok)
         *VEC_PUSH(recording->images) = image;
@@ -312,6 +327,7 @@ void image_deinit(struct image *image)
     VEC_FREE(image->nodes);
     VEC_FREE(image->samples);
     VEC_FREE(image->counts);
+    VEC_FREE(image->children);
     operations_deinit(&image->operations);
 }
 

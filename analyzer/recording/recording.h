@@ -61,6 +61,11 @@ struct count {
     uint64_t calls;
 };
 
+struct child {
+    struct sfp_child stored;
+    const char *name;
+};
+
 /* One process file: a process from its fork or exec to its exec or end. */
 struct image {
     const char *path;
@@ -78,6 +83,7 @@ struct image {
     VEC(struct node) nodes;
     VEC(struct sample) samples;
     VEC(struct count) counts;
+    VEC(struct child) children;
     struct operations operations;
 };
 

@@ -2,6 +2,7 @@
  * call each other through us, so each is here. */
 #include "interpose/next.h"
 #include "process.h"
+#include "record/children.h"
 
 #include <stdarg.h>
 #include <unistd.h>
@@ -9,6 +10,16 @@
 DECLARE_NEXT(execve)
 DECLARE_NEXT(execvpe)
 DECLARE_NEXT(fexecve)
+
+static void prepare(const char *program, char *const variables[])
+{
+    program = program ? program : "";
+    if (process_is_recording())
+        children_note_exec(program, variables);
+    else if (process_is_started())
+        children_note_start(SYS(getpid), program, variables);
+    process_set_replaced(true);
+}
 
 /* An exec that returns has failed. */
 static int carry_on(int result)
@@ -19,19 +30,19 @@ static int carry_on(int result)
 
 EXPORT int execve(const char *path, char *const words[], char *const variables[])
 {
-    process_set_replaced(true);
+    prepare(path, variables);
     return carry_on(NEXT(execve)(path, words, variables));
 }
 
 EXPORT int execvpe(const char *file, char *const words[], char *const variables[])
 {
-    process_set_replaced(true);
+    prepare(file, variables);
     return carry_on(NEXT(execvpe)(file, words, variables));
 }
 
 EXPORT int fexecve(int fd, char *const words[], char *const variables[])
 {
-    process_set_replaced(true);
+    prepare(words ? words[0] : NULL, variables);
     return carry_on(NEXT(fexecve)(fd, words, variables));
 }
 

@@ -8,6 +8,7 @@
 #ifndef SFPROF_FORMAT_H
 #define SFPROF_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define SFP_MAGIC "SFPROF\r\n"
@@ -88,6 +89,7 @@ enum sfp_chunk_kind {
     SFP_CHUNK_EXCHANGES = 11, /* these two are laid out in format_operations.h */
     SFP_CHUNK_DEVICE = 12,
     SFP_CHUNK_CHILD = 13,
+    SFP_CHUNK_PYTHON = 14,
     SFP_CHUNK_KINDS
 };
 
@@ -95,7 +97,7 @@ enum sfp_chunk_kind {
  * after its contents. Readers skip kinds that they do not know. */
 struct sfp_chunk {
     uint32_t kind;
-    uint32_t owner; /* MODULE: its number, from 1. Else any thread's, from 0 (main) */
+    uint32_t owner; /* MODULE, PYTHON: its number, from 1. Else any thread's, from 0 (main) */
     uint64_t size;  /* with this struct; a multiple of 8 */
 };
 
@@ -107,7 +109,9 @@ struct sfp_chunk {
  *   job       the same for all ranks of one MPI job and no other, if a rank
  *   ranks     how many that job has, if its launcher says
  *   timed     "1" if the runtime writes VALUES chunks
- *   forked    "1" if this image was made by fork, and not by exec */
+ *   forked    "1" if this image was made by fork, and not by exec
+ *   unread_python  the version of an interpreter whose frames cannot be read
+ * There may be several such chunks. */
 
 enum sfp_module_flag {
     SFP_MODULE_PROGRAM = 1 << 0,
@@ -240,7 +244,29 @@ struct sfp_child {
 #define SFP_MODULE_OF(address) ((uint32_t)((address) >> SFP_OFFSET_BITS))
 #define SFP_OFFSET_OF(address) ((address) & ((UINT64_C(1) << SFP_OFFSET_BITS) - 1))
 
-/* Module 0 holds marks, which are not code. */
+/* A PYTHON chunk is this struct and then the NUL-terminated name of a function, and its file's. It
+ * is written before any address names it. */
+struct sfp_python_function {
+    uint64_t file_size; /* these two are 0 if the file may not be what the interpreter read */
+    uint64_t mtime_ns;
+    uint32_t first_line;
+    uint32_t unused;
+};
+
+/* The upper half of module 0 holds Python frames: a function's number, above a line or 0. */
+#define SFP_PYTHON_FUNCTIONS (1 << 23)
+#define SFP_PYTHON_LINES (1 << 24)
+#define SFP_PYTHON_ADDRESS(function, line)                                                         \
+    (((uint64_t)(function) + SFP_PYTHON_FUNCTIONS) * SFP_PYTHON_LINES + (line))
+#define SFP_PYTHON_FUNCTION_OF(address) ((address) / SFP_PYTHON_LINES % SFP_PYTHON_FUNCTIONS)
+#define SFP_PYTHON_LINE_OF(address) ((address) % SFP_PYTHON_LINES)
+
+static inline bool sfp_is_python(uint64_t address)
+{
+    return address >> (SFP_OFFSET_BITS - 1) == 1;
+}
+
+/* Its lower half holds marks, which are not code. */
 enum sfp_mark {
     SFP_MARK_UNKNOWN = 1,   /* code in no module, such as a JIT's */
     SFP_MARK_CUT = 2,       /* root: outer frames were lost */
@@ -248,7 +274,9 @@ enum sfp_mark {
     SFP_MARK_PROFILER = 4,  /* leaf: CPU time of the handler and the watcher */
     SFP_MARK_DENORMAL = 5,  /* leaf, under an instruction: CPU samples that met subnormals */
     SFP_MARK_SIGNAL = 6,    /* between an interrupted frame and the program's signal handler */
-    SFP_MARK_ASKED = 7,     /* between a stack that asked for work and that of the thread that did it */
+    SFP_MARK_ASKED = 7, /* between a stack that asked for work and that of the thread that did it */
+    SFP_MARK_PYTHON = 8,       /* the interpreter's own code, called by native code */
+    SFP_MARK_PYTHON_START = 9, /* the same, in a thread that has no Python frame */
 
     /* Leaves under a blocked stack, by what it waited for. */
     SFP_MARK_WAIT_SLEEP = 16,

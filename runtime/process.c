@@ -4,6 +4,7 @@
 #include "fatal.h"
 #include "gmon/output.h"
 #include "memory/heap.h"
+#include "python/interpreter.h"
 #include "record/children.h"
 #include "record/facts.h"
 #include "record/store.h"
@@ -90,6 +91,7 @@ static bool begin_recording(void)
     pool_start();
     origins_start();
     children_start();
+    python_start();
     heap_start();
     operations_start();
     process.program = modules_start(settings.kept_folder);

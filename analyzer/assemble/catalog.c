@@ -110,9 +110,8 @@ uint32_t catalog_mark(struct catalog *catalog, const char *name)
 
 uint32_t catalog_mark_in(struct catalog *catalog, const char *name, const char *program)
 {
-    struct function mark = {.name = intern(&catalog->profile->strings, name),
-                            .module = program,
-                            .role = ROLE_MARK};
+    struct function mark = {
+        .name = intern(&catalog->profile->strings, name), .module = program, .role = ROLE_MARK};
     return find_function(catalog, NONE, mark, (uintptr_t)mark.module);
 }
 

@@ -21,7 +21,7 @@ struct search {
     const struct recording *recording;
     struct links *links;
     struct map by_parent; /* first images, by their parent's image and their own pid */
-    struct map orphans;   /* by host and pid: the first image whose parent that is, if it has none */
+    struct map orphans; /* by host and pid: the first image whose parent that is, if it has none */
     struct map escapes;
 };
 
@@ -70,7 +70,8 @@ static double explained_seconds(const struct search *search, uint32_t last)
     return seconds(image_at(search, last)->header.cpu_ns) + seconds(search->links[last].reaped_ns);
 }
 
-/* That of the recorded children of a program that began at `start_ns`, from the first sibling on. */
+/* That of the recorded children of a program that began at `start_ns`, from the first sibling on.
+ */
 static double children_seconds(const struct search *search, uint32_t child, uint64_t start_ns)
 {
     double sum = 0;
@@ -157,15 +158,15 @@ static void follow_children(struct search *search, uint32_t parent)
             follow_process(search, first, charged);
         else if (child->stored.start_ns)
             add_escape(search, parent, child, charged,
-                       children_seconds(search,
-                                        map_get(&search->orphans, (uintptr_t)image->host,
-                                                child->stored.pid),
-                                        image->header.start_ns + child->stored.start_ns));
+                       children_seconds(
+                           search,
+                           map_get(&search->orphans, (uintptr_t)image->host, child->stored.pid),
+                           image->header.start_ns + child->stored.start_ns));
     }
 }
 
-/* The children of an escaped program may have had recorded children, whose parents are not known. So
- * a finished record's escapes get no more than its processes leave over. */
+/* The children of an escaped program may have had recorded children, whose parents are not known.
+ * So a finished record's escapes get no more than its processes leave over. */
 static void limit_to_records(struct lineage *lineage, const struct recording *recording)
 {
     AUTO_FREE double *given = allocate(recording->records.count, sizeof *given);

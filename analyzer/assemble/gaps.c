@@ -23,6 +23,11 @@ static void warn_of_image(struct profile *profile, const struct image *image)
     for (size_t i = 0; i < COUNT_OF(gaps); i++)
         if (image->header.gaps & gaps[i].gap)
             profile_warn(profile, "%s: %s", base_name(image->program), gaps[i].text);
+    if (image->unread_python)
+        profile_warn(profile,
+                     "Python %s shows as native frames: sfprof reads those of CPython 3.6 to 3.14, "
+                     "unless it is a debug or free-threaded build, or linked into another program",
+                     image->unread_python);
     profile->waits_missing |= (image->header.gaps & (SFP_GAP_WAITS | SFP_GAP_WAITS_OFF)) != 0;
 }
 

@@ -31,7 +31,7 @@ struct lineage {
     uint64_t origin_ns; /* when the recording's first run began */
     double *unrecorded; /* by record: the CPU time that the kernel charged beyond its processes */
     VEC(struct escape) escapes; /* their time is part of that */
-    VEC(bool) parked;   /* by thread: it was never sampled, and was blocked for most of its life */
+    VEC(bool) parked; /* by thread: it was never sampled, and was blocked for most of its life */
 };
 
 /* Sorts the images by start, and removes those that are not selected and the runs of builds that a

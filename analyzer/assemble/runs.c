@@ -51,10 +51,13 @@ static void warn_of_escapes(struct profile *profile, const struct escape *escape
                                   "; have whatever starts it pass them on"
                                 : "it is static, set-user-ID, 32-bit or built on musl";
         if (sum->cpu_seconds >= ESCAPE_SECONDS)
-            profile_warn(profile, "%s was not recorded, and its %.2f s of CPU time%s are " MARK_UNRECORDED ": %s",
+            profile_warn(profile,
+                         "%s was not recorded, and its %.2f s of CPU time%s are " MARK_UNRECORDED
+                         ": %s",
                          sum->name, sum->cpu_seconds, sum->timed ? "" : " or more", cause);
         else if (!sum->timed)
-            profile_warn(profile, "%s was not recorded, and its time is not known: %s", sum->name, cause);
+            profile_warn(profile, "%s was not recorded, and its time is not known: %s", sum->name,
+                         cause);
     }
     VEC_FREE(sums);
     map_deinit(&index);

@@ -49,8 +49,7 @@ void add_stackless(struct assembly *assembly, const struct process *process, uin
 {
     struct catalog *catalog = &assembly->catalog;
     if (time > 0)
-        charge(assembly, process, NONE,
-               catalog_frame(catalog, process->program, NONE, mark, NONE),
+        charge(assembly, process, NONE, catalog_frame(catalog, process->program, NONE, mark, NONE),
                &(struct sample){.node = NONE, .metric = METRIC_CPU, .value = time, .end = -1});
 }
 
@@ -114,7 +113,8 @@ static void add_cpu(struct account *account, const struct stack *stack, uint32_t
     add_parallelism(account, stack, thread, sample);
     if (account->rank && stack->zone != ZONE_MPI)
         account->rank->work_seconds += sample->value;
-    if (stack->leaf.module != NONE && stack->zone == ZONE_PLAIN)
+    if (stack->leaf.module != NONE && stack->zone == ZONE_PLAIN &&
+        !account->assembly->recording->modules.items[stack->leaf.module].python)
         add_instruction(account->assembly, stack, sample);
 }
 

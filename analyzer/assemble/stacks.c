@@ -2,6 +2,7 @@
 
 #include "assemble/tails.h"
 #include "model/libraries.h"
+#include "names/python.h"
 
 #include <string.h>
 
@@ -132,8 +133,7 @@ static void enter_region(struct stacks *stacks, struct stack *stack, struct code
             catalog, (struct address){code_site.module, code_site.routine->start});
         stack->region = find_region(stacks, catalog_function(catalog, entry, 0),
                                     catalog_line(catalog, entry, 0), code_site.routine->start);
-    } else if (stack->zone == ZONE_OPENMP && stack->leaf.module == NONE && stack->frame != NONE &&
-               !(code_site.routine->name && starts_with(code_site.routine->name, "pthread_"))) {
+    } else if (stack->zone == ZONE_OPENMP && stack->leaf.module == NONE && stack->frame != NONE) {
         const struct frame *opener = &catalog->profile->frames.items[stack->frame];
         stack->region = find_region(stacks, opener->function, opener->line, 0);
     }
@@ -213,13 +213,28 @@ static bool moves_data(struct code_site code_site)
     return contains_any(code_site.routine->name, movers);
 }
 
+/* An import that no Python code asked for is one of those with which the interpreter starts. */
+static void enter_python(struct catalog *catalog, struct stack *stack, struct code_site code_site)
+{
+    uint32_t function = catalog_function(catalog, code_site, 0);
+    if (!stack->in_python &&
+        strcmp(catalog->profile->functions.items[function].name, PYTHON_IMPORT) == 0)
+        push(catalog, stack, catalog_mark(catalog, MARK_PYTHON_START), NONE);
+    stack->in_python = true;
+    stack->zone = ZONE_PLAIN;
+    stack->waiting = false;
+    push_locations(catalog, stack, code_site);
+}
+
 static void enter_code(struct stacks *stacks, struct stack *stack, struct code_site code_site)
 {
     struct catalog *catalog = stacks->catalog;
     const char *module = catalog_module_name(catalog, code_site.module);
     bool in_zone =
         (stack->zone == ZONE_OPENMP || stack->zone == ZONE_MPI) && stack->leaf.module != NONE;
-    if (in_zone && stays_in_zone(catalog, stack, code_site)) {
+    if (catalog->recording->modules.items[code_site.module].python) {
+        enter_python(catalog, stack, code_site);
+    } else if (in_zone && stays_in_zone(catalog, stack, code_site)) {
         if (stack->zone == ZONE_MPI && moves_data(code_site)) {
             stack->waiting = false;
             stack->own = stack->frame;
@@ -246,10 +261,12 @@ static void enter_worker(const struct catalog *catalog, struct stack *stack)
 {
     const struct profile *profile = catalog->profile;
     uint32_t frame = stack->user == NONE ? NONE : stack->frame;
-    while (frame != stack->user && frame != NONE && profile->frames.items[frame].parent != stack->user)
+    while (frame != stack->user && frame != NONE &&
+           profile->frames.items[frame].parent != stack->user)
         frame = profile->frames.items[frame].parent;
     if (frame == NONE || frame == stack->user ||
-        is_language_library(profile->functions.items[profile->frames.items[frame].function].module)) {
+        is_language_library(
+            profile->functions.items[profile->frames.items[frame].function].module)) {
         frame = stack->user;
         stack->outer_call = NONE;
     }
@@ -280,21 +297,46 @@ static void enter_mark(struct catalog *catalog, struct stack *stack, struct addr
         return;
     }
     stack->zone = ZONE_PLAIN;
-    if (mark.offset != SFP_MARK_SIGNAL || stack->frame == NONE)
+    if (mark.offset == SFP_MARK_PYTHON_START)
+        push(catalog, stack, catalog_mark(catalog, MARK_PYTHON_START), NONE);
+    else if (mark.offset == SFP_MARK_PYTHON)
+        stack->own = stack->frame; /* the interpreter's time is its caller's */
+    else if (mark.offset != SFP_MARK_SIGNAL || stack->frame == NONE)
         push(catalog, stack,
              catalog_mark(catalog, mark.offset == SFP_MARK_CUT ? MARK_CUT : MARK_UNKNOWN), NONE);
 }
 
-static struct stack extended(struct stacks *stacks, struct stack stack, struct address address)
+/* Whether one of the profiler's wrappers passed its call on to glibc. Those of OpenMP run a body,
+ * which may have jumped there. */
+static bool is_passed_on(const struct catalog *catalog, const struct stack *stack,
+                         struct code_site callee)
+{
+    static const char *const openmp[] = {"GOMP_", "__kmpc_", NULL};
+    static const char *const threads[] = {"pthread_", NULL};
+    const struct site *call = catalog_code_site(catalog, stack->wrapped).site;
+    if (call == NULL || callee.site == NULL ||
+        !is_glibc(catalog_module_name(catalog, callee.module)))
+        return false;
+    if (stack->zone == ZONE_OPENMP)
+        return contains_any(callee.routine->name, threads);
+    return !call->target.import || !starts_with_any(call->target.import, openmp);
+}
+
+static struct stack extended(struct stacks *stacks, uint32_t parent, struct address address)
 {
     struct code_site code_site = catalog_code_site(stacks->catalog, address);
+    struct stack stack = stacks->all.items[parent];
+    if (is_passed_on(stacks->catalog, &stack, code_site))
+        stack = stacks->all.items[stack.unwrapped];
     if (address.module == NONE) {
         enter_mark(stacks->catalog, &stack, address);
     } else if (code_site.site == NULL) {
         /* The profiler's hook, or one of its wrappers. */
         own_as(stacks->catalog, &stack, catalog_mark(stacks->catalog, MARK_PROFILER));
-        if (stack.calling)
+        if (stack.calling) {
             stack.wrapped = stack.leaf;
+            stack.unwrapped = parent;
+        }
         stack.leaf = (struct address){NONE, SFP_MARK_PROFILER};
         stack.waiting = false;
     } else {
@@ -336,7 +378,7 @@ uint32_t stacks_extend(struct stacks *stacks, uint32_t parent, struct address ad
     uint32_t *slot = map_slot(&stacks->index, pair(parent, address.module), address.offset);
     if (*slot == NONE) {
         *slot = stacks->all.count;
-        struct stack stack = extended(stacks, stacks->all.items[parent], address);
+        struct stack stack = extended(stacks, parent, address);
         if (stack.own == NONE)
             own_as(stacks->catalog, &stack, catalog_mark(stacks->catalog, MARK_UNKNOWN));
         *VEC_PUSH(stacks->all) = stack;

@@ -6,6 +6,8 @@
 
 #include "assemble/catalog.h"
 
+#define MARK_PYTHON_START "<Python start-up and exit>"
+
 enum zone {
     ZONE_STARTUP, /* before main, or before a thread's own function */
     ZONE_PLAIN,
@@ -20,8 +22,10 @@ struct stack {
     struct address leaf;    /* the innermost instruction; its module is NONE under most marks */
     struct address outside; /* the innermost instruction of the user's that is in no OpenMP body */
     struct address wrapped; /* under the profiler's wrappers, the call that led to them */
+    uint32_t unwrapped;     /* and the stack of that call */
     bool calling;           /* the next address was called by `leaf` */
     bool denormal;
+    bool in_python; /* one of its frames is Python's */
     enum zone zone;
     bool waiting;        /* in a call of its zone that waits for other threads or ranks */
     uint32_t region;     /* the outermost that it is in */

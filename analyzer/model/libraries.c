@@ -91,3 +91,27 @@ bool is_system_library(const char *name)
     return is_glibc(name) || is_openmp_runtime(name) || is_mpi_library(name) ||
            has_stem(name, stems);
 }
+
+const char *python_package(const char *path)
+{
+    static const char *const folders[] = {"/site-packages/", "/dist-packages/"};
+    static const char *const standard[] = {"/lib/python3", "/lib64/python3"};
+    if (strcmp(path, "<frozen zipimport>") == 0)
+        return "importlib";
+    if (starts_with(path, "<frozen "))
+        return path + strlen("<frozen ");
+    if (starts_with(path, "<__array_function__")) /* wrappers that NumPy before 1.25 generates */
+        return "numpy";
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *folder = strstr(path, folders[i]);
+        if (folder)
+            return folder + strlen(folders[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(standard); i++) {
+        const char *folder = strstr(path, standard[i]);
+        const char *end = folder ? strchr(folder + strlen(standard[i]), '/') : NULL;
+        if (end)
+            return end + 1;
+    }
+    return NULL;
+}

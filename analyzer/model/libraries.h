@@ -15,4 +15,8 @@ bool is_mpi_library(const char *name);
 /* ...or any of the libraries that are the system's even when they have debug information. */
 bool is_system_library(const char *name);
 
+/* Where the name of its package starts in the path of an installed Python file or extension, or of
+ * one of the standard library; otherwise NULL. */
+const char *python_package(const char *path);
+
 #endif

@@ -43,5 +43,6 @@ bool find_build(const struct recording *recording, const struct module *module,
 
 bool may_be_users_library(const struct module *module)
 {
-    return !module->program && !module->runtime && !is_system_library(module->name);
+    return !module->program && !module->runtime && !module->python &&
+           !is_system_library(module->name);
 }

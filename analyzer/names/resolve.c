@@ -152,21 +152,23 @@ static void resolve(struct resolver *resolver, uint64_t address)
              address);
 }
 
-/* A shared library is the user's if it was built with -g or -pg. */
-static bool is_library(struct binary *binary, const char *name, bool program)
+/* A shared library is the user's if it was built with -pg; or with -g, unless it is a known one or
+ * part of an installed Python package. */
+static bool is_library(struct binary *binary, const char *path, bool program)
 {
     if (program || binary_counts_calls(binary))
         return false;
-    return is_system_library(name) || !binary_has_debuginfo(binary);
+    return is_system_library(base_name(path)) || python_package(path) ||
+           !binary_has_debuginfo(binary);
 }
 
-void names_resolve(struct names *names, struct binary *binary, const char *name, bool program,
+void names_resolve(struct names *names, struct binary *binary, const char *path, bool program,
                    const uint64_t *addresses, size_t count)
 {
     /* Lines and inlining inside the system's libraries are not the user's to change, and
      * unpacking glibc's takes longer than a small Flow. */
-    names->library = is_library(binary, name, program);
-    names->compressed = !is_system_library(name) && binary_is_compressed(binary);
+    names->library = is_library(binary, path, program);
+    names->compressed = !is_system_library(base_name(path)) && binary_is_compressed(binary);
     if (names->library)
         binary_ignore_debuginfo(binary);
 

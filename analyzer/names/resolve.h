@@ -5,8 +5,8 @@
 #include "names/names.h"
 
 /* Adds the sites at some sorted addresses, and the routines that their calls may
- * reach by tail calls. `name` is the binary's base name. */
-void names_resolve(struct names *names, struct binary *binary, const char *name, bool program,
+ * reach by tail calls. `path` is where the binary ran from. */
+void names_resolve(struct names *names, struct binary *binary, const char *path, bool program,
                    const uint64_t *addresses, size_t count);
 
 /* Adds a site that is known only as module+offset, for want of its binary. */

@@ -3,6 +3,7 @@
 #include "model/libraries.h"
 #include "names/builds.h"
 #include "names/needs.h"
+#include "names/python.h"
 #include "names/resolve.h"
 
 struct loader {
@@ -92,7 +93,8 @@ static void take_from_binary(struct loader *loader, uint32_t index, const offset
     if (find_build(loader->recording, module, &binary, &cause)) {
         uint32_t known = names->sites.count;
         binary_rename(binary, module->name, module->paths.items[0]);
-        names_resolve(names, binary, module->name, module->program, missing->items, missing->count);
+        names_resolve(names, binary, module->paths.items[0], module->program, missing->items,
+                      missing->count);
         binary_close(binary);
         for (uint32_t i = known; i < names->sites.count; i++) {
             const char *import = names->sites.items[i].target.import;
@@ -108,7 +110,13 @@ static void take_from_binary(struct loader *loader, uint32_t index, const offset
  */
 static void fill(struct loader *loader, struct need *first, struct need *end)
 {
-    const struct names *names = &loader->store->modules[first->module];
+    struct names *names = &loader->store->modules[first->module];
+    if (loader->recording->modules.items[first->module].python) {
+        for (struct need *need = first; need < end; need++)
+            VEC_EACH (offset, need->wanted)
+                names_add_python(names, loader->recording, *offset);
+        return;
+    }
     for (struct need *need = first; need < end; need++)
         take_own(loader, need, end - first == 1);
     offsets missing = find_missing(first, end, names);

@@ -8,7 +8,7 @@
 /* A file with more is damaged: the runtime reuses its records long before. */
 enum { MAX_THREADS = 1 << 16 };
 
-static bool damaged(struct parser *parser, uint64_t offset, const char *what)
+bool parser_damaged(struct parser *parser, uint64_t offset, const char *what)
 {
     return fail(parser->error, "%s: damaged at byte %" PRIu64 ": %s", parser->image->path, offset,
                 what);
@@ -21,7 +21,7 @@ static bool parse_facts(struct parser *parser, const struct piece *piece)
     const char *fact = (const char *)parser->data + piece->start;
     const char *end = fact + piece->size;
     if (piece->size > 0 && end[-1] != '\0')
-        return damaged(parser, piece->start, "a text has no end");
+        return parser_damaged(parser, piece->start, "a text has no end");
     for (; fact < end && *fact; fact += strlen(fact) + 1) {
         const char *equals = strchr(fact, '=');
         const char *value = equals ? intern(pool, equals + 1) : NULL;
@@ -37,6 +37,8 @@ static bool parse_facts(struct parser *parser, const struct piece *piece)
             image->job = value;
         else if (starts_with(fact, "forked="))
             image->forked = true;
+        else if (starts_with(fact, "unread_python="))
+            image->unread_python = value;
         else if (starts_with(fact, "timed="))
             image->timed = true;
         else if (starts_with(fact, "ranks=") && value)
@@ -86,14 +88,14 @@ static bool parse_module(struct parser *parser, const struct piece *piece)
 {
     struct sfp_module stored;
     if (piece->size <= sizeof stored)
-        return damaged(parser, piece->start, "a module is cut short");
+        return parser_damaged(parser, piece->start, "a module is cut short");
     memcpy(&stored, parser->data + piece->start, sizeof stored);
     if (stored.build_id_size > sizeof stored.build_id)
-        return damaged(parser, piece->start, "a build id is too long");
+        return parser_damaged(parser, piece->start, "a build id is too long");
     const char *path = intern_span(parser->recording->pool,
                                    (const char *)parser->data + piece->start + sizeof stored,
                                    piece->size - sizeof stored);
-    *map_slot(&parser->by_number, piece->chunk.owner, 0) = parser->numbered.count;
+    *map_slot(&parser->by_number, piece->chunk.owner, BY_MODULE_NUMBER) = parser->numbered.count;
     *VEC_PUSH(parser->numbered) = (struct numbered){piece->chunk.owner, stored.bias};
     *VEC_PUSH(parser->image->modules) =
         (struct loaded){add_module(parser->recording, &stored, path), path};
@@ -103,7 +105,7 @@ static bool parse_module(struct parser *parser, const struct piece *piece)
 static bool reach_thread(struct parser *parser, const struct piece *piece)
 {
     if (piece->chunk.owner >= MAX_THREADS)
-        return damaged(parser, piece->start, "a thread's number is over the limit of 65535");
+        return parser_damaged(parser, piece->start, "a thread's number is over the limit of 65535");
     while (parser->image->threads.count <= piece->chunk.owner)
         VEC_PUSH(parser->image->threads);
     return true;
@@ -112,7 +114,7 @@ static bool reach_thread(struct parser *parser, const struct piece *piece)
 static bool parse_thread(struct parser *parser, const struct piece *piece)
 {
     if (piece->size < sizeof(struct sfp_thread))
-        return damaged(parser, piece->start, "a thread is cut short");
+        return parser_damaged(parser, piece->start, "a thread is cut short");
     if (!reach_thread(parser, piece))
         return false;
     memcpy(&parser->image->threads.items[piece->chunk.owner], parser->data + piece->start,
@@ -124,7 +126,7 @@ static bool parse_child(struct parser *parser, const struct piece *piece)
 {
     struct child child;
     if (piece->size <= sizeof child.stored)
-        return damaged(parser, piece->start, "a child is cut short");
+        return parser_damaged(parser, piece->start, "a child is cut short");
     const char *contents = (const char *)parser->data + piece->start;
     memcpy(&child.stored, contents, sizeof child.stored);
     child.name = intern_span(parser->recording->pool, contents + sizeof child.stored,
@@ -140,7 +142,7 @@ static bool locate(struct parser *parser, uint32_t number, uint64_t offset, bool
     /* The runtime numbers modules in the order that it writes them, so the map is seldom needed. */
     uint32_t index = number - 1;
     if (index >= parser->numbered.count || parser->numbered.items[index].number != number)
-        index = map_get(&parser->by_number, number, 0);
+        index = map_get(&parser->by_number, number, BY_MODULE_NUMBER);
     if (index >= parser->numbered.count) {
         *address = (struct address){NONE, SFP_MARK_UNKNOWN};
         return number == 0 || parser->live;
@@ -162,7 +164,7 @@ static bool parse_arcs(struct parser *parser, const struct piece *piece)
         count->calls = arc.count;
         if (!locate(parser, arc.from_module, arc.from - 1, true, &count->from) ||
             !locate(parser, arc.to_module, arc.to - 1, true, &count->to))
-            return damaged(parser, at, "a call names a module that is not there");
+            return parser_damaged(parser, at, "a call names a module that is not there");
     }
     return true;
 }
@@ -186,11 +188,13 @@ static bool parse_nodes(struct parser *parser, const struct piece *piece)
         if (stored.parent != 0 && node.parent == NONE) {
             if (parser->live && stored.parent < at / 8)
                 continue;
-            return damaged(parser, at, "a stack's caller is not there");
+            return parser_damaged(parser, at, "a stack's caller is not there");
         }
         uint32_t number = SFP_MODULE_OF(stored.address);
         if (number && !locate(parser, number, stored.address, false, &node.address))
-            return damaged(parser, at, "a stack names a module that is not there");
+            return parser_damaged(parser, at, "a stack names a module that is not there");
+        if (sfp_is_python(stored.address) && !locate_python(parser, stored.address, &node.address))
+            return parser_damaged(parser, at, "a stack names a Python function that is not there");
         if (stored.ns > 0)
             *VEC_PUSH(image->samples) =
                 (struct sample){image->nodes.count,
@@ -220,11 +224,11 @@ static bool parse_chunks(struct parser *parser, chunk_parser *const by_kind[SFP_
     struct piece piece;
     for (uint64_t at = header->header_size; at < header->used; at += piece.chunk.size) {
         if (header->used - at < sizeof piece.chunk)
-            return damaged(parser, at, "a chunk is cut short");
+            return parser_damaged(parser, at, "a chunk is cut short");
         memcpy(&piece.chunk, parser->data + at, sizeof piece.chunk);
         if (piece.chunk.size < sizeof piece.chunk || piece.chunk.size % 8 != 0 ||
             piece.chunk.size > header->used - at)
-            return damaged(parser, at, "a chunk has an impossible size");
+            return parser_damaged(parser, at, "a chunk has an impossible size");
         piece.start = at + sizeof piece.chunk;
         piece.size = piece.chunk.size - sizeof piece.chunk;
         chunk_parser *parse = piece.chunk.kind < SFP_CHUNK_KINDS ? by_kind[piece.chunk.kind] : NULL;
@@ -251,7 +255,7 @@ static bool parse_header(struct parser *parser, size_t size)
         return fail(parser->error, "%s: truncated at %zu bytes; copy it again", path, size);
     if (header->header_size < sizeof *header || header->header_size % 8 != 0 ||
         header->header_size > header->used)
-        return damaged(parser, 0, "the header has an impossible size");
+        return parser_damaged(parser, 0, "the header has an impossible size");
     parser->live = header->state != SFP_EXITED || header->gaps & SFP_GAP_SPACE;
     return true;
 }
@@ -263,7 +267,7 @@ static bool parse(struct parser *parser, size_t size)
         [SFP_CHUNK_FACTS] = parse_facts,   [SFP_CHUNK_MODULE] = parse_module,
         [SFP_CHUNK_THREAD] = parse_thread, [SFP_CHUNK_HEAP] = parse_heap,
         [SFP_CHUNK_ARCS] = count_slots,    [SFP_CHUNK_NODES] = count_slots,
-        [SFP_CHUNK_CHILD] = parse_child,
+        [SFP_CHUNK_CHILD] = parse_child,   [SFP_CHUNK_PYTHON] = parse_python,
     };
     static chunk_parser *const second[SFP_CHUNK_KINDS] = {
         [SFP_CHUNK_ARCS] = parse_arcs,
@@ -278,7 +282,7 @@ static bool parse(struct parser *parser, size_t size)
     if (!parse_header(parser, size) || !parse_chunks(parser, first))
         return false;
     if (parser->image->host == NULL || parser->image->program == NULL)
-        return damaged(parser, 0, "it names no host and program");
+        return parser_damaged(parser, 0, "it names no host and program");
     parser->node_at = allocate(parser->image->header.used / 8 + 1, sizeof *parser->node_at);
     /* Growing these step by step is slow, over the thousands of files of a survey. */
     VEC_FIT(parser->image->counts, parser->arc_slots);

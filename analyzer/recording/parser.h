@@ -1,4 +1,4 @@
-/* What the two halves of the reader of process files share. */
+/* What the parts of the reader of process files share. */
 #ifndef SFPROF_RECORDING_PARSER_H
 #define SFPROF_RECORDING_PARSER_H
 
@@ -10,14 +10,21 @@ struct numbered {
     uint64_t bias;
 };
 
+/* The second word of a key in `by_number`. */
+enum {
+    BY_MODULE_NUMBER, /* gives its index in `numbered` */
+    BY_PYTHON_NUMBER, /* gives the function's index in the recording */
+    BY_PYTHON_MODULE, /* is there if the image lists it */
+};
+
 struct parser {
     struct recording *recording;
     struct image *image;
     const uint8_t *data;
     struct error *error;
-    bool live;                     /* what refers forward may be newer than this copy */
-    struct map by_number;          /* a module's number gives its index in `numbered` */
-    VEC(struct numbered) numbered; /* one for each of the image's `modules` */
+    bool live; /* what refers forward may be newer than this copy */
+    struct map by_number;
+    VEC(struct numbered) numbered; /* the image's `modules` begin with these */
     uint64_t arc_slots;
     uint64_t node_slots;
     uint32_t *node_at;                  /* by offset / 8: the node's index + 1 */
@@ -40,6 +47,13 @@ static inline uint32_t node_index(const struct parser *parser, uint64_t stored)
 {
     return stored <= parser->image->header.used / 8 ? parser->node_at[stored] - 1 : NONE;
 }
+
+/* image.c. Gives false. */
+bool parser_damaged(struct parser *parser, uint64_t offset, const char *what);
+
+/* python.c. Functions come before the nodes, whose addresses name them. */
+chunk_parser parse_python;
+bool locate_python(struct parser *parser, uint64_t stored, struct address *address);
 
 /* operations.c. These come once the nodes are read. */
 chunk_parser parse_exchanges;

@@ -175,6 +175,8 @@ void recording_deinit(struct recording *recording)
     VEC_FREE(recording->name_folders);
     VEC_FREE(recording->kept_folders);
     VEC_FREE(recording->damaged);
+    VEC_FREE(recording->python_functions);
+    map_deinit(&recording->python_index);
     map_deinit(&recording->seen);
     map_deinit(&recording->outdated);
     build_deinit(&recording->build);

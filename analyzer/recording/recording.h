@@ -14,7 +14,13 @@
 #define BUILD_FILE "build.json"
 #define ROOFLINE_FILE "roofline.json"
 
-/* One build of an executable or library, under one base name. */
+enum python_kind {
+    NOT_PYTHON,
+    PYTHON_FILE,    /* one of the user's */
+    PYTHON_PACKAGE, /* installed, or of the standard library */
+};
+
+/* One build of an executable or library, under one base name; or some Python code. */
 struct module {
     const char *key;      /* the build id, or failing that size and time; names the build */
     const char *build_id; /* or NULL */
@@ -24,6 +30,15 @@ struct module {
     uint64_t mtime_ns;
     bool program;
     bool runtime;
+    enum python_kind python;
+};
+
+/* An offset in its module is its index in the recording times SFP_PYTHON_LINES, plus a line. */
+struct python_function {
+    const char *name;
+    const char *file;
+    uint32_t first_line;
+    uint32_t module;
 };
 
 /* A module as one process loaded it. */
@@ -74,6 +89,8 @@ struct image {
     const char *program;
     const char *record; /* or NULL */
     const char *job;    /* or NULL */
+    const char
+        *unread_python; /* the version of an interpreter whose frames were not read, or NULL */
     uint32_t ranks;     /* of the job, or 0 if that is not known */
     bool forked;        /* and did not exec */
     bool timed;         /* it has a time axis, which the first release did not record */
@@ -109,6 +126,8 @@ struct recording {
     VEC(struct image) images;
     VEC(struct record) records;
     VEC(struct module) modules;
+    VEC(struct python_function) python_functions;
+    struct map python_index;
     VEC(const char *) rooflines;    /* paths of roofline files */
     VEC(const char *) name_folders; /* where names are stored */
     VEC(const char *) kept_folders; /* where executables are kept */

@@ -48,6 +48,14 @@ __attribute__((always_inline)) static inline void registers_capture(struct regis
     registers->known = 1U << 3 | 3U << REGISTER_FP | 0x1fU << 12;
 }
 
+/* What pthread_self() gives. */
+static inline uintptr_t machine_thread_id(void)
+{
+    uintptr_t id;
+    __asm__("mov %%fs:0, %0" : "=r"(id));
+    return id;
+}
+
 void registers_from_context(struct registers *registers, const ucontext_t *context);
 void registers_from_syscall(struct registers *registers, const uint64_t arguments[6]);
 

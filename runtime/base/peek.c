@@ -13,15 +13,26 @@ void peeker_forget(struct peeker *peeker)
     peeker->next = peeker->loads = 0;
 }
 
+/* This call reads its argument before it rejects the operation. */
+bool peek_probe(uintptr_t address)
+{
+    return SYS(rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == -EINVAL;
+}
+
+bool peek_can_probe(void)
+{
+    uint64_t word = 0;
+    return peek_probe((uintptr_t)&word) && !peek_probe(sizeof word);
+}
+
 static bool copy_page(uintptr_t address, void *copy)
 {
     struct iovec to = {copy, PAGE_BYTES}, from = {(void *)address, PAGE_BYTES};
     long result = SYS(process_vm_readv, SYS(gettid), &to, 1, &from, 1, 0);
     if (result != -ENOSYS && result != -EPERM)
         return result == PAGE_BYTES;
-    /* Some containers forbid that call. This one reads its argument before it
-     * rejects the operation, which shows that the page was there just now. */
-    if (SYS(rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) != -EINVAL)
+    /* Some containers forbid that call. */
+    if (!peek_probe(address))
         return false;
     memcpy(copy, from.iov_base, PAGE_BYTES);
     return true;

@@ -1,6 +1,7 @@
 /* The calls by which threads hand each other work: see sample/pool.h. */
 #include "interpose/next.h"
 #include "process.h"
+#include "python/interpreter.h"
 #include "sample/pool.h"
 
 #include <pthread.h>
@@ -19,7 +20,8 @@ DECLARE_NEXT(sem_post)
 DECLARE_NEXT(sem_wait)
 DECLARE_NEXT(sem_timedwait)
 
-#define IS_FOLLOWED() process_is_started()
+/* Python's threads signal each other only to take turns. */
+#define IS_FOLLOWED() (process_is_started() && !python_holds(__builtin_return_address(0)))
 
 #define SIGNAL(name, channel)                                                                      \
     if (IS_FOLLOWED())                                                                             \

@@ -23,10 +23,9 @@ DECLARE_NEXT(wait4)
 DECLARE_NEXT(waitid)
 
 #define SPAWN(name)                                                                                \
-    EXPORT int stand_in_##name(pid_t *pid, const char *program,                                    \
-                               const posix_spawn_file_actions_t *actions,                          \
-                               const posix_spawnattr_t *attributes, char *const words[],           \
-                               char *const variables[])                                            \
+    EXPORT int stand_in_##name(                                                                    \
+        pid_t *pid, const char *program, const posix_spawn_file_actions_t *actions,                \
+        const posix_spawnattr_t *attributes, char *const words[], char *const variables[])         \
     {                                                                                              \
         pid_t own;                                                                                 \
         pid = pid ? pid : &own;                                                                    \

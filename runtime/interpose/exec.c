@@ -1,5 +1,6 @@
 /* The file is brought up to date before an exec. glibc's forms of exec do not
  * call each other through us, so each is here. */
+#include "base/text.h"
 #include "interpose/next.h"
 #include "process.h"
 #include "record/children.h"
@@ -42,7 +43,10 @@ EXPORT int execvpe(const char *file, char *const words[], char *const variables[
 
 EXPORT int fexecve(int fd, char *const words[], char *const variables[])
 {
-    prepare(words ? words[0] : NULL, variables);
+    char path[32], program[256] = {0};
+    text_format(path, sizeof path, "/proc/self/fd/%ld", (long)fd);
+    SYS(readlinkat, AT_FDCWD, path, program, sizeof program - 1);
+    prepare(program, variables);
     return carry_on(NEXT(fexecve)(fd, words, variables));
 }
 

@@ -58,12 +58,12 @@ static inline void *look_up_beside(void *code, const char *name)
  * But other libraries' constructors may call earlier still. */
 #define NEXT(name) next_##name()
 #define DECLARE_NEXT(name) DECLARE_NEXT_VERSION(name, NULL)
-#define DECLARE_NEXT_VERSION(name, version) \
+#define DECLARE_NEXT_VERSION(name, version)                                                        \
     static __typeof__(name) *next_##name(void)                                                     \
     {                                                                                              \
         static __typeof__(name) *next;                                                             \
         if (!next)                                                                                 \
-            next = find_next_version(#name, version);                                                               \
+            next = find_next_version(#name, version);                                              \
         return next;                                                                               \
     }                                                                                              \
     __attribute__((constructor)) static void find_next_##name(void)                                \

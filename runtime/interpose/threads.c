@@ -2,6 +2,7 @@
  * first counted call. */
 #include "interpose/next.h"
 #include "process.h"
+#include "python/interpreter.h"
 #include "sample/sampler.h"
 
 #include <pthread.h>
@@ -73,7 +74,8 @@ static struct thread *reserve(const pthread_attr_t *attributes, void *routine, v
         thread->routine = routine;
         thread->argument = argument;
         thread->stack_size = stack_size(attributes);
-        pool_note_creation(thread);
+        if (!python_holds(routine))
+            pool_note_creation(thread);
     }
     return thread;
 }

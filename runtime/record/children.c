@@ -45,11 +45,13 @@ static bool passes_runtime_on(char *const *variables)
     return preloads && has_folder;
 }
 
-static void describe(struct started *start, uintptr_t key, const char *program, char *const *variables)
+static void describe(struct started *start, uintptr_t key, const char *program,
+                     char *const *variables)
 {
-    start->child = (struct sfp_child){.pid = key <= MOST_PID ? key : 0,
-                                      .flags = passes_runtime_on(variables) ? 0 : SFP_CHILD_UNPRELOADED,
-                                      .start_ns = totals_age_ns()};
+    start->child =
+        (struct sfp_child){.pid = key <= MOST_PID ? key : 0,
+                           .flags = passes_runtime_on(variables) ? 0 : SFP_CHILD_UNPRELOADED,
+                           .start_ns = totals_age_ns()};
     /* Of a shell command, only the first word: the rest may hold secrets. So may a setting. */
     bool command = key > MOST_PID;
     size_t length = 0;

@@ -90,3 +90,14 @@ bool facts_write(const char *program, bool forked)
     store_publish(chunk, SFP_CHUNK_FACTS);
     return true;
 }
+
+void facts_add(const char *key, const char *value)
+{
+    size_t size = 0, used = 0;
+    add(NULL, &size, key, value);
+    char *chunk = store_reserve(0, size);
+    if (!chunk)
+        return;
+    add(chunk, &used, key, value);
+    store_publish(chunk, SFP_CHUNK_FACTS);
+}

@@ -13,4 +13,7 @@ const char *facts_host_for_files(void);
 /* Fills the header's fixed fields, and writes the FACTS chunk. */
 bool facts_write(const char *program, bool forked);
 
+/* One that is learnt later. */
+void facts_add(const char *key, const char *value);
+
 #endif

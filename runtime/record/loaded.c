@@ -12,6 +12,7 @@ static struct peeker peeker;
 static uintptr_t loader_state; /* its struct r_debug */
 static uintptr_t loader;
 static uintptr_t vdso;
+static uintptr_t program_entry;
 static char name[PATH_BYTES];
 
 static void read_build_id(uintptr_t at, const ElfW(Phdr) * segment, struct sfp_module *record)
@@ -131,6 +132,7 @@ bool loaded_find_program(struct loaded *loaded)
         return false;
     loader = getauxval(AT_BASE);
     vdso = getauxval(AT_SYSINFO_EHDR);
+    program_entry = getauxval(AT_ENTRY);
     loaded->record.flags = SFP_MODULE_PROGRAM;
     /* With no interpreter, the kernel ran the loader itself, and "exe" names that. */
     if (!(loader ? read_link("/proc/self/exe", loaded->path) : read_mapped_path(loaded)))
@@ -220,4 +222,9 @@ bool loaded_is_still_there(const struct placement *placement)
     peeker_forget(&peeker);
     return placement->permanent ||
            fingerprint(placement->entry, placement->bias) == placement->fingerprint;
+}
+
+uintptr_t loaded_program_entry(void)
+{
+    return program_entry;
 }

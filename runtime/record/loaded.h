@@ -34,4 +34,7 @@ bool loaded_find(uintptr_t address, struct loaded *loaded);
 uintptr_t loaded_next(uintptr_t *entry, struct loaded *loaded);
 bool loaded_is_still_there(const struct placement *placement);
 
+/* Any number may call this. */
+uintptr_t loaded_program_entry(void);
+
 #endif

@@ -90,8 +90,9 @@ static bool is_request(const struct thread *thread, const struct channel *channe
     if (!asker || asker == thread)
         return false;
     const struct service *own = &thread->service, *other = &asker->service;
-    return asker == own->creator || (other->pool != own->pool && other->asker != thread &&
-                                     other->creator != thread && !(own->is_asker && other->channel));
+    return asker == own->creator ||
+           (other->pool != own->pool && other->asker != thread && other->creator != thread &&
+            !(own->is_asker && other->channel));
 }
 
 static void take_requests(struct service *service, const struct channel *channel)
@@ -229,6 +230,13 @@ struct shared {
     uint64_t function; /* if they differ within the innermost function, its start */
 };
 
+static uint64_t function_of(struct unwinder *unwinder, node_id node)
+{
+    uint64_t address = node_address(node);
+    return sfp_is_python(address) ? address - SFP_PYTHON_LINE_OF(address)
+                                  : function_around(unwinder, address);
+}
+
 static struct shared share(struct unwinder *unwinder, struct shared shared, node_id other)
 {
     node_id one = shared.node, inner = 0, other_inner = 0;
@@ -239,8 +247,8 @@ static struct shared share(struct unwinder *unwinder, struct shared shared, node
             other = node_parent(other_inner = other);
     if (!inner)
         return shared;
-    uint64_t function = other_inner ? function_around(unwinder, node_address(inner)) : 0;
-    if (function && function == function_around(unwinder, node_address(other_inner)))
+    uint64_t function = other_inner ? function_of(unwinder, inner) : 0;
+    if (function && function == function_of(unwinder, other_inner))
         return (struct shared){inner, function};
     return (struct shared){one, 0};
 }
@@ -259,7 +267,8 @@ static node_id find_shared_call(struct unwinder *unwinder, node_id node, uint32_
     node_id call = 0;
     for (; node; node = node_parent(node)) {
         uint64_t address = node_address(node);
-        uint64_t function = SFP_MODULE_OF(address) == library ? function_around(unwinder, address) : 0;
+        uint64_t function =
+            SFP_MODULE_OF(address) == library ? function_around(unwinder, address) : 0;
         for (size_t i = 0; function && i < count; i++)
             call = function == own[i] ? node_parent(node) : call;
     }
@@ -276,14 +285,17 @@ static bool look_for_asker(struct thread *thread, uint32_t library)
     while (depth && SFP_MODULE_OF(stack->addresses[depth - 1]) != library)
         depth--;
     uint64_t own[8];
-    for (; depth > 1 && count < COUNT_OF(own) && SFP_MODULE_OF(stack->addresses[depth - 2]) == library; depth--)
+    for (; depth > 1 && count < COUNT_OF(own) &&
+           SFP_MODULE_OF(stack->addresses[depth - 2]) == library;
+         depth--)
         own[count++] = function_around(&thread->unwinder, stack->addresses[depth - 2]);
     struct service *service = &thread->service;
     for (const struct thread *other = threads_first(); other && count; other = other->next) {
         uint64_t order = other->service.last_sample_order;
         if (other->routine == thread->routine || order <= service->sighted_order)
             continue;
-        node_id call = find_shared_call(&thread->unwinder, other->service.last_sample, library, own, count);
+        node_id call =
+            find_shared_call(&thread->unwinder, other->service.last_sample, library, own, count);
         if (call) {
             service->sighted = call;
             service->sighted_order = order;
@@ -299,7 +311,8 @@ static struct shared find_asker(struct thread *thread)
     catch_up(thread);
     const struct module *home = module_at((uintptr_t)thread->routine);
     bool in_library = home && home->number != PROGRAM_MODULE;
-    node_id live = in_library || service->while_live ? trace_live_part(&service->trace, &unwinder->peeker) : 0;
+    node_id live =
+        in_library || service->while_live ? trace_live_part(&service->trace, &unwinder->peeker) : 0;
     if (in_library && !passes_through(live, home->number)) {
         bool working = look_for_asker(thread, home->number);
         if (service->sighted)

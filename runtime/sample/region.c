@@ -32,21 +32,25 @@ static bool runs_task(const struct stack *stack, size_t depth, uint32_t library)
 
 /* Returns true if the thread is in a task, whose origin has completed the stack. */
 static bool unwind_thread(struct stack *stack, struct unwinder *unwinder,
-                          const struct registers *registers, bool interrupted,
-                          const struct membership *membership)
+                          struct python_reader *python, const struct registers *registers,
+                          bool interrupted, const struct membership *membership)
 {
     node_id origin = origin_node(membership->task);
+    size_t first = stack->depth;
     bool in_task = stack_unwind(stack, unwinder, registers, interrupted,
                                 origin ? membership->task_frame : NULL);
-    if (in_task)
+    python_add_frames(python, stack, first, !in_task && !stack->cut, membership->thread_id,
+                      &unwinder->peeker);
+    if (in_task && !stack->cut)
         stack_continue(stack, origin);
     return in_task;
 }
 
-void region_unwind(struct stack *stack, struct unwinder *unwinder, const struct registers *registers,
-                   bool interrupted, struct membership membership)
+void region_unwind(struct stack *stack, struct unwinder *unwinder, struct python_reader *python,
+                   const struct registers *registers, bool interrupted,
+                   struct membership membership)
 {
-    bool whole = unwind_thread(stack, unwinder, registers, interrupted, &membership);
+    bool whole = unwind_thread(stack, unwinder, python, registers, interrupted, &membership);
     struct region region;
     for (int i = 0; i < MOST_NESTED && membership.region && !whole && !stack->cut; i++) {
         if (!read_open(unwinder, membership, &region))
@@ -56,7 +60,7 @@ void region_unwind(struct stack *stack, struct unwinder *unwinder, const struct 
         if (!depth || !(membership.in_body || runs_task(stack, depth, library->number)))
             return;
         stack->depth = depth;
-        whole = unwind_thread(stack, unwinder, &region.opener, true, &region.outer);
+        whole = unwind_thread(stack, unwinder, python, &region.opener, true, &region.outer);
         /* Seen from the watcher, the region may have closed meanwhile. */
         if (!read_open(unwinder, membership, &region)) {
             stack->depth = depth;

@@ -1,14 +1,16 @@
-/* Continues the stack of an OpenMP worker into the thread that opened its region, and that of a task
- * into the stack that made it. */
+/* Continues the stack of an OpenMP worker into the thread that opened its region, and that of a
+ * task into the stack that made it. */
 #ifndef SFPROF_REGION_H
 #define SFPROF_REGION_H
 
+#include "python/frames.h"
 #include "sample/origins.h"
 #include "unwind/stack.h"
 
 /* The last region that a thread worked in. It may have closed since, so others
  * only ever peek at it. */
 struct membership {
+    uintptr_t thread_id; /* its own pthread_t */
     const struct region *region;
     uint64_t serial;
     bool in_body;
@@ -26,7 +28,8 @@ struct region {
 
 /* Adds a thread's frames from `registers` outwards. If it is doing a region's work, the frames that
  * started it are replaced by those that asked for that work. */
-void region_unwind(struct stack *stack, struct unwinder *unwinder, const struct registers *registers,
-                   bool interrupted, struct membership membership);
+void region_unwind(struct stack *stack, struct unwinder *unwinder, struct python_reader *python,
+                   const struct registers *registers, bool interrupted,
+                   struct membership membership);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sample/thread.h"
 
+#include "python/interpreter.h"
 #include "record/store.h"
 #include "record/totals.h"
 #include "sample/sampler.h"
@@ -92,7 +93,7 @@ void thread_begin(struct thread *thread)
     thread->charged_system_ns = thread->charged_faults = thread->open_regions = 0;
     if (thread->adopted)
         thread_charge(thread, 0, thread->charged_ns, 0);
-    thread->membership = (struct membership){0};
+    thread->membership = (struct membership){.thread_id = machine_thread_id()};
     thread->life++;
     this_thread = thread;
     arcs_use(&thread->arcs);
@@ -130,7 +131,7 @@ node_id thread_unwind(struct thread *thread, const struct registers *registers)
     uintptr_t sp = registers->value[REGISTER_SP];
     thread->unwinder.peeker.stack =
         (struct span){sp, span_holds(thread->own_stack, sp) ? thread->own_stack.end : 0};
-    region_unwind(stack, &thread->unwinder, registers, true, thread->membership);
+    region_unwind(stack, &thread->unwinder, &thread->python, registers, true, thread->membership);
     pool_join(thread);
     if (thread->in_runtime)
         stack_start(stack, SFP_MARK_PROFILER);
@@ -165,7 +166,8 @@ void thread_charge_tail(void)
     struct stack *stack = &thread->stack;
     stack_start(stack, SFP_MARK_UNSAMPLED);
     uintptr_t routine = (uintptr_t)thread->routine;
-    const struct module *module = routine ? module_at(routine) : NULL;
+    const struct module *module =
+        routine && !python_holds(thread->routine) ? module_at(routine) : NULL;
     if (module)
         stack_push(stack, SFP_ADDRESS(module->number, routine - module->placement.bias), 0);
     pool_join(thread);

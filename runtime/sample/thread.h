@@ -75,6 +75,7 @@ struct thread {
     struct watch watch;
     struct stack stack;
     struct unwinder unwinder;
+    struct python_reader python;
 };
 
 extern THREAD_LOCAL struct thread *this_thread;

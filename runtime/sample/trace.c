@@ -47,6 +47,10 @@ static void add_slots(struct trace *trace, const struct stack *stack)
         uintptr_t at = stack->pointers[level] - sizeof at;
         if (at - trace->sp >= height)
             continue;
+        if (sfp_is_python(stack->addresses[level])) {
+            trace->height = 0; /* return addresses say nothing of these */
+            continue;
+        }
         if (trace->count == COUNT_OF(trace->slots)) {
             trace->height = 0;
             return;
@@ -66,7 +70,8 @@ static void locate(const struct thread *thread, uintptr_t sp, struct trace *here
                            top - sp <= UINT32_MAX
                        ? top - sp
                        : 0;
-    here->outer_frames = origin ? origin : scramble(membership->serial) + pool_state(&thread->service);
+    here->outer_frames =
+        origin ? origin : scramble(membership->serial) + pool_state(&thread->service);
 }
 
 __attribute__((noinline)) const struct trace *trace_here(struct thread *thread)
@@ -125,7 +130,7 @@ node_id trace_live_part(const struct trace *trace, struct peeker *peeker)
         const struct module *module = module_known_at(word);
         if (node && (!module || module->number != SFP_MODULE_OF(node_address(node))))
             node = node_parent(node);
-        return node;
+        return node && SFP_MODULE_OF(node_address(node)) ? node : 0;
     }
     return 0;
 }

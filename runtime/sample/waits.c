@@ -131,8 +131,10 @@ static node_id find_node(struct thread *thread, struct unwinder *unwinder,
                          const struct blocked *blocked, int64_t cpu_ns)
 {
     static struct stack stack;
+    static struct python_reader python;
     stack_start(&stack, wait_mark(thread->tid, blocked));
-    region_unwind(&stack, unwinder, &blocked->registers, blocked->call < 0, thread->membership);
+    region_unwind(&stack, unwinder, &python, &blocked->registers, blocked->call < 0,
+                  thread->membership);
     bool ran = clock_ns(thread_clock(thread->tid)) != cpu_ns;
     if ((ran && stack.cut) || !is_believed(&thread->watch, &blocked->registers, &stack, ran))
         return 0;

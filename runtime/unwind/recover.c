@@ -19,6 +19,7 @@
 /* Of a function with no unwind data. */
 #define SMALL_FRAME_WORDS 64
 #define LARGEST_FRAME_BYTES (8 << 20)
+#define LEAST_REALIGNMENT 32
 
 #define WORD sizeof(uintptr_t)
 
@@ -179,12 +180,16 @@ static bool accept_above_saved_top(struct search search, struct frame *caller)
             value - sp < LARGEST_FRAME_BYTES && value % WORD == 0 && value < top)
             top = value;
     }
+    /* A stack that was realigned shows that the register is no mere pointer to a caller's array.
+     * Then the stale calls among the saved registers cast no doubt. */
+    bool realigned = sp % LEAST_REALIGNMENT == 0;
     search.doubt = false;
     for (size_t i = 0; top != UINTPTR_MAX && i < SMALL_FRAME_WORDS && !search.doubt; i++) {
         uintptr_t slot = top + i * WORD;
         if (peek_word(&search.unwinder->peeker, slot, &word) && may_be_code(word, slot) &&
             accept(&search, slot, false, caller))
             return true;
+        search.doubt &= !realigned;
     }
     return false;
 }

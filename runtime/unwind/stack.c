@@ -4,6 +4,18 @@
 #define MOST_STEPS 2048
 #define MOST_RECOVERIES 4
 
+static struct {
+    struct span code;
+    uintptr_t evaluator;
+} interpreter;
+
+void stacks_fold_interpreter(struct span code, uintptr_t evaluator)
+{
+    interpreter.evaluator = evaluator;
+    interpreter.code.start = code.start;
+    STORE(interpreter.code.end, code.end);
+}
+
 void stack_start(struct stack *stack, enum sfp_mark leaf)
 {
     stack->addresses[0] = leaf;
@@ -20,7 +32,19 @@ static bool has_since(const struct stack *stack, size_t first, uint64_t address)
     return false;
 }
 
-static void cut(struct stack *stack)
+/* `first` is where this thread's frames begin. */
+static void push_folded(struct stack *stack, size_t first, const struct frame *frame)
+{
+    uint64_t last = stack->depth > first ? stack->addresses[stack->depth - 1] : 0;
+    bool evaluates = frame->rule.function == interpreter.evaluator;
+    if (!evaluates && stack_is_folded(last))
+        return;
+    stack->depth -= last == SFP_MARK_PYTHON;
+    stack_push(stack, evaluates ? STACK_EVALUATOR : SFP_MARK_PYTHON,
+               frame->registers.value[REGISTER_SP]);
+}
+
+void stack_cut(struct stack *stack)
 {
     stack_push(stack, SFP_MARK_CUT, 0);
     stack->cut = true;
@@ -32,17 +56,21 @@ bool stack_unwind(struct stack *stack, struct unwinder *unwinder, const struct r
     struct frame frames[2] = {{.registers = *registers, .interrupted = interrupted}};
     peeker_forget(&unwinder->peeker);
     frame_locate(unwinder, &frames[0]);
-    size_t run = stack->depth; /* where the frames of the current function begin */
+    size_t first = stack->depth;
+    size_t run = first; /* where the frames of the current function begin */
     unsigned recoveries = 0;
     for (unsigned i = 0; i < MOST_STEPS && stack->depth < MOST_FRAMES; i++) {
         const struct frame *frame = &frames[i % 2];
         struct frame *caller = &frames[(i + 1) % 2];
         uint64_t address = frame->rule.signal_frame ? SFP_MARK_SIGNAL : frame->address;
         uintptr_t sp = frame->registers.value[REGISTER_SP];
-        if (!has_since(stack, run, address) &&
-            frame->rule.function != (uintptr_t)machine_finish_call)
-            stack_push(stack, address, sp);
         enum step step = frame_step(unwinder, frame, caller);
+        if (step != STEP_OUTERMOST &&
+            span_holds(interpreter.code, frame->registers.value[REGISTER_PC]))
+            push_folded(stack, first, frame);
+        else if (!has_since(stack, run, address) &&
+                 frame->rule.function != (uintptr_t)machine_finish_call)
+            stack_push(stack, address, sp);
         if (step == STEP_OUTERMOST)
             return false;
         if (step == STEP_TAKEN && !caller->module && !caller->interrupted)
@@ -56,7 +84,7 @@ bool stack_unwind(struct stack *stack, struct unwinder *unwinder, const struct r
         if (caller->rule.function != frame->rule.function)
             run = stack->depth;
     }
-    cut(stack);
+    stack_cut(stack);
     return false;
 }
 
@@ -65,5 +93,5 @@ void stack_continue(struct stack *stack, node_id node)
     for (; node && stack->depth < MOST_FRAMES; node = node_parent(node))
         stack_push(stack, node_address(node), 0);
     if (node)
-        cut(stack);
+        stack_cut(stack);
 }

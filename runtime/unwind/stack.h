@@ -10,7 +10,7 @@
 /* The innermost address is first. */
 struct stack {
     size_t depth;
-    bool cut; /* its last address is then SFP_MARK_CUT */
+    bool cut; /* it then has SFP_MARK_CUT */
     uint64_t addresses[MOST_FRAMES + 1];
     uintptr_t pointers[MOST_FRAMES + 1]; /* each frame's stack pointer, or 0 */
 };
@@ -22,6 +22,19 @@ static inline void stack_push(struct stack *stack, uint64_t address, uintptr_t p
 {
     stack->addresses[stack->depth] = address;
     stack->pointers[stack->depth++] = pointer;
+}
+
+/* Adds SFP_MARK_CUT. */
+void stack_cut(struct stack *stack);
+
+/* From now on, each call of an interpreter's evaluator is added as STACK_EVALUATOR. The rest of its
+ * code is left out, but for one SFP_MARK_PYTHON where it stands between other frames. */
+void stacks_fold_interpreter(struct span code, uintptr_t evaluator);
+#define STACK_EVALUATOR UINT64_MAX
+
+static inline bool stack_is_folded(uint64_t address)
+{
+    return address == STACK_EVALUATOR || address == SFP_MARK_PYTHON;
 }
 
 /* Adds the frames from `registers` outwards. Within a run of frames of one

@@ -7,6 +7,8 @@
  * share a set of places in the cache, where the newest is first. */
 #define NEIGHBOURHOOD 512
 #define SET_SIZE 4
+/* The length of _start. */
+#define ENTRY_BYTES 48
 
 static const struct rule *find_rule(struct unwinder *unwinder, const struct frame *frame,
                                     uintptr_t inside)
@@ -95,6 +97,10 @@ enum step frame_step(struct unwinder *unwinder, const struct frame *frame, struc
     /* The loader's entry, which runs libraries' constructors, has no unwind data. */
     if (!frame->rule.function && frame->module && frame->module->placement.is_loader &&
         !frame->interrupted)
+        return STEP_OUTERMOST;
+    /* Nor has a program's, in an old glibc. */
+    if (!frame->rule.function && !frame->interrupted &&
+        frame->registers.value[REGISTER_PC] - loaded_program_entry() < ENTRY_BYTES)
         return STEP_OUTERMOST;
     if (row->cfa.kind < PLACE_VALUE)
         return STEP_LOST;

@@ -1,6 +1,4 @@
 /* What C cannot say: see machine.h. */
-#include "base/stubs.h"
-
 #include <sys/syscall.h>
 
 .macro FUNCTION name
@@ -97,21 +95,6 @@ machine_finish_call_returned:
     jmp *%rcx
     .cfi_endproc
     .size machine_finish_call, . - machine_finish_call
-
-/* Each passes on two arguments, and adds its own number as the third. */
-    .balign 16
-FUNCTION machine_task_stubs
-    .cfi_startproc
-    .set number, 0
-    .rept MACHINE_TASK_STUBS
-    .balign MACHINE_TASK_STUB_BYTES
-    .byte 0xf3, 0x0f, 0x1e, 0xfa /* endbr64, which old assemblers lack */
-    mov $number, %edx
-    jmp origins_run
-    .set number, number + 1
-    .endr
-    .cfi_endproc
-    .size machine_task_stubs, . - machine_task_stubs
 
 /* The compiler calls these two unasked, and libc's use vector registers. */
 FUNCTION memcpy

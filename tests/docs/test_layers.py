@@ -24,7 +24,17 @@ def test_the_analyzer_is_layered_as_the_architecture_says():
 
 
 def test_the_runtime_is_layered():
-    order = ["base", "record", "memory", "unwind", "gmon", "sample", "x86_64", "interpose"]
+    order = [
+        "base",
+        "record",
+        "memory",
+        "unwind",
+        "python",
+        "gmon",
+        "sample",
+        "x86_64",
+        "interpose",
+    ]
     assert upward(ROOT / "runtime", order, "*.[chS]", r'#include "(\w+)/') == []
 
 

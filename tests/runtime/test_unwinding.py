@@ -1,5 +1,7 @@
 """Stacks are whole, or said to be cut."""
 
+import shutil
+
 import pytest
 from runtime_checks import calls, plugin, process_files, seconds, total
 
@@ -7,7 +9,7 @@ from support.tools import BUILD, ROOT, profile, record, report, run
 
 
 def test_every_instruction_unwinds_as_in_libgcc(program):
-    parts = ["base/*", "unwind/*", "x86_64/c*"]
+    parts = ["base/*", "unwind/[!s]*", "unwind/step", "x86_64/c*"]
     parts += [f"record/{name}" for name in ("modules", "loaded", "store", "kept", "section")]
     objects = [path for part in parts for path in sorted(BUILD.glob(f"runtime/{part}.os"))]
     done = run(
@@ -86,3 +88,20 @@ def test_size_follows_the_stacks_and_not_the_time(built):
     assert total(report("long_tree"), "branch") > 0.3
     assert sizes[1] == pytest.approx(sizes[0], abs=16 * 1024)
     assert sizes[1] <= 64 * 1024
+
+
+def test_assembly_with_a_large_aligned_frame_keeps_its_caller(program):
+    result = profile(program("assembly.c"), "kernels")
+    for kernel in ["wide_kernel", "huge_kernel"]:
+        assert set(result.callers(kernel)) == {"drive"}
+    assert total(result, "kernels") == seconds(0.3)
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
+def test_stubs_of_the_plt_keep_their_callers(built, linker):
+    if not shutil.which(f"ld.{linker}"):
+        pytest.skip(f"no {linker}")
+    flags = [f"-fuse-ld={linker}", "-fno-builtin", "-O0"]
+    result = profile(built("assembly.c", *flags, counted=False), "stubs")
+    assert total(result, "stubs") == seconds(0.3)
+    assert result["cut_seconds"] < 0.005

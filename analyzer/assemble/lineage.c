@@ -139,6 +139,18 @@ static bool comes_with_system(const struct module *module, const char *path)
     return module->runtime || is_system_library(module->name) || starts_with_any(path, folders);
 }
 
+/* A Python file may be written as the run goes, and SCons does not remake a Flow for every file
+ * that its program imports. */
+static bool tells_builds_apart(const struct recording *recording, const struct ancestry *ancestry,
+                               const struct loaded *loaded)
+{
+    const struct module *module = &recording->modules.items[loaded->module];
+    if (module->python)
+        return module->mtime_ns &&
+               (ancestry->record == NONE || !recording->records.items[ancestry->record].flow);
+    return !comes_with_system(module, loaded->path);
+}
+
 /* Sets `outdated_by`, at a run's first image, to a path whose newest build the run did not use. */
 static void find_outdated(const struct recording *recording, const struct ancestry *ancestry,
                           const char **outdated_by)
@@ -147,14 +159,17 @@ static void find_outdated(const struct recording *recording, const struct ancest
     struct map used = {0};
     VEC_EACH (image, recording->images)
         VEC_EACH (loaded, image->modules) {
-            *map_slot(&newest, (uintptr_t)loaded->path, 0) = loaded->module;
+            const struct module *module = &recording->modules.items[loaded->module];
+            if (!module->python || module->mtime_ns)
+                *map_slot(&newest, (uintptr_t)loaded->path, 0) = loaded->module;
             *map_slot(&used, ancestry[VEC_INDEX(recording->images, image)].run, loaded->module) = 0;
         }
     VEC_EACH (image, recording->images)
         VEC_EACH (loaded, image->modules) {
             uint32_t run = ancestry[VEC_INDEX(recording->images, image)].run;
             if (map_get(&used, run, map_get(&newest, (uintptr_t)loaded->path, 0)) == NONE &&
-                !comes_with_system(&recording->modules.items[loaded->module], loaded->path))
+                tells_builds_apart(recording, &ancestry[VEC_INDEX(recording->images, image)],
+                                   loaded))
                 outdated_by[run] = loaded->path;
         }
     map_deinit(&newest);

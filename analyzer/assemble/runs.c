@@ -46,10 +46,11 @@ static void warn_of_escapes(struct profile *profile, const struct escape *escape
         sums.items[*slot].cpu_seconds += escape->cpu_seconds;
     }
     VEC_EACH (sum, sums) {
-        const char *cause = sum->unpreloaded
-                                ? "its environment had lost sfprof's LD_PRELOAD or " SFP_ENV_FOLDER
-                                  "; have whatever starts it pass them on"
-                                : "it is static, set-user-ID, 32-bit or built on musl";
+        const char *cause =
+            sum->unpreloaded
+                ? "its environment had lost sfprof's LD_PRELOAD or " SFP_ENV_FOLDER
+                  "; have whatever starts it pass them on"
+                : "it is static, set-user-ID, 32-bit or built on musl, or could not write its file";
         if (sum->cpu_seconds >= ESCAPE_SECONDS)
             profile_warn(profile,
                          "%s was not recorded, and its %.2f s of CPU time%s are " MARK_UNRECORDED

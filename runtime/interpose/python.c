@@ -6,6 +6,7 @@
 #define WEAK __attribute__((weak, visibility("default")))
 
 WEAK const char *Py_GetVersion(void);
+WEAK int Py_IsInitialized(void);
 WEAK uintptr_t PyInterpreterState_Head(void);
 WEAK uintptr_t PyInterpreterState_Main(void); /* from 3.7 */
 WEAK extern const char PyCode_Type[];
@@ -27,6 +28,7 @@ __attribute__((constructor)) static void find_python(void)
         .string_type = (uintptr_t)PyUnicode_Type,
         .bytes_type = (uintptr_t)PyBytes_Type,
         .runtime = (uintptr_t)_PyRuntime,
+        .is_initialized = Py_IsInitialized,
         .interpreter = PyInterpreterState_Main ? PyInterpreterState_Main : PyInterpreterState_Head,
     };
     uint64_t mask = signals_block();

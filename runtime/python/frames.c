@@ -37,8 +37,10 @@ static uintptr_t innermost_frame(struct python_reader *reader, uintptr_t thread_
                                  struct peeker *peeker)
 {
     struct objects *objects = &reader->objects;
-    struct peeker *copier =
-        python.reads_in_place && thread_id == machine_thread_id() ? NULL : peeker;
+    /* As the interpreter ends, it frees the frames of threads that are still running. */
+    bool in_place = python.reads_in_place && thread_id == machine_thread_id() &&
+                    python.symbols.is_initialized();
+    struct peeker *copier = in_place ? NULL : peeker;
     objects_begin(objects, copier);
     uintptr_t frame = frame_of(objects, reader->state, thread_id);
     if (frame)

@@ -17,7 +17,8 @@ static const struct python_layout *find_layout(const struct python_symbols *symb
     for (size_t i = 0; i < COUNT_OF(python_layouts); i++)
         layout = python_layouts[i].minor == number ? &python_layouts[i] : layout;
     if (!layout || !symbols->evaluator || !symbols->code_type || !symbols->string_type ||
-        !symbols->bytes_type || !symbols->interpreter || (number >= 13 && !symbols->runtime))
+        !symbols->bytes_type || !symbols->interpreter || !symbols->is_initialized ||
+        (number >= 13 && !symbols->runtime))
         return NULL;
     return *(const uintptr_t *)(symbols->code_type + TYPE_BASIC_SIZE) == layout->code_size ? layout
                                                                                            : NULL;
@@ -39,9 +40,11 @@ void python_attach(const struct python_symbols *symbols)
     python.symbols = *symbols;
     const struct python_layout *layout = find_layout(symbols);
     const struct module *module = module_at(symbols->evaluator);
-    if (module && is_interpreter_alone(module))
+    bool alone = module && is_interpreter_alone(module);
+    if (alone)
         code = module->placement.code;
-    if (!layout || !code.end) {
+    /* The watcher calls into it, and cannot enter the hook. */
+    if (!layout || !alone || module->has_calls) {
         for (size_t i = 0; i < sizeof unknown - 1 && symbols->version[i] > ' '; i++)
             unknown[i] = symbols->version[i];
         facts_add("unread_python", unknown);

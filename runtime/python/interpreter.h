@@ -13,7 +13,9 @@ struct python_symbols {
     uintptr_t string_type;
     uintptr_t bytes_type;
     uintptr_t runtime;
-    uintptr_t (*interpreter)(void); /* only reads a static variable */
+    /* These two only read a static variable. */
+    uintptr_t (*interpreter)(void);
+    int (*is_initialized)(void);
 };
 
 extern struct python {

@@ -94,6 +94,7 @@ void thread_begin(struct thread *thread)
     if (thread->adopted)
         thread_charge(thread, 0, thread->charged_ns, 0);
     thread->membership = (struct membership){.thread_id = machine_thread_id()};
+    thread->unwinder.peeker.stack = (struct span){0};
     thread->life++;
     this_thread = thread;
     arcs_use(&thread->arcs);

@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import struct
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,7 +62,8 @@ def recorded_files():
     program = build(shutil.copy(here / "busy.c", "."), "-iquote", here, "-fopenmp", "-lm")
     flow = ["--flow=shot1", "--flow-command=busy | cat"]
     rank = {"OMPI_COMM_WORLD_RANK": "0"}
-    sfprof("record", "-o", "recording", *flow, "--", "sh", "-c", f"{program} | cat", env=rank)
+    script = f"{program} | cat; env -i true; {sys.executable} -S -c 'sum(range(1_000_000))'"
+    sfprof("record", "-o", "recording", *flow, "--", "sh", "-c", script, env=rank)
     patterns = ["*.sfp", "names/*.json.gz", "runs/*.json"]
     groups = [sorted(Path("recording").glob(pattern)) for pattern in patterns]
     assert all(groups)
@@ -92,4 +94,5 @@ def test_recording_reader():
         # zlib reads a file that is not compressed too, and only that form survives a mutation.
         if path.suffix == ".gz":
             seeds.append(bytes([number]) + gzip.decompress(path.read_bytes()))
-    fuzz("fuzz_recording", seeds, 500, "image_parse", "names_unpack", "report_html", "report_gmon")
+    readers = ["image_parse", "parse_child", "parse_python", "names_unpack"]
+    fuzz("fuzz_recording", seeds, 500, *readers, "report_html", "report_gmon")

@@ -16,7 +16,8 @@ def charged_for(*words):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def test_libraries_under_their_callers(program):
+def test_libraries_under_their_callers(program, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     charged = charged_for(program("libraries.c", "-lfftw3f", "-lblas", "-lm"))
     result = report()
     assert result["cpu_seconds"] == pytest.approx(charged, rel=0.03)

@@ -103,6 +103,15 @@ def test_rows_outlive_the_file():
     assert total(report(), "light") == seconds(0.1)
 
 
+def test_a_run_of_an_older_script_is_left_out():
+    copy = Path(shutil.copy(SCRIPT, "copy.py"))
+    record(SYSTEM, copy, "light")
+    copy.write_text(f"# moved\n{copy.read_text()}")
+    result = profile(SYSTEM, copy, "light")
+    assert total(result, "light") == seconds(0.1)
+    assert "older build" in result["warnings"][0]
+
+
 def test_an_unknown_version_gets_native_frames_and_one_line(built):
     result = profile(built("future_python.c", "-rdynamic", counted=False))
     assert total(result, "evaluate") == seconds(0.1)

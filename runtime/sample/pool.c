@@ -112,6 +112,7 @@ static void take_requests(struct service *service, const struct channel *channel
     service->serial = channel->serial;
     service->drains = channel->drains;
     service->sighted = 0;
+    service->sighted_order = LOAD(samples);
 }
 
 /* A new thread may find its first job without waiting. Its channel is then the one that its creator
@@ -275,33 +276,57 @@ static node_id find_shared_call(struct unwinder *unwinder, node_id node, uint32_
     return call;
 }
 
+/* The functions of a module that a thread is in, from the outside, but for the outermost. */
+static size_t list_functions(struct thread *thread, uint32_t module, uint64_t *functions,
+                             size_t room)
+{
+    const uint64_t *addresses = thread->stack.addresses;
+    size_t depth = thread->stack.depth, count = 0;
+    while (depth && SFP_MODULE_OF(addresses[depth - 1]) != module)
+        depth--;
+    for (; depth > 1 && count < room && SFP_MODULE_OF(addresses[depth - 2]) == module; depth--)
+        functions[count++] = function_around(&thread->unwinder, addresses[depth - 2]);
+    return count;
+}
+
+/* The call by which another thread's newest sample came to one of these functions, or 0. */
+static node_id sight(struct thread *thread, const struct thread *other, uint32_t module,
+                     const uint64_t *functions, size_t count)
+{
+    uint64_t order = other->service.last_sample_order;
+    if (!count || other->routine == thread->routine || order <= thread->service.sighted_order)
+        return 0;
+    node_id call =
+        find_shared_call(&thread->unwinder, other->service.last_sample, module, functions, count);
+    if (call)
+        thread->service.sighted_order = order;
+    return call;
+}
+
 /* Some libraries' workers spin between jobs, as OpenBLAS's do, and need no signal. But the asker
  * takes a share of the job, so its samples show it in the same functions. Returns false if the
  * thread is in none but its own routine. */
 static bool look_for_asker(struct thread *thread, uint32_t library)
 {
-    const struct stack *stack = &thread->stack;
-    size_t depth = stack->depth, count = 0;
-    while (depth && SFP_MODULE_OF(stack->addresses[depth - 1]) != library)
-        depth--;
-    uint64_t own[8];
-    for (; depth > 1 && count < COUNT_OF(own) &&
-           SFP_MODULE_OF(stack->addresses[depth - 2]) == library;
-         depth--)
-        own[count++] = function_around(&thread->unwinder, stack->addresses[depth - 2]);
-    struct service *service = &thread->service;
-    for (const struct thread *other = threads_first(); other && count; other = other->next) {
-        uint64_t order = other->service.last_sample_order;
-        if (other->routine == thread->routine || order <= service->sighted_order)
-            continue;
-        node_id call =
-            find_shared_call(&thread->unwinder, other->service.last_sample, library, own, count);
-        if (call) {
-            service->sighted = call;
-            service->sighted_order = order;
-        }
+    uint64_t functions[8];
+    size_t count = list_functions(thread, library, functions, COUNT_OF(functions));
+    for (const struct thread *other = threads_first(); other; other = other->next) {
+        node_id call = sight(thread, other, library, functions, count);
+        thread->service.sighted = call ? call : thread->service.sighted;
     }
     return count;
+}
+
+/* A pool in the program may do the same. There it is only a doubt, since the program may have
+ * reasons of its own to call the function of a job. */
+static void look_for_doubt(struct thread *thread)
+{
+    struct service *service = &thread->service;
+    uint64_t job;
+    size_t count = list_functions(thread, PROGRAM_MODULE, &job, 1);
+    node_id call = sight(thread, service->asker, PROGRAM_MODULE, &job, count);
+    if (call && service->askers.count)
+        add_asker(&service->askers, call);
 }
 
 static struct shared find_asker(struct thread *thread)
@@ -313,11 +338,14 @@ static struct shared find_asker(struct thread *thread)
     bool in_library = home && home->number != PROGRAM_MODULE;
     node_id live =
         in_library || service->while_live ? trace_live_part(&service->trace, &unwinder->peeker) : 0;
-    if (in_library && !passes_through(live, home->number)) {
+    /* A trace with no height may look live when it is not. */
+    if (in_library && !(service->trace.height && passes_through(live, home->number))) {
         bool working = look_for_asker(thread, home->number);
         if (service->sighted)
             return (struct shared){working ? service->sighted : 0, 0};
     }
+    if (service->channel && service->asker && !service->while_live)
+        look_for_doubt(thread);
     const struct askers *askers = &service->askers;
     if (!askers->count || askers->count > COUNT_OF(askers->nodes))
         return (struct shared){0};

@@ -32,7 +32,7 @@ def test_work_stays_with_an_asker_that_has_returned(built):
     assert totals == [seconds(0.1), seconds(0.1), seconds(0.3)]
 
 
-@pytest.mark.parametrize("case", ["mixed", "piped"])
+@pytest.mark.parametrize("case", ["mixed", "piped", "spinning"])
 def test_work_whose_asker_is_in_doubt_goes_to_their_common_caller(built, case):
     result = profile(built("pools.cc", counted=False), case)
     assert total(result, case) == seconds(0.4)

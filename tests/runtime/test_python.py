@@ -83,9 +83,23 @@ def test_imports_and_start_up(python):
     assert 0.18 < total(result, "<Python start-up and exit>") < result["cpu_seconds"] - 0.08
 
 
-def test_numpy_works_and_allocates_on_the_calling_line():
+@pytest.fixture
+def numpy():
     if run(SYSTEM, "-c", "import numpy", status=None).returncode:
         pytest.skip("no NumPy")
+
+
+@pytest.mark.usefixtures("numpy")
+def test_the_threads_of_blas_work_for_the_calling_line():
+    done = record(SYSTEM, SCRIPT, "products", env={"OPENBLAS_NUM_THREADS": "2"})
+    first, second = map(float, done.stdout.split())
+    result = report()
+    assert line(result, "the first product")["total_seconds"] < 1.1 * first + 0.03
+    assert line(result, "the second product")["total_seconds"] > (0.3 + second) / 2 - 0.03
+
+
+@pytest.mark.usefixtures("numpy")
+def test_numpy_works_and_allocates_on_the_calling_line():
     result = profile(SYSTEM, SCRIPT, "arrays", env={"OPENBLAS_NUM_THREADS": "1"})
     assert line(result, "the ufunc")["library_seconds"] > 0.25
     largest = result["allocations"][0]

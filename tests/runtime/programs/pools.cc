@@ -189,6 +189,30 @@ extern "C" KEPT void piped()
     NOT_LAST();
 }
 
+/* The worker sleeps until its first job, and then polls. The asker does half of each. */
+extern "C" KEPT void spinning()
+{
+    static sem_t first;
+    static std::atomic<int> asked, done;
+    sem_init(&first, 0, 0);
+    std::thread([] {
+        for (sem_wait(&first);; done++) {
+            while (asked == done)
+                usleep(100);
+            work(order);
+        }
+    }).detach();
+    take_turns([](double seconds) {
+        order = seconds / 2;
+        if (asked++ == 0)
+            sem_post(&first);
+        work(order);
+        while (asked != done)
+            usleep(100);
+    });
+    NOT_LAST();
+}
+
 int main(int argc, char **argv)
 {
     CASE(condition)
@@ -199,5 +223,6 @@ int main(int argc, char **argv)
     CASE(barrier)
     CASE(thread_per_call)
     CASE(piped)
+    CASE(spinning)
     return NO_SUCH_CASE;
 }

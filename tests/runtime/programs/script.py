@@ -74,6 +74,23 @@ def arrays():
         np.sin(grid, out=grid)  # the ufunc
 
 
+def multiply(matrix, seconds):
+    """Prints the CPU time of all threads."""
+    start, until = time.process_time(), time.thread_time() + seconds
+    while time.thread_time() < until:
+        matrix @ matrix
+    print(time.process_time() - start)
+
+
+def products():
+    import numpy as np
+
+    matrix = np.ones((600, 600))
+    time.sleep(0.3)
+    multiply(matrix, 0.1)  # the first product
+    multiply(matrix, 0.3)  # the second product
+
+
 def churn():
     """Frames, code and threads come and go under the sampler."""
     import threading

@@ -108,10 +108,11 @@ uint32_t catalog_mark(struct catalog *catalog, const char *name)
     return find_function(catalog, NONE, mark, 0);
 }
 
-uint32_t catalog_mark_in(struct catalog *catalog, const char *name, const char *program)
+uint32_t catalog_mark_in(struct catalog *catalog, const char *name, uint32_t program)
 {
-    struct function mark = {
-        .name = intern(&catalog->profile->strings, name), .module = program, .role = ROLE_MARK};
+    struct function mark = {.name = intern(&catalog->profile->strings, name),
+                            .module = catalog->profile->programs.items[program].name,
+                            .role = ROLE_MARK};
     return find_function(catalog, NONE, mark, (uintptr_t)mark.module);
 }
 

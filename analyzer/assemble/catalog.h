@@ -39,10 +39,10 @@ uint32_t catalog_function(struct catalog *catalog, struct code_site code_site, u
 uint32_t catalog_line(struct catalog *catalog, struct code_site code_site, uint32_t depth);
 /* A library's function that is known only by name. */
 uint32_t catalog_import(struct catalog *catalog, uint32_t module, const char *name);
-/* `name` is one of the MARK_ texts. */
+/* `name` is one of the MARK_ texts, or that of a program which was not recorded. */
 uint32_t catalog_mark(struct catalog *catalog, const char *name);
-/* The same, as a row of one program, whose name is interned. */
-uint32_t catalog_mark_in(struct catalog *catalog, const char *name, const char *program);
+/* The same, as a row of one program. */
+uint32_t catalog_mark_in(struct catalog *catalog, const char *name, uint32_t program);
 
 /* The frame of a call from `parent`. A function that calls itself, or a piece of itself, takes the
  * location of its caller. */

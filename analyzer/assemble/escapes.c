@@ -178,6 +178,18 @@ static void limit_to_records(struct lineage *lineage, const struct recording *re
     }
 }
 
+static void note_whole_families(struct lineage *lineage, const struct recording *recording)
+{
+    AUTO_FREE bool *leaky = allocate(recording->records.count, sizeof *leaky);
+    VEC_EACH (escape, lineage->escapes)
+        leaky[escape->record] = true;
+    for (uint32_t i = 0; i < recording->images.count; i++) {
+        struct ancestry *ancestry = &lineage->ancestry[i];
+        ancestry->children_recorded = recording->images.items[i].children.count > 0 &&
+                                      ancestry->record != NONE && !leaky[ancestry->record];
+    }
+}
+
 void find_escapes(struct lineage *lineage, const struct recording *recording)
 {
     AUTO_FREE struct links *links = allocate(recording->images.count, sizeof *links);
@@ -197,6 +209,7 @@ void find_escapes(struct lineage *lineage, const struct recording *recording)
         begun[ancestry->record] = true;
     }
     limit_to_records(lineage, recording);
+    note_whole_families(lineage, recording);
     map_deinit(&search.by_parent);
     map_deinit(&search.orphans);
     map_deinit(&search.escapes);

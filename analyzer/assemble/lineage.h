@@ -14,6 +14,7 @@ struct ancestry {
     bool execed;   /* its parent is the same process */
     bool replaced; /* it ended by exec */
     bool has_children;
+    bool children_recorded;    /* it noted the children that it waited for, and none escaped */
     double children_seconds;   /* the wall time of its recorded children, summed */
     double child_wait_seconds; /* blocked on children, in all its threads and all its life */
     uint32_t first_thread;     /* index of its main thread in the lineage's `parked` */

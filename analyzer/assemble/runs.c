@@ -22,13 +22,13 @@ static void extend(struct extent *extent, double start, double length)
 
 /* The part of a record's time that is selected. `owner` takes it. */
 static void add_to_record(struct assembly *assembly, uint32_t index, const struct process *owner,
-                          uint32_t mark, double time)
+                          const char *program, double time)
 {
     struct process unranked = *owner;
     unranked.rank = -1;
     const struct record *record = &assembly->recording->records.items[index];
     struct span whole = lineage_span(assembly->lineage, record->start_ns, record->wall_ns);
-    add_stackless(assembly, &unranked, mark, selected_share(assembly->selection, whole) * time);
+    add_stackless(assembly, &unranked, program, selected_share(assembly->selection, whole) * time);
 }
 
 /* One warning for each program, over all records. */
@@ -38,7 +38,7 @@ static void warn_of_escapes(struct profile *profile, const struct escape *escape
     VEC(struct escape) sums = {0};
     for (const struct escape *escape = escapes; escape < escapes + count; escape++) {
         uint32_t *slot = map_slot(&index, (uintptr_t)escape->name, escape->unpreloaded);
-        if (*slot == NONE) {
+        if (*slot >= sums.count) {
             *slot = sums.count;
             *VEC_PUSH(sums) = (struct escape){NONE, escape->name, escape->unpreloaded, true, 0};
         }
@@ -78,7 +78,6 @@ static void add_unrecorded(struct assembly *assembly)
         if (!busiest[record] || process->cpu_seconds > busiest[record]->cpu_seconds)
             busiest[record] = process;
     }
-    struct catalog *catalog = &assembly->catalog;
     AUTO_FREE double *named = allocate(recording->records.count, sizeof *named);
     VEC(struct escape) selected = {0};
     VEC_EACH (escape, assembly->lineage->escapes) {
@@ -87,14 +86,13 @@ static void add_unrecorded(struct assembly *assembly)
             continue;
         *VEC_PUSH(selected) = *escape;
         named[record] += escape->cpu_seconds;
-        add_to_record(assembly, record, busiest[record],
-                      catalog_mark_in(catalog, MARK_UNRECORDED, escape->name), escape->cpu_seconds);
+        add_to_record(assembly, record, busiest[record], escape->name, escape->cpu_seconds);
     }
     warn_of_escapes(assembly->profile, selected.items, selected.count);
     VEC_FREE(selected);
     for (uint32_t i = 0; i < recording->records.count; i++)
         if (busiest[i] && assembly->lineage->unrecorded[i] > named[i])
-            add_to_record(assembly, i, busiest[i], catalog_mark(catalog, MARK_UNRECORDED),
+            add_to_record(assembly, i, busiest[i], NULL,
                           assembly->lineage->unrecorded[i] - named[i]);
 }
 

@@ -44,13 +44,19 @@ static void charge(struct assembly *assembly, const struct process *process, uin
         tally_add(&assembly->by_rank, (uint32_t)process->rank, function, value);
 }
 
-void add_stackless(struct assembly *assembly, const struct process *process, uint32_t mark,
+void add_stackless(struct assembly *assembly, const struct process *process, const char *program,
                    double time)
 {
     struct catalog *catalog = &assembly->catalog;
-    if (time > 0)
-        charge(assembly, process, NONE, catalog_frame(catalog, process->program, NONE, mark, NONE),
-               &(struct sample){.node = NONE, .metric = METRIC_CPU, .value = time, .end = -1});
+    if (time <= 0)
+        return;
+    uint32_t caller = program ? catalog_frame(catalog, process->program, NONE,
+                                              catalog_mark(catalog, program), NONE)
+                              : NONE;
+    charge(assembly, process, NONE,
+           catalog_frame(catalog, process->program, caller, catalog_mark(catalog, MARK_UNRECORDED),
+                         NONE),
+           &(struct sample){.node = NONE, .metric = METRIC_CPU, .value = time, .end = -1});
 }
 
 /* Each program has a row of its own for this time, which is most of a short process's. Recordings
@@ -59,8 +65,7 @@ static uint32_t unsampled_frame(struct account *account, uint32_t parent)
 {
     struct catalog *catalog = &account->assembly->catalog;
     uint32_t program = account->process->program;
-    const char *name = catalog->profile->programs.items[program].name;
-    uint32_t function = account->image->timed ? catalog_mark_in(catalog, MARK_UNSAMPLED, name)
+    uint32_t function = account->image->timed ? catalog_mark_in(catalog, MARK_UNSAMPLED, program)
                                               : catalog_mark(catalog, MARK_UNSAMPLED);
     return catalog_frame(catalog, program, parent, function, NONE);
 }

@@ -18,7 +18,8 @@ void survey_waits(struct account *account)
     const struct ancestry *ancestry = &account->assembly->lineage->ancestry[index_of(account)];
     double waited = ancestry->child_wait_seconds;
     double rest = waited - ancestry->children_seconds;
-    if (rest < UNEXPLAINED_SECONDS || rest < UNEXPLAINED_SHARE * waited)
+    if (ancestry->children_recorded || rest < UNEXPLAINED_SECONDS ||
+        rest < UNEXPLAINED_SHARE * waited)
         return;
     account->child_wait_share = rest / waited;
     profile_warn(

@@ -35,7 +35,7 @@ bool peek(struct peeker *peeker, uintptr_t address, void *out, size_t size);
 bool peek_word(struct peeker *peeker, uintptr_t address, uintptr_t *word);
 bool peek_text(struct peeker *peeker, uintptr_t address, char *text, size_t size);
 
-/* Whether the page that starts at `address` could be read just now. */
+/* Whether the word at `address`, and so its page, could be read just now. */
 bool peek_probe(uintptr_t address);
 /* Whether that tells the truth here. An emulator of the kernel may not. */
 bool peek_can_probe(void);

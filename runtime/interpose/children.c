@@ -6,10 +6,12 @@
 
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* An old <stdlib.h> cannot be compiled without vector registers. */
+int system(const char *command);
 
 DECLARE_NEXT_VERSION(posix_spawn, "GLIBC_2.15")
 DECLARE_NEXT_VERSION(posix_spawnp, "GLIBC_2.15")

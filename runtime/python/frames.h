@@ -13,7 +13,7 @@ struct python_reader {
         uintptr_t code;
         uintptr_t instruction;
         uint64_t address;
-    } located[8]; /* in this walk, so that deep recursion is cheap */
+    } located[32]; /* in this walk, so that deep recursion is cheap */
     /* Innermost first. A 0 follows those that one call of the evaluator is running. */
     uint64_t frames[2 * MOST_FRAMES];
     size_t count;

@@ -21,7 +21,7 @@ static bool is_there(struct objects *objects, uintptr_t address)
 {
     uintptr_t page = address / PAGE_BYTES,
               *known = &objects->pages[page % COUNT_OF(objects->pages)];
-    if (!page || (*known != page && !peek_probe(page * PAGE_BYTES)))
+    if (!page || (*known != page && !peek_probe(address & -sizeof address)))
         return false;
     *known = page;
     return true;

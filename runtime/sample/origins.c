@@ -59,7 +59,7 @@ static const struct origin *find_recursion(void *body, const struct origin *runn
 void *origins_wrap(void *body)
 {
     struct thread *thread = this_thread;
-    if (!thread)
+    if (!thread || !body)
         return body;
     thread->made_task = true;
     const struct origin *running = thread->membership.task;

@@ -9,8 +9,7 @@ WAYS = ["by_exec", "by_fork", "by_vfork", "by_spawn", "by_system", "by_popen"]
 
 
 def escapes(result):
-    rows = result.named("<unrecorded>")
-    return {row["module"]: row["self_seconds"] for row in rows if row["module"]}
+    return {name: arc["seconds"] for name, arc in result.callers("<unrecorded>").items()}
 
 
 @pytest.fixture

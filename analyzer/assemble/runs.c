@@ -36,7 +36,8 @@ static void warn_of_escapes(struct profile *profile, const struct escape *escape
 {
     struct map index = {0};
     VEC(struct escape) sums = {0};
-    for (const struct escape *escape = escapes; escape < escapes + count; escape++) {
+    for (uint32_t i = 0; i < count; i++) {
+        const struct escape *escape = &escapes[i];
         uint32_t *slot = map_slot(&index, (uintptr_t)escape->name, escape->unpreloaded);
         if (*slot >= sums.count) {
             *slot = sums.count;

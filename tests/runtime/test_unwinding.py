@@ -93,7 +93,10 @@ def test_size_follows_the_stacks_and_not_the_time(built):
 def test_assembly_with_a_large_aligned_frame_keeps_its_caller(program):
     result = profile(program("assembly.c"), "kernels")
     for kernel in ["wide_kernel", "huge_kernel"]:
-        assert set(result.callers(kernel)) == {"drive"}
+        callers = result.callers(kernel)
+        assert callers["drive"]["seconds"] == seconds(0.15)
+        # A sample in the prologue comes before the stack pointer is saved.
+        assert set(callers) <= {"drive", "<stack cut>"}
     assert total(result, "kernels") == seconds(0.3)
 
 

@@ -4,7 +4,7 @@
 
 #include <spawn.h>
 
-static char **words;
+static char *words[2];
 
 static void by_exec(void)
 {
@@ -55,7 +55,7 @@ int main(int argc, char **argv)
         return 0;
     if (argc > 3)
         clearenv();
-    words = (char *[]){argv[2], NULL};
+    words[0] = argv[2];
     CASE(by_exec)
     CASE(by_fork)
     CASE(by_vfork)

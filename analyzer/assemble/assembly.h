@@ -33,9 +33,8 @@ void add_processes(struct assembly *assembly);
 /* samples.c: an image's samples. `rank` may be NULL. */
 void add_samples(struct assembly *assembly, const struct image *image, struct process *process,
                  struct rank *rank);
-/* samples.c: CPU time that no process file has, under the name of its program unless that is NULL.
- */
-void add_stackless(struct assembly *assembly, const struct process *process, const char *program,
+/* samples.c: CPU time that has no stack, under a mark. */
+void add_stackless(struct assembly *assembly, const struct process *process, const char *mark,
                    double time);
 /* sightings.c: what an image's snapshots say of the instructions that add_samples found. */
 void add_sightings(struct assembly *assembly, const struct image *image);

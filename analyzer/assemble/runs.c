@@ -1,5 +1,5 @@
 /* Figures over whole runs and ranks. */
-#include "assemble/assembly.h"
+#include "assemble/account.h"
 
 #include <math.h>
 
@@ -28,7 +28,11 @@ static void add_to_record(struct assembly *assembly, uint32_t index, const struc
     unranked.rank = -1;
     const struct record *record = &assembly->recording->records.items[index];
     struct span whole = lineage_span(assembly->lineage, record->start_ns, record->wall_ns);
-    add_stackless(assembly, &unranked, program, selected_share(assembly->selection, whole) * time);
+    time *= selected_share(assembly->selection, whole);
+    if (program)
+        add_escaped(assembly, &unranked, program, time);
+    else
+        add_stackless(assembly, &unranked, MARK_UNRECORDED, time);
 }
 
 /* One warning for each program, over all records. */

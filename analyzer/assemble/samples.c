@@ -44,19 +44,29 @@ static void charge(struct assembly *assembly, const struct process *process, uin
         tally_add(&assembly->by_rank, (uint32_t)process->rank, function, value);
 }
 
-void add_stackless(struct assembly *assembly, const struct process *process, const char *program,
-                   double time)
+static void charge_mark(struct assembly *assembly, const struct process *process, uint32_t caller,
+                        const char *mark, double time)
 {
     struct catalog *catalog = &assembly->catalog;
-    if (time <= 0)
-        return;
-    uint32_t caller = program ? catalog_frame(catalog, process->program, NONE,
-                                              catalog_mark(catalog, program), NONE)
-                              : NONE;
-    charge(assembly, process, NONE,
-           catalog_frame(catalog, process->program, caller, catalog_mark(catalog, MARK_UNRECORDED),
-                         NONE),
-           &(struct sample){.node = NONE, .metric = METRIC_CPU, .value = time, .end = -1});
+    if (time > 0)
+        charge(assembly, process, NONE,
+               catalog_frame(catalog, process->program, caller, catalog_mark(catalog, mark), NONE),
+               &(struct sample){.node = NONE, .metric = METRIC_CPU, .value = time, .end = -1});
+}
+
+void add_stackless(struct assembly *assembly, const struct process *process, const char *mark,
+                   double time)
+{
+    charge_mark(assembly, process, NONE, mark, time);
+}
+
+void add_escaped(struct assembly *assembly, const struct process *process, const char *program,
+                 double time)
+{
+    struct catalog *catalog = &assembly->catalog;
+    uint32_t caller =
+        catalog_frame(catalog, process->program, NONE, catalog_mark(catalog, program), NONE);
+    charge_mark(assembly, process, caller, MARK_UNRECORDED, time);
 }
 
 /* Each program has a row of its own for this time, which is most of a short process's. Recordings

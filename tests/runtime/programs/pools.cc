@@ -10,7 +10,8 @@
 #include <thread>
 #include <vector>
 
-enum { THREADS = 2, ROUNDS = 5 };
+/* A sample takes all the time since the last, so each change of asker adds noise. */
+enum { THREADS = 2, ROUNDS = 2 };
 
 extern "C" {
 KEPT void work(double seconds)

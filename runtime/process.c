@@ -4,6 +4,8 @@
 #include "fatal.h"
 #include "gmon/output.h"
 #include "memory/heap.h"
+#include "python/interpreter.h"
+#include "record/children.h"
 #include "record/facts.h"
 #include "record/store.h"
 #include "record/totals.h"
@@ -86,6 +88,10 @@ static bool begin_recording(void)
     store_header->period_ns = sampler_period_ns();
     totals_start(threads_paused());
     threads_start();
+    pool_start();
+    origins_start();
+    children_start();
+    python_start();
     heap_start();
     operations_start();
     process.program = modules_start(settings.kept_folder);
@@ -120,6 +126,7 @@ static bool start_first(void)
         return false;
     *process.unforked = true;
     facts_init();
+    children_init();
     if (!begin_recording())
         return false;
     for (size_t i = 0; i < COUNT_OF(early_arcs) && early_arcs[i].to; i++)
@@ -175,6 +182,11 @@ void process_start_child(void)
     if (process.pid && process.pid != SYS(getpid))
         *process.unforked = false;
     process_start();
+}
+
+bool process_is_started(void)
+{
+    return process.pid && *process.unforked;
 }
 
 bool process_is_recording(void)

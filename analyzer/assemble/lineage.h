@@ -2,6 +2,7 @@
 #ifndef SFPROF_ASSEMBLE_LINEAGE_H
 #define SFPROF_ASSEMBLE_LINEAGE_H
 
+#include "assemble/escapes.h"
 #include "assemble/selection.h"
 #include "model/profile.h"
 
@@ -13,6 +14,7 @@ struct ancestry {
     bool execed;   /* its parent is the same process */
     bool replaced; /* it ended by exec */
     bool has_children;
+    bool children_recorded;    /* it noted the children that it waited for, and none escaped */
     double children_seconds;   /* the wall time of its recorded children, summed */
     double child_wait_seconds; /* blocked on children, in all its threads and all its life */
     uint32_t first_thread;     /* index of its main thread in the lineage's `parked` */
@@ -29,7 +31,8 @@ struct lineage {
     bool whole_runs;    /* no run lost processes or threads to the selection, other than by time */
     uint64_t origin_ns; /* when the recording's first run began */
     double *unrecorded; /* by record: the CPU time that the kernel charged beyond its processes */
-    VEC(bool) parked;   /* by thread: it was never sampled, and was blocked for most of its life */
+    VEC(struct escape) escapes; /* their time is part of that */
+    VEC(bool) parked; /* by thread: it was never sampled, and was blocked for most of its life */
 };
 
 /* Sorts the images by start, and removes those that are not selected and the runs of builds that a

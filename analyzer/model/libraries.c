@@ -44,6 +44,12 @@ bool is_glibc(const char *name)
     return starts_with_any(name, names) || is_loader(name) || is_libm(name);
 }
 
+bool is_language_library(const char *name)
+{
+    static const char *const stems[] = {"libstdc++", "libc++", NULL};
+    return is_glibc(name) || has_stem(name, stems);
+}
+
 bool is_openmp_runtime(const char *name)
 {
     static const char *const stems[] = {"libgomp", "libgomp-plugin-*", "libomp", "libiomp5", NULL};
@@ -84,4 +90,28 @@ bool is_system_library(const char *name)
     };
     return is_glibc(name) || is_openmp_runtime(name) || is_mpi_library(name) ||
            has_stem(name, stems);
+}
+
+const char *python_package(const char *path)
+{
+    static const char *const folders[] = {"/site-packages/", "/dist-packages/"};
+    static const char *const standard[] = {"/lib/python3", "/lib64/python3"};
+    if (strcmp(path, "<frozen zipimport>") == 0)
+        return "importlib";
+    if (starts_with(path, "<frozen "))
+        return path + strlen("<frozen ");
+    if (starts_with(path, "<__array_function__")) /* wrappers that NumPy before 1.25 generates */
+        return "numpy";
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *folder = strstr(path, folders[i]);
+        if (folder)
+            return folder + strlen(folders[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(standard); i++) {
+        const char *folder = strstr(path, standard[i]);
+        const char *end = folder ? strchr(folder + strlen(standard[i]), '/') : NULL;
+        if (end)
+            return end + 1;
+    }
+    return NULL;
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import accuracy
 import cost
+import operations
 import reports
 import roofline
 from timing import ROOT, run
@@ -18,6 +19,8 @@ MEASURES = {
     "side-by-side": cost.side_by_side,
     "process": cost.process,
     "workflow": cost.workflow,
+    "mpi": operations.mpi,
+    "cuda": operations.cuda,
     "size": cost.size,
     "report": reports.one_run,
     "shots": reports.shots,

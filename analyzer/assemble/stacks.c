@@ -1,5 +1,6 @@
 #include "assemble/stacks.h"
 
+#include "assemble/devices.h"
 #include "assemble/tails.h"
 #include "model/libraries.h"
 #include "names/python.h"
@@ -339,7 +340,7 @@ static struct stack extended(struct stacks *stacks, uint32_t parent, struct addr
         }
         stack.leaf = (struct address){NONE, SFP_MARK_PROFILER};
         stack.waiting = false;
-    } else {
+    } else if (!folds_into_cuda(stacks->catalog, &stack, code_site)) {
         enter_code(stacks, &stack, code_site);
         stack.leaf = address;
         stack.wrapped.module = NONE;

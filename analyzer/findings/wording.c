@@ -42,8 +42,17 @@ const struct dialect *dialect_of(const struct profile *profile, uint32_t functio
         "form='unformatted', access='stream', and whole arrays in each statement",
         "first",
         true};
+    static const struct dialect python = {"NumPy's whole-array operations",
+                                          "NumPy's sum",
+                                          "multiprocessing, or Numba's prange",
+                                          "keep arrays and scalars float32",
+                                          "ndarray.tofile and numpy.fromfile",
+                                          "last",
+                                          true};
     const struct function *row = &profile->functions.items[function];
     const char *suffix = row->file ? strrchr(base_name(row->file), '.') : NULL;
+    if ((suffix && strcmp(suffix, ".py") == 0) || strcmp(row->name, "<module>") == 0)
+        return &python;
     const char *producer = producer_of(profile, function);
     if (strstr(producer, "Fortran") || (suffix && strncasecmp(suffix, ".f", 2) == 0) ||
         (!row->file && (ends_with(row->name, "_") || strstr(row->name, "_MOD_"))))

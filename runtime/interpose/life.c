@@ -1,4 +1,5 @@
 /* The start and the ends of a process, and glibc's profiling calls. */
+#include "interpose/mpi_calls.h"
 #include "interpose/next.h"
 #include "process.h"
 #include "record/modules.h"
@@ -44,6 +45,7 @@ EXPORT void __gmon_start__(void)
         return;
     uint64_t mask = signals_block();
     modules_check();
+    mpi_attach_file(__builtin_return_address(0));
     signals_restore(mask);
 }
 

@@ -242,3 +242,14 @@ def test_on_a_gpu_the_example_shows_its_copies(toolkit, real):
     shot = Path("example/shot.bin").read_bytes()
     assert "copies-in-loop" in run(*make, "ARGUMENTS=eager=1").stdout
     assert Path("example/shot.bin").read_bytes() == shot
+
+
+@pytest.mark.parametrize("linked_in", [False, True])
+def test_the_hosts_waiting_is_named(mocked, linked_in):
+    source = ["-x", "c", "-O2", "-rdynamic", HERE / "mock_driver.c"]
+    program = mocked.build(HERE / "launches.cu", "-O2", *source) if linked_in else None
+    result = mocked.profile("waits", program=program)
+    waiting = result.function("<waiting for GPU>")
+    assert waiting["self_seconds"] == pytest.approx(0.2, rel=0.2, abs=0.03)
+    assert list(result.callers("<waiting for GPU>")) == ["cudaDeviceSynchronize"]
+    assert (result.named("spin"), result.findings("serial")) == ([], [])

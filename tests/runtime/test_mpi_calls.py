@@ -280,4 +280,5 @@ def test_mpi4py_which_loads_mpi_late():
     if run(sys.executable, "-c", "import mpi4py", status=None).returncode:
         pytest.skip("mpi4py is not installed")
     assert record(*launcher("openmpi", 2), sys.executable, "-c", MPI4PY).stdout == "3\n"
-    assert len(report()["ranks"]) == 2
+    large = [call for call in report()["mpi_calls"] if max(figures(call)[1:]) >= 1000]
+    assert {call["call"] for call in large} == {"MPI_Send", "MPI_Recv"}

@@ -15,7 +15,7 @@ static const char usage[] =
     "each folder make smaller changes visible. Either may be a summary, such as\n"
     "profile/previous.json.\n"
     "\n"
-    "  -f, --format=F         text (the default), brief or json\n"
+    "  -f, --format=F         text (the default), brief, json or html\n"
     "  -o, --output=FILE      where to write it\n"
     "  --fail-above=PERCENT   exit with 1 if CPU time grew by more than this, and than noise\n";
 
@@ -40,6 +40,7 @@ static diff_printer *find_printer(const char *name)
     return strcmp(name, "text") == 0    ? diff_print_text
            : strcmp(name, "brief") == 0 ? diff_print_brief
            : strcmp(name, "json") == 0  ? diff_print_json
+           : strcmp(name, "html") == 0  ? diff_print_html
                                         : NULL;
 }
 
@@ -58,7 +59,7 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
             request->print = find_printer(optarg);
             if (request->print)
                 break;
-            error_set(error, "unknown format '%s'; diff writes text, brief or json", optarg);
+            error_set(error, "unknown format '%s'; diff writes text, brief, json or html", optarg);
             return EXIT_USAGE;
         case 'o':
             request->path = optarg;

@@ -44,5 +44,6 @@ void diff_print_text(const struct diff *diff, FILE *out);
 /* A workflow's elapsed time and memory, and the first few Flows that changed. */
 void diff_print_brief(const struct diff *diff, FILE *out);
 void diff_print_json(const struct diff *diff, FILE *out);
+void diff_print_html(const struct diff *diff, FILE *out);
 
 #endif

@@ -1,6 +1,8 @@
-/* A comparison as text and as JSON. */
+/* A comparison as text, as JSON and as a page. */
 #include "base/json.h"
 #include "diff/diff.h"
+#include "report/page/columns.h"
+#include "report/page/pack.h"
 #include "report/text/text.h"
 
 #include <string.h>
@@ -144,9 +146,9 @@ void diff_print_text(const struct diff *diff, FILE *out)
 
 static json_t *change_json(const struct change *change)
 {
-    return json_pack("{s:f, s:f, s:f, s:b}", "before_seconds", change->before, "after_seconds",
+    return json_pack("{s:f, s:f, s:f, s:b, s:s}", "before_seconds", change->before, "after_seconds",
                      change->after, "margin_seconds", change->margin, "significant",
-                     change->significant);
+                     change->significant, "verdict", verdict(change).text);
 }
 
 static json_t *row_json(const struct diff_row *row)
@@ -171,7 +173,7 @@ static json_t *flows_json(const struct diff *diff)
     return flows;
 }
 
-void diff_print_json(const struct diff *diff, FILE *out)
+static json_t *diff_json(const struct diff *diff)
 {
     json_t *functions = json_array();
     VEC_EACH (row, diff->rows)
@@ -190,7 +192,22 @@ void diff_print_json(const struct diff *diff, FILE *out)
                                   (json_int_t)diff->before.summary.peak_bytes, "after_bytes",
                                   (json_int_t)diff->after.summary.peak_bytes));
     json_object_set_new(document, "flows", flows_json(diff));
+    json_object_set_new(document, "before", json_text(diff->before.folder));
+    json_object_set_new(document, "after", json_text(diff->after.folder));
+    return document;
+}
+
+void diff_print_json(const struct diff *diff, FILE *out)
+{
+    json_t *document = diff_json(diff);
     json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     json_decref(document);
     putc('\n', out);
+}
+
+void diff_print_html(const struct diff *diff, FILE *out)
+{
+    FILE *json = pack_open(diff_html, out);
+    put_json(json, diff_json(diff));
+    fclose(json);
 }

@@ -153,7 +153,7 @@ def test_workflow_is_one_run(data):
     [
         (["slow"], 2, "two recordings"),
         (["slow", "fast", "once"], 2, "two recordings"),
-        (["--format=html", "slow", "fast"], 2, "text, brief or json"),
+        (["--format=csv", "slow", "fast"], 2, "text, brief, json or html"),
         (["--fail-above=2,5", "slow", "fast"], 2, "not '2,5'"),
         (["--fail-above=-1", "slow", "fast"], 2, "not '-1'"),
         (["--fail-above=nan", "slow", "fast"], 2, "not 'nan'"),

@@ -1,38 +1,115 @@
-// What html.c wrote into the page, and the function that the reader has chosen.
+// The recording, as html.c wrote it. Nothing here depends on the selection.
+import { unpack } from "./unpack.js";
 
-// `profile` is the JSON report. `stacks` holds [parent, function, program, seconds, wait seconds]
-// for each node, parents first. `sources` holds {file, lines} or {file, missing}.
-export const { profile, stacks, sources } = JSON.parse(document.getElementById("data").textContent);
+const data = await unpack();
 
-const choiceListeners = [];
-
-// The listener gets the index of a function, and perhaps one of its lines.
-export function onChoice(listener) {
-  choiceListeners.push(listener);
-}
-
-export function choose(index, line) {
-  for (const listener of choiceListeners) listener(index, line);
-}
-
-export function greatest(items, measure) {
-  return items.reduce((best, item) => (measure(item) > measure(best) ? item : best), items[0]);
-}
-
-export function most(items, measure) {
-  return items.reduce((best, item) => Math.max(best, measure(item)), 0);
-}
-
-export function sum(items, measure) {
-  return items.reduce((total, item) => total + measure(item), 0);
-}
-
-export function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
+// A table of columns.h as a list of objects, each with its index.
+function rowsOf({ length, ...columns }) {
+  const rows = Array.from({ length }, (_, index) => ({ index }));
+  for (const [name, values] of Object.entries(columns)) {
+    const isTime = name.endsWith("seconds");
+    for (let i = 0; i < length; i++) rows[i][name] = isTime ? values[i] / 1e6 : values[i];
   }
-  return groups;
+  return rows;
 }
+
+// The JSON report, but for the lists below.
+export const profile = data.profile;
+export const sources = data.sources;
+export const scons = { jobs: data.scons_jobs, seconds: data.scons_seconds };
+export const criticalPath = rowsOf(data.critical_path);
+export const families = rowsOf(data.families);
+export const flows = rowsOf(data.flows);
+export const stages = rowsOf(data.stages);
+export const processes = rowsOf(data.processes);
+export const threads = rowsOf(data.threads);
+export const frames = rowsOf(data.frames);
+// Columns: frame, metric, value, start and end. Each thread has those from `first` up to `end`.
+export const samples = data.samples;
+// Samples were merged within cells of this many seconds, unless it is 0.
+export const grid = data.grid_seconds;
+
+const METRIC_TITLES = {
+  cpu: "CPU time",
+  wait: "Waiting",
+  system: "System time",
+  page_faults: "Page faults",
+  allocated: "Bytes allocated",
+  allocations: "Blocks allocated",
+  peak: "Bytes at the peak",
+  touched: "Touched at the peak",
+};
+
+export const metrics = data.metrics.map((metric, index) => ({
+  ...metric,
+  index,
+  title: METRIC_TITLES[metric.name] ?? metric.name,
+  tone: { cpu: "cpu", system: "cpu", wait: "wait" }[metric.name] ?? "memory",
+  recorded: false,
+}));
+
+export function metricNamed(name) {
+  return metrics.find((metric) => metric.name === name);
+}
+
+export const CPU = metricNamed("cpu");
+export const WAIT = metricNamed("wait");
+
+// The rows whose CPU time is spent waiting.
+export function spins({ role, name }) {
+  return role === "mark" && name.startsWith("<waiting for ");
+}
+
+function linkProcesses() {
+  for (const process of processes) {
+    process.flow = flows[process.flow] ?? null;
+    process.name = profile.programs[process.program].name;
+    process.end_seconds = process.start_seconds + process.wall_seconds;
+  }
+  for (const flow of flows) {
+    flow.family = families[flow.family];
+    flow.end_seconds = flow.start_seconds + flow.wall_seconds;
+  }
+}
+
+function placeSamples() {
+  const { metric, value, start, duration } = samples;
+  const columns = () => new Float64Array(samples.length);
+  Object.assign(samples, { value: columns(), start: columns(), end: columns(), duration: null });
+  let next = 0;
+  for (const thread of threads) {
+    thread.process = processes[thread.process];
+    thread.first = next;
+    thread.end = next += thread.samples;
+    for (let i = thread.first; i < thread.end; i++) {
+      metrics[metric[i]].recorded = true;
+      samples.value[i] = value[i] / metrics[metric[i]].scale;
+      samples.start[i] = thread.process.start_seconds + start[i] / 1e6;
+      samples.end[i] = samples.start[i] + duration[i] / 1e6;
+    }
+  }
+}
+
+// A parent comes before its children.
+function linkFrames() {
+  for (const list of [profile.functions, profile.lines, profile.arcs]) {
+    for (const [index, item] of list.entries()) item.index = index;
+  }
+  for (const frame of frames) {
+    const fn = profile.functions[frame.function];
+    const parent = frames[frame.parent] ?? null;
+    frame.function = fn;
+    frame.parent = parent;
+    frame.line = profile.lines[frame.line] ?? null;
+    frame.spins = spins(fn);
+    frame.unrecorded = fn.role === "mark" && fn.name === "<unrecorded>";
+    frame.in_mpi = Boolean(frame.in_mpi || (parent?.in_mpi && fn.role !== "user"));
+    // The innermost frame of the user's, and the library function that it called.
+    frame.user = fn.role === "user" ? frame : (parent?.user ?? null);
+    frame.call = fn.role === "user" ? null : (parent?.call ?? (fn.role === "library" ? fn : null));
+  }
+}
+
+linkProcesses();
+placeSamples();
+linkFrames();

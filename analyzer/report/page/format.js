@@ -1,21 +1,22 @@
 // Figures as text.
-import { profile } from "./data.js";
-
-// One precision for the whole page, so that columns line up.
-const DECIMALS = Math.max(profile.cpu_seconds, profile.wall_seconds) < 1000 ? 3 : 2;
-
-const LONGEST_NAME = 60;
 
 export function seconds(value) {
-  return value.toFixed(DECIMALS);
+  return value.toFixed(3);
+}
+
+// With its unit, for a sentence.
+export function duration(value) {
+  return `${value < 1000 ? seconds(value) : count(value)} s`;
 }
 
 export function percent(part, whole) {
   return `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
 }
 
+const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
 export function count(value) {
-  return value.toLocaleString("en-US");
+  return wholeNumbers.format(value);
 }
 
 export function counted(value, noun, plural = `${noun}s`) {
@@ -28,22 +29,22 @@ export function bytes(value) {
   return `${(value / 1000 ** unit).toFixed(1)} ${units[unit - 1]}`;
 }
 
-export function calls(fn) {
-  if (fn.calls !== null) return count(fn.calls);
-  return fn.calls_at_least > 0 ? `≥ ${count(fn.calls_at_least)}` : "";
+// A metric's value for a table, whose column has the title that `unitTitle` gives.
+export function amount(value, { unit }) {
+  return { seconds, bytes, count }[unit](value);
 }
 
-// A long C++ name without its template arguments, which would push the function's own out of sight.
-export function shortName(name) {
-  if (name.length <= LONGEST_NAME) return name;
-  let depth = 0;
-  let short = "";
-  for (const [token] of name.matchAll(/\boperator(?:<=>|<<?=?|>>?=?|->)|->|./gs)) {
-    if (token === ">") depth--;
-    if (depth === 0) short += token === "<" ? "<…" : token;
-    if (token === "<") depth++;
-  }
-  return depth === 0 && !name.startsWith("<") ? short : name;
+export function unitTitle(title, { unit }) {
+  return unit === "seconds" ? `${title} s` : title;
+}
+
+// The same for a sentence.
+export function quantity(value, metric) {
+  return metric.unit === "seconds" ? duration(value) : amount(value, metric);
+}
+
+export function times(ratio) {
+  return `${ratio.toFixed(2)}×`;
 }
 
 export function baseName(path) {
@@ -52,7 +53,7 @@ export function baseName(path) {
 
 // Of anything with a file and a line.
 export function place({ file, line }) {
-  if (file === null) return "";
+  if (!file) return "";
   return line ? `${baseName(file)}:${line}` : baseName(file);
 }
 
@@ -63,4 +64,9 @@ export function range({ minimum, mean, maximum }) {
 // Without the folder of its program.
 export function shortCommand(command) {
   return command.replace(/^\/\S*\//, "");
+}
+
+export function shortList(names, shown = 3) {
+  const rest = names.length - shown;
+  return names.slice(0, shown).join(", ") + (rest > 0 ? ` and ${count(rest)} more` : "");
 }

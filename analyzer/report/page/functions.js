@@ -1,8 +1,21 @@
-// The flat profile, and the chosen function with its callers and callees.
-import { choose, onChoice, profile } from "./data.js";
-import { byId, fill, functionLink, make, origin, showSection, titled } from "./dom.js";
-import { calls, place, range, seconds, shortName } from "./format.js";
-import { numberColumn, secondsColumn, shareColumn, Table, textColumn } from "./table.js";
+// The flat profile and the hot lines, and the chosen function's callers and callees.
+import {
+  callSite,
+  choose,
+  chosenFunction,
+  functionColumn,
+  leadsToLine,
+  reveal,
+  toneOf,
+} from "./choice.js";
+import { CPU, families, profile, WAIT } from "./data.js";
+import { hint, make, titled } from "./dom.js";
+import { count, place, quantity, range } from "./format.js";
+import { greatestFirst } from "./lists.js";
+import { selection } from "./selection.js";
+import { total } from "./sums.js";
+import { metricColumn, numberColumn, shareColumn, table, textColumn } from "./table.js";
+import { lineValue, totalsOf } from "./totals.js";
 
 const CALLS_HELP = "Exact. Blank where calls were not counted; ≥ where only some were";
 
@@ -20,70 +33,112 @@ const MARKS = new Map([
   ["<stack cut>", "It stands for the outer callers that could not be found."],
 ]);
 
-function flatTable() {
-  const nameCell = (fn) => titled(fn.name, make("span", shortName(fn.name), origin(fn)));
+// Counts have no thread or time, so a selection cannot divide them.
+function callsColumn(rows) {
+  const value = (row) => row.calls ?? (row.calls_at_least || null);
+  const format = (calls, row) => `${row.calls === null ? "≥ " : ""}${count(calls)}`;
+  const known = !selection.narrowed && rows.some((row) => value(row) !== null);
+  return known && numberColumn("Calls", value, format, CALLS_HELP);
+}
+
+// Gives a figure of each of a `kind` of totalsOf, and one of the waiting that goes beside CPU time.
+function figures(kind) {
+  const { metric } = selection;
+  const { self, total: all } = totalsOf(metric)[kind];
+  const waits = metric === CPU && total(WAIT) > 0 ? totalsOf(WAIT)[kind].total : null;
+  const waiting = ({ index }) => waits?.[index] ?? 0;
+  return {
+    self: ({ index }) => self[index],
+    total: ({ index }) => all[index],
+    // Of the whole recording's CPU time, there are also rows for calls that were never sampled.
+    isPresent: (row) =>
+      all[row.index] > 0 || waiting(row) > 0 || (metric === CPU && !selection.narrowed),
+    waiting,
+    waitColumn: waits && metricColumn("Waiting", waiting, WAIT, "Time blocked in it and below it"),
+  };
+}
+
+export function functionsView() {
+  const { metric } = selection;
+  const of = figures("functions");
+  const present = greatestFirst(profile.functions.filter(of.isPresent), of.total);
+  const rows = greatestFirst(present, of.self);
   const columns = [
-    textColumn("Function", (fn) => fn.name, nameCell),
-    shareColumn("Self %", (fn) => fn.self_seconds, profile.cpu_seconds),
-    secondsColumn("Self s", "self_seconds", "CPU time in the function itself"),
-    secondsColumn("Total s", "total_seconds", "CPU time in it and in all that it called"),
-    profile.wait_seconds > 0 &&
-      secondsColumn("Waiting s", "total_wait_seconds", "Time blocked in it and below it"),
-    numberColumn(
-      "Calls",
-      (fn) => fn.calls ?? (fn.calls_at_least || null),
-      (_, fn) => calls(fn),
-      CALLS_HELP,
-    ),
+    functionColumn("Function", (fn) => fn),
+    shareColumn("Self %", of.self, total(metric), toneOf),
+    metricColumn("Self", of.self, metric, "In the function itself"),
+    metricColumn("Total", of.total, metric, "In it and in all that it called"),
+    of.waitColumn,
+    callsColumn(rows),
   ];
-  return new Table(columns, profile.functions, (fn) => choose(profile.functions.indexOf(fn)));
+  const chosen = chosenFunction();
+  return table("flat", columns, rows, {
+    caption: hint(
+      "Click a function for its callers and source.",
+      selection.narrowed && " Calls are known only for the whole recording.",
+    ),
+    textOf: (fn) => `${fn.name}\n${fn.module}\n${place(fn)}`,
+    choose: (fn) => reveal(fn),
+    isCurrent: (fn) => fn === chosen,
+  });
+}
+
+export function linesView() {
+  const { metric } = selection;
+  const value = (line) => lineValue(metric, line);
+  const functionOf = (line) => profile.functions[line.function];
+  const rows = profile.lines.filter((line) => value(line) > 0);
+  const columns = [
+    textColumn("Line", place, (line) => titled(line.file, make("span", place(line)))),
+    functionColumn("Function", functionOf),
+    shareColumn("Share", value, total(metric), () => metric.tone),
+    metricColumn("Own", value, metric),
+    metricColumn("Total", figures("lines").total, metric, "With all that it called"),
+  ];
+  return table("hot-lines", columns, greatestFirst(rows, value), {
+    caption: hint("A line's own figure includes the system libraries that it calls."),
+    textOf: (line) => `${line.file}\n${functionOf(line).name}`,
+    ...leadsToLine(functionOf),
+  });
 }
 
 // `end` is the end of the arcs to list: "caller" or "callee".
-function arcTable(title, arcs, end) {
-  if (arcs.length === 0) return make("p.hint", `No ${end}s were seen.`);
-  arcs.sort((a, b) => b.seconds - a.seconds || b.wait_seconds - a.wait_seconds);
+function arcTable(title, fn, end) {
+  const of = figures("arcs");
+  const otherEnd = end === "caller" ? "callee" : "caller";
+  const arcs = profile.arcs.filter((arc) => arc[otherEnd] === fn.index && of.isPresent(arc));
+  if (arcs.length === 0) return hint(`No ${end}s were seen.`);
+  const functionOf = (arc) => profile.functions[arc[end]];
   const columns = [
-    textColumn(
-      title,
-      (arc) => profile.functions[arc[end]].name,
-      (arc) => [functionLink(arc[end]), arc.caller === arc.callee && make("small", "recursive")],
-    ),
-    secondsColumn("CPU s", "seconds", "In the callee and below it, when called by the caller"),
-    profile.wait_seconds > 0 && secondsColumn("Waiting s", "wait_seconds"),
-    numberColumn("Calls", (arc) => arc.calls),
+    functionColumn(title, functionOf),
+    metricColumn("Total", of.total, selection.metric, "In the callee and below, from the caller"),
+    arcs.some(of.waiting) && of.waitColumn,
+    callsColumn(arcs),
   ];
-  const { element } = new Table(columns, arcs);
-  element.id = `${end}s`;
-  return element;
+  const follow = (arc) =>
+    choose(functionOf(arc), end === "caller" && callSite(functionOf(arc), fn));
+  const rows = greatestFirst(greatestFirst(arcs, of.waiting), of.total);
+  return table(`${end}s`, columns, rows, { choose: follow });
 }
 
-function describeFunction(index) {
-  const fn = profile.functions[index];
-  const where = [fn.module, place(fn)].filter(Boolean).join(", ");
-  const spread = (over, label) => over?.count > 1 && make("p.hint", `${label}: ${range(over)}`);
-  const into = profile.arcs.filter((arc) => arc.callee === index);
-  const from = profile.arcs.filter((arc) => arc.caller === index);
-  fill(
-    byId("function"),
-    make("h3", fn.name, titled(fn.file ?? "", make("small", where))),
+export function describeFunction(fn) {
+  const { metric, narrowed } = selection;
+  const of = figures("functions");
+  const lacksLines = fn.role !== "mark" && !fn.file && "no line information";
+  const where = [fn.module, place(fn), lacksLines].filter(Boolean).join(", ");
+  const spread = (over, label) =>
+    over?.count > 1 && metric === CPU && !narrowed && hint(`${label}: ${range(over)}`);
+  return [
+    make("h3", fn.name),
+    titled(fn.file, hint(where)),
     fn.role === "mark" && make("p", MARKS.get(fn.name)),
-    make("p.hint", `Self ${seconds(fn.self_seconds)} s, total ${seconds(fn.total_seconds)} s`),
-    (profile.families ?? []).length <= 1 && spread(fn.over_runs, "Self time of a run"),
+    make(
+      "p",
+      `${metric.title}: ${quantity(of.self(fn), metric)} in itself, `,
+      `${quantity(of.total(fn), metric)} in all`,
+    ),
+    families.length <= 1 && spread(fn.over_runs, "Self time of a run"),
     spread(fn.over_ranks, "Self time of a rank"),
-    arcTable("Called by", into, "caller"),
-    arcTable("Calls to", from, "callee"),
-  );
-}
-
-export function showFunctions() {
-  if (profile.functions.length === 0) return;
-  const table = flatTable();
-  table.filterBy(byId("function-filter"), (fn) => `${fn.name}\n${fn.module}\n${place(fn)}`);
-  fill(byId("flat"), table.element);
-  onChoice((index) => {
-    table.select(profile.functions[index]);
-    describeFunction(index);
-  });
-  showSection("functions");
+    make("div.arcs", arcTable("Called by", fn, "caller"), arcTable("Calls to", fn, "callee")),
+  ];
 }

@@ -1,102 +1,140 @@
-/* The page of report/page/, with a profile inside it. */
+/* The page of report/page/, with a profile inside it. data.js says what the page makes of it. */
 #include "base/json.h"
+#include "model/libraries.h"
 #include "report/export/json.h"
+#include "report/page/columns.h"
+#include "report/page/pack.h"
+#include "report/page/parts.h"
+#include "report/plans.h"
 #include "report/report.h"
-#include "report/stack_tree.h"
-#include "report/text/source_text.h"
 
-#include <string.h>
-
-/* Made by report/page/SConscript. */
-extern const unsigned char page_before_data[];
-extern const unsigned char page_after_data[];
-
-/* Source files go in hottest first, while they fit. */
-#define SOURCE_BYTES ((size_t)4 << 20)
-
-static json_t *index_json(uint32_t index)
+/* The JSON report without its processes and Flows, which are too many to hold as a tree. */
+static json_t *overview_json(const struct profile *profile)
 {
-    return index == NONE ? json_null() : json_integer(index);
+    struct profile rest = *profile;
+    rest.processes.count = rest.flows.count = 0;
+    json_t *document = profile_json(&rest);
+    AUTO_FREE char *title = profile_title(profile);
+    json_object_set_new(document, "title", json_text(title));
+    if (profile->flows.count > 0)
+        add_outlook_json(document, profile);
+    return document;
 }
 
-static json_t *stacks_json(const struct profile *profile)
+static void put_build(const struct build *build, FILE *out)
 {
-    stack_tree tree = stack_tree_of(profile, NULL);
-    json_t *list = json_array();
-    VEC_EACH (node, tree)
-        json_array_append_new(list, json_pack("[o, o, i, f, f]", index_json(node->parent),
-                                              index_json(node->function), node->program,
-                                              node->self[METRIC_CPU], node->self[METRIC_WAIT]));
-    VEC_FREE(tree);
-    return list;
+    fprintf(out, ",\"scons_jobs\":%u,\"scons_seconds\":%.9g", build->jobs,
+            build_own_seconds(build));
+    begin_table(out, "critical_path", build->critical_path.count);
+    COLUMN(out, "target", build->critical_path, put_text, build->steps.items[*item].target);
+    COLUMN(out, "seconds", build->critical_path, put_seconds,
+           build->steps.items[*item].work.seconds);
+    COLUMN(out, "flow", build->critical_path, put_index, build->steps.items[*item].flow);
+    putc('}', out);
 }
 
-/* Gives the lines, and takes their size from `room`; or gives NULL and the reason. */
-static json_t *lines_json(const struct profile *profile, const char *path, size_t *room,
-                          struct error *reason)
+static void put_frames(const struct profile *profile, FILE *out)
 {
-    struct source_text text;
-    if (!source_text_load(profile, path, &text, reason))
-        return NULL;
-    size_t size = 0;
-    VEC_EACH (line, text.lines)
-        size += strlen(*line) + 1;
-    json_t *lines = NULL;
-    if (size <= *room) {
-        *room -= size;
-        lines = json_array();
-        VEC_EACH (line, text.lines)
-            json_array_append_new(lines, json_text(*line));
-    } else {
-        error_set(reason, "%s does not fit in the page; 'sfprof report --format=source' prints it",
-                  path);
-    }
-    source_text_deinit(&text);
-    return lines;
+    const struct function *functions = profile->functions.items;
+    begin_table(out, "frames", profile->frames.count);
+    FIELD(out, profile->frames, put_index, parent);
+    FIELD(out, profile->frames, put_number, function);
+    FIELD(out, profile->frames, put_index, line);
+    FIELD(out, profile->frames, put_number, program);
+    COLUMN(out, "in_mpi", profile->frames, put_number,
+           is_mpi_library(functions[item->function].module));
+    putc('}', out);
 }
 
-static json_t *sources_json(const struct profile *profile)
+static void put_processes(const struct profile *profile, FILE *out)
 {
-    json_t *list = json_array();
-    struct map seen = {0};
-    size_t room = SOURCE_BYTES;
-    VEC_EACH (line, profile->lines) {
-        uint32_t *slot = map_slot(&seen, (uintptr_t)line->file, 0);
-        if (*slot != NONE)
-            continue;
-        *slot = 0;
-        struct error reason;
-        json_t *lines = lines_json(profile, line->file, &room, &reason);
-        json_array_append_new(list, json_pack("{s:o, s:o}", "file", json_text(line->file),
-                                              lines ? "lines" : "missing",
-                                              lines ? lines : json_text(reason.message)));
-    }
-    map_deinit(&seen);
-    return list;
+    begin_table(out, "processes", profile->processes.count);
+    FIELD(out, profile->processes, put_number, pid);
+    FIELD(out, profile->processes, put_text, host);
+    FIELD(out, profile->processes, put_number, run);
+    FIELD(out, profile->processes, put_index, flow);
+    FIELD(out, profile->processes, put_number, program);
+    FIELD(out, profile->processes, put_text, command);
+    COLUMN(out, "rank", profile->processes, put_index,
+           item->rank < 0 ? NONE : (uint32_t)item->rank);
+    FIELD(out, profile->processes, put_number, complete);
+    FIELD(out, profile->processes, put_seconds, start_seconds);
+    FIELD(out, profile->processes, put_seconds, wall_seconds);
+    COLUMN(out, "peak_bytes", profile->processes, put_number, (double)item->peak_bytes);
+    putc('}', out);
 }
 
-/* Only a '<' can end a script element, and JSON has one only in a string, where it can be escaped.
- */
-static int put_in_script(const char *json, size_t size, void *out)
+static void put_flows(const struct profile *profile, FILE *out)
 {
-    for (size_t i = 0; i < size; i++) {
-        if (json[i] == '<')
-            fputs("\\u003c", out);
-        else
-            putc_unlocked(json[i], out);
-    }
-    return 0;
+    const struct build_step *steps = profile->build.steps.items;
+    begin_table(out, "flows", profile->flows.count);
+    FIELD(out, profile->flows, put_text, target);
+    FIELD(out, profile->flows, put_text, command);
+    FIELD(out, profile->flows, put_number, status);
+    FIELD(out, profile->flows, put_seconds, start_seconds);
+    FIELD(out, profile->flows, put_seconds, wall_seconds);
+    FIELD(out, profile->flows, put_number, family);
+    FIELD(out, profile->flows, put_number, critical);
+    COLUMN(out, "peak_bytes", profile->flows, put_number, (double)item->work.peak_bytes);
+    COLUMN(out, "cut_by_jobs", profile->flows, put_number,
+           item->step != NONE && steps[item->step].cut_by_jobs);
+    putc('}', out);
+    begin_table(out, "families", profile->families.count);
+    FIELD(out, profile->families, put_text, name);
+    putc('}', out);
+}
+
+static const char *longest_wait(const struct stage *stage)
+{
+    enum wait_kind longest = 0;
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
+        longest = stage->waits[kind] > stage->waits[longest] ? kind : longest;
+    return stage->waits[longest] > 0 ? wait_kind_name(longest) : "";
+}
+
+static void put_stages(const struct profile *profile, FILE *out)
+{
+    VEC(struct flow_stage {
+        const struct stage *stage;
+        uint32_t flow;
+        bool bottleneck;
+    })
+    all = {0};
+    VEC_EACH (flow, profile->flows)
+        VEC_EACH (stage, flow->stages)
+            *VEC_PUSH(all) =
+                (struct flow_stage){stage, VEC_INDEX(profile->flows, flow),
+                                    VEC_INDEX(flow->stages, stage) == flow->bottleneck};
+    begin_table(out, "stages", all.count);
+    FIELD(out, all, put_number, flow);
+    FIELD(out, all, put_number, bottleneck);
+    COLUMN(out, "name", all, put_text, item->stage->name);
+    COLUMN(out, "piped", all, put_number, item->stage->piped);
+    COLUMN(out, "wall_seconds", all, put_seconds, item->stage->wall_seconds);
+    COLUMN(out, "cpu_seconds", all, put_seconds, item->stage->cpu_seconds);
+    COLUMN(out, "wait_seconds", all, put_seconds, item->stage->wait_seconds);
+    COLUMN(out, "longest_wait", all, put_text, longest_wait(item->stage));
+    COLUMN(out, "peak_bytes", all, put_number, (double)item->stage->peak_bytes);
+    COLUMN(out, "read_bytes", all, put_number, (double)item->stage->read_bytes);
+    COLUMN(out, "written_bytes", all, put_number, (double)item->stage->written_bytes);
+    putc('}', out);
+    VEC_FREE(all);
 }
 
 bool report_html(const struct profile *profile, FILE *out, struct error *error)
 {
     (void)error;
-    json_t *data =
-        allocated(json_pack("{s:o, s:o, s:o}", "profile", profile_json(profile), "stacks",
-                            stacks_json(profile), "sources", sources_json(profile)));
-    fputs((const char *)page_before_data, out);
-    json_dump_callback(data, put_in_script, out, JSON_COMPACT | JSON_REAL_PRECISION(9));
-    fputs((const char *)page_after_data, out);
-    json_decref(data);
+    FILE *json = pack_open(page_html, out);
+    fputs("{\"profile\":", json);
+    put_json(json, overview_json(profile));
+    put_build(&profile->build, json);
+    put_frames(profile, json);
+    put_processes(profile, json);
+    put_flows(profile, json);
+    put_stages(profile, json);
+    put_samples(profile, json);
+    put_sources(profile, json);
+    putc('}', json);
+    fclose(json);
     return true;
 }

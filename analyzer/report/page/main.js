@@ -1,43 +1,85 @@
-import { choose, greatest, profile } from "./data.js";
-import { byId, make } from "./dom.js";
-import { showFlame } from "./flame.js";
-import { showFunctions } from "./functions.js";
-import { showMemory } from "./memory.js";
-import { showParallel } from "./parallel.js";
-import { showRoofline } from "./roofline.js";
-import { showSource } from "./source.js";
-import { showSummary } from "./summary.js";
-import { showWaits } from "./waits.js";
-import { showWorkflow } from "./workflow.js";
+// The page of a recording. Everything under the bar is drawn anew from the selection.
+import { showAnswer } from "./answer.js";
+import { drawBar, prepareBar } from "./bar.js";
+import { chosenFunction, isKnown } from "./choice.js";
+import { flows, profile } from "./data.js";
+import { devicesView } from "./devices.js";
+import { button, byId, fill, make, marked } from "./dom.js";
+import { flameView } from "./flame.js";
+import { flowsView } from "./flows.js";
+import { describeFunction, functionsView, linesView } from "./functions.js";
+import { invertedView } from "./inverted.js";
+import { forgetFocus, group, keepFocus } from "./keys.js";
+import { memoryView } from "./memory.js";
+import { ranksView, regionsView } from "./parallel.js";
+import { processesView } from "./processes.js";
+import { programsView } from "./programs.js";
+import { rooflineView } from "./roofline.js";
+import { onSelection, select, selection } from "./selection.js";
+import { listSource } from "./source.js";
+import { drawTimeline } from "./timeline.js";
+import { tuningView } from "./tuning.js";
+import { waitsView } from "./waits.js";
 
-function showNavigation() {
-  for (const section of document.querySelectorAll("section:not([hidden])")) {
-    const link = make("a", section.querySelector("h2").textContent);
-    link.href = `#${section.id}`;
-    document.querySelector("nav").append(link);
-  }
+// Each is its name in the URL, its title, what draws it, and whether the recording has a use for it.
+const VIEWS = [
+  ["flame", "Flame graph", flameView, true],
+  ["functions", "Functions", functionsView, true],
+  ["inverted", "Inverted tree", invertedView, true],
+  ["lines", "Lines", linesView, profile.lines.length > 0],
+  ["flows", "Flows", flowsView, flows.length > 0],
+  ["programs", "Programs", programsView, true],
+  ["processes", "Processes", processesView, true],
+  ["ranks", "MPI", ranksView, profile.ranks.length > 0],
+  ["regions", "OpenMP", regionsView, profile.regions.length > 0],
+  ["devices", "GPU", devicesView, profile.devices?.length > 0],
+  ["waiting", "Waiting", waitsView, profile.waits.length > 0],
+  ["memory", "Memory", memoryView, profile.allocations.length > 0],
+  ["roofline", "Roofline", rooflineView, profile.roofline],
+  ["tuning", "Tuning", tuningView, profile.tuning],
+]
+  .filter((view) => view[3])
+  .map(([name, title, draw]) => ({ name, title, draw }));
+
+const UNKNOWN_PEAK =
+  "The page has the peak of only the process that held most, which is outside this selection. " +
+  "'sfprof report --format=memory' with a filter gives another's.";
+
+let timelineDrawnFor = null;
+
+function drawTabs(current) {
+  const tab = (view) => button("", view.title, () => select({ view: view.name }));
+  const tabs = VIEWS.map((view) => marked(view === current, tab(view)));
+  forgetFocus("tabs");
+  group(fill(byId("tabs"), tabs), tabs, { first: tabs[VIEWS.indexOf(current)] });
 }
 
-// Starts with code that the reader can change: the user's function with the most time in itself
-// and in the libraries that it calls.
-function chooseFirst() {
-  const times = profile.functions.map(() => 0);
-  for (const line of profile.lines) times[line.function] += line.seconds;
-  const indices = [...profile.functions.keys()];
-  const own = indices.filter((index) => profile.functions[index].role === "user");
-  const time = (index) => Math.max(times[index], profile.functions[index].self_seconds);
-  if (indices.length > 0) choose(greatest(own.length > 0 ? own : indices, time));
+// On paper there are no tabs, and every view is shown.
+function draw(onPaper) {
+  drawBar();
+  const wanted = [selection.filters, selection.metric.name, selection.lanes].join();
+  if (wanted !== timelineDrawnFor) fill(byId("timeline"), drawTimeline());
+  timelineDrawnFor = wanted;
+
+  const current = VIEWS.find((view) => view.name === selection.view) ?? VIEWS[0];
+  drawTabs(current);
+  const shown = onPaper ? VIEWS : [current];
+  fill(
+    byId("view"),
+    !isKnown(selection.metric) && make("p.caution", UNKNOWN_PEAK),
+    shown.map((view) => make("div.view", make("h2.printed", view.title), view.draw())),
+  );
+
+  const fn = chosenFunction();
+  byId("chosen").hidden = !fn;
+  fill(byId("function"), fn && describeFunction(fn));
+  fill(byId("listing"), fn && listSource(fn));
 }
 
-showSummary();
-showWorkflow();
-showFlame();
-showFunctions();
-showSource();
-showRoofline();
-showWaits();
-showMemory();
-showParallel();
-showNavigation();
-chooseFirst();
-byId("loading").remove();
+showAnswer();
+prepareBar();
+draw(false);
+onSelection(() => keepFocus(() => draw(false)));
+window.addEventListener("beforeprint", () => draw(true));
+window.addEventListener("afterprint", () => draw(false));
+document.body.classList.remove("loading");

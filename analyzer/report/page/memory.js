@@ -1,23 +1,95 @@
-// Which lines held memory at the peak.
-import { profile } from "./data.js";
-import { byId, fill, functionLink, showSection } from "./dom.js";
+// Live memory over time, and the lines that asked for it.
+import { Axis } from "./axis.js";
+import { areaTrack, highest, lane, stack } from "./chart.js";
+import { functionColumn, isKnown, leadsToLine } from "./choice.js";
+import { metricNamed, processes, profile } from "./data.js";
+import { hint, legend, make } from "./dom.js";
 import { bytes, count, place } from "./format.js";
-import { numberColumn, Table, textColumn } from "./table.js";
+import { liveIsKnown, liveSeries, siteOf, sitesByLargestSample } from "./heap.js";
+import { entry, greatestFirst, most } from "./lists.js";
+import { shortName } from "./names.js";
+import { sums } from "./sums.js";
+import { bytesColumn, numberColumn, table, wordColumn } from "./table.js";
 
-export function showMemory() {
-  if (profile.allocations.length === 0) return;
+const COLUMNS = 480;
+// Lines are told apart by colour among so many that are likely to hold most.
+const CANDIDATES = 40;
+const TONES = ["first", "second", "third", "fourth", "fifth"];
+const PEAK = metricNamed("peak");
+
+const functionOf = (row) => profile.functions[row.function];
+
+function sumSites() {
+  const rows = new Map();
+  for (const name of ["peak", "touched", "allocated", "allocations"]) {
+    for (const [frame, value] of sums.self[metricNamed(name).index].entries()) {
+      const site = siteOf[frame];
+      if (value === 0 || !site) continue;
+      const zeros = { peak: 0, touched: 0, allocated: 0, allocations: 0 };
+      entry(rows, site, () => ({ ...site, ...zeros }))[name] += value;
+    }
+  }
+  const byAllocated = greatestFirst([...rows.values()], (row) => row.allocated);
+  return greatestFirst(byAllocated, (row) => row.peak);
+}
+
+// The lines that held most at any one time.
+function largestSites(axis) {
+  const sites = sitesByLargestSample().slice(0, CANDIDATES);
+  const tones = [...sites, null].map(() => "");
+  const series = liveSeries(axis, COLUMNS, tones, (site) => layerAmong(sites, site));
+  const tops = new Map(sites.map((site, i) => [site, most(series[i].values(1))]));
+  const held = sites.filter((site) => tops.get(site) > 0);
+  return greatestFirst(held, (site) => tops.get(site)).slice(0, TONES.length);
+}
+
+// The last layer has all other lines.
+function layerAmong(sites, site) {
+  return sites.includes(site) ? sites.indexOf(site) : sites.length;
+}
+
+function liveChart() {
+  const axis = new Axis();
+  const sites = largestSites(axis);
+  const tones = [...TONES.slice(0, sites.length), "queued"];
+  const series = liveSeries(axis, COLUMNS, tones, (site) => layerAmong(sites, site));
+  const layers = stack(series, 1);
+  const top = highest(layers);
+  const names = sites.map((site) => place(site) || shortName(functionOf(site).name));
+  const keys = [...names, "other lines"].map((name, i) => [name, tones[i]]);
+  const scale = [top, top / 2, 0].map((value) => make("span", value > 0 ? bytes(value) : "0"));
+  const chart = make(
+    "div#live.chart",
+    lane("scale", make("span.label"), axis.draw()),
+    lane("tall", make("span.label.levels", scale), areaTrack(layers, top)),
+  );
+  const shown = keys.filter((_, i) => !layers[i].isEmpty);
+  return (
+    top > 0 && [make("div.toolbar", make("span.legend", legend(shown))), axis.makeDraggable(chart)]
+  );
+}
+
+function peakRemark() {
+  const largest = processes[profile.largest_process];
+  if (!largest) return "Heap memory, by the line that asked for it.";
+  const whose = `the peak of the process that held most, ${largest.name} (${largest.pid})`;
+  return isKnown(PEAK)
+    ? `Heap memory, by the line that asked for it. The first two figures are at ${whose}.`
+    : `The page has only ${whose}, which is outside this selection.`;
+}
+
+export function memoryView() {
   const columns = [
-    textColumn(
-      "Function",
-      (row) => profile.functions[row.function].name,
-      (row) => functionLink(row.function),
-    ),
-    textColumn("Line", place),
-    numberColumn("At the peak", (row) => row.peak_bytes, bytes),
-    numberColumn("Touched", (row) => row.touched_bytes, bytes),
-    numberColumn("Allocated", (row) => row.allocated_bytes, bytes),
-    numberColumn("Blocks", (row) => row.count, count),
+    functionColumn("Function", functionOf),
+    wordColumn("Line", place),
+    bytesColumn("At the peak", "peak"),
+    bytesColumn("Touched", "touched"),
+    bytesColumn("Allocated", "allocated"),
+    numberColumn("Blocks", (row) => Math.round(row.allocations) || null, count),
   ];
-  fill(byId("allocations"), new Table(columns, profile.allocations).element);
-  showSection("memory");
+  const options = { caption: hint(peakRemark()), ...leadsToLine(functionOf) };
+  return [
+    liveIsKnown && sums.threads.length > 0 && liveChart(),
+    table("allocations", columns, sumSites(), options),
+  ];
 }

@@ -1,51 +1,48 @@
-// How the time is spread over ranks, OpenMP regions, processes and threads.
-import { most, profile, sum } from "./data.js";
-import { byId, fill, functionLink, make, share, showSection, titled } from "./dom.js";
-import { bytes, percent, place, seconds, shortCommand } from "./format.js";
-import { numberColumn, secondsColumn, Table, textColumn } from "./table.js";
+// How evenly the work is spread over MPI ranks and in OpenMP regions.
+import { functionColumn, leadsToLine, wholeNote } from "./choice.js";
+import { profile } from "./data.js";
+import { hint, make } from "./dom.js";
+import { percent, place } from "./format.js";
+import { select } from "./selection.js";
+import { sumThreadsBy } from "./sums.js";
+import { barColumn, numberColumn, secondsColumn, table, textColumn, wordColumn } from "./table.js";
 
-// Bars of several parts on one scale. A part is [label, tone, value of a row].
-function barColumn(rows, parts) {
-  const length = (row) => sum(parts, ([, , value]) => value(row));
-  const longest = most(rows, length);
-  const cell = (row) =>
-    parts.map(([label, tone, value]) => {
-      const part = make(`span.part.${tone}`);
-      part.style.width = share(value(row), longest);
-      return titled(`${label}: ${seconds(value(row))} s`, part);
-    });
-  const legend = parts.map(([label, tone]) => make(`span.key.${tone}`, label));
-  return { title: legend, value: length, cell, kind: "bars" };
-}
-
-function rankTable() {
+export function ranksView() {
+  const rows = sumThreadsBy(({ process }) => process.rank).sort((a, b) => a.key - b.key);
+  const work = (row) => Math.max(row.cpu - row.mpiCpu, 0);
+  // OpenMP's spinning is in that figure, but is not drawn as work.
+  const spin = (row) => row.spin - row.mpiSpin;
   const columns = [
-    numberColumn("Rank", (rank) => rank.rank, String),
-    textColumn("Host", (rank) => rank.host),
-    secondsColumn("Wall s", "wall_seconds"),
-    secondsColumn("Work s", "work_seconds", "CPU time outside MPI calls"),
-    secondsColumn("In MPI s", "mpi_seconds", "CPU and blocked time inside MPI calls"),
-    secondsColumn(
-      "For others s",
-      "mpi_wait_seconds",
-      "The part of that spent on waiting for ranks",
-    ),
-    barColumn(profile.ranks, [
-      ["work", "cpu", (rank) => rank.work_seconds],
-      ["in MPI", "spin", (rank) => rank.mpi_seconds],
+    numberColumn("Rank", (row) => row.key, String),
+    textColumn("Host", (row) => row.threads[0].process.host),
+    secondsColumn("Work s", work, "CPU time outside MPI calls"),
+    secondsColumn("In MPI s", "mpi", "CPU and blocked time inside MPI calls"),
+    secondsColumn("For others s", "forRanks", "The part of that spent on waiting for ranks"),
+    barColumn(rows, [
+      ["work", "cpu", (row) => Math.max(work(row) - spin(row), 0)],
+      ["other MPI", "queued", (row) => Math.max(row.mpi - row.forRanks, 0)],
+      ["waiting for threads", "wait", spin],
+      ["waiting for ranks", "spin", (row) => row.forRanks],
     ]),
   ];
-  return new Table(columns, profile.ranks).element;
+  return table("ranks", columns, rows, {
+    caption: hint(
+      "Sort by work to find the rank that the others wait for. Click one to select it.",
+    ),
+    choose: (row) => select({ rank: row.key }),
+  });
 }
 
-function regionTable() {
+function serialShare({ name, serial_seconds, parallel_seconds }) {
+  const part = percent(serial_seconds, serial_seconds + parallel_seconds);
+  return parallel_seconds > 0 && `${name} spent ${part} of its main thread outside regions. `;
+}
+
+export function regionsView() {
+  const functionOf = (region) => profile.functions[region.function];
   const columns = [
-    textColumn(
-      "Opened by",
-      (region) => profile.functions[region.function].name,
-      (region) => functionLink(region.function),
-    ),
-    textColumn("Line", place),
+    functionColumn("Opened by", functionOf),
+    wordColumn("Line", place),
     numberColumn("Threads", (region) => region.threads),
     secondsColumn("Total s", "seconds"),
     secondsColumn("Mean thread s", "mean_seconds"),
@@ -56,85 +53,13 @@ function regionTable() {
       (value) => percent(value, 1),
     ),
   ];
-  return new Table(columns, profile.regions).element;
-}
-
-function serialShare({ name, serial_seconds, parallel_seconds }) {
-  const part = percent(serial_seconds, serial_seconds + parallel_seconds);
-  return parallel_seconds > 0 && `${name} spent ${part} of its main thread outside regions. `;
-}
-
-// The columns that processes and threads share.
-function timeColumns(rows, spinning) {
-  return [
-    secondsColumn("CPU s", "cpu_seconds"),
-    secondsColumn("Waiting s", "wait_seconds", "Time blocked"),
-    secondsColumn("Queued s", "runnable_seconds", "Time ready to run, but without a core"),
-    barColumn(rows, [
-      ["work", "cpu", (row) => Math.max(row.cpu_seconds - spinning(row), 0)],
-      ...(rows.some(spinning) ? [["spinning", "spin", spinning]] : []),
-      ["waiting", "wait", (row) => row.wait_seconds],
-      ["queued", "queued", (row) => row.runnable_seconds],
-    ]),
-  ];
-}
-
-function describeProcess(process) {
-  const threads = process.thread_list;
-  const columns = [
-    textColumn("Thread", ({ tid, threads: n }) => (n > 1 ? `${tid} and ${n - 1} more` : `${tid}`)),
-    textColumn(
-      "Mostly in",
-      (thread) => profile.functions[thread.hottest]?.name ?? "",
-      (thread) => thread.hottest !== null && functionLink(thread.hottest),
-    ),
-    ...timeColumns(threads, (thread) => thread.openmp_wait_seconds),
-  ];
-  const { pid, host, run, complete } = process;
-  fill(
-    byId("process"),
-    make("pre", process.command),
-    make(
-      "p.hint",
-      `Process ${pid} on ${host}, in run ${run}${complete ? "" : ": running or killed"}`,
-    ),
-    threads.length > 0 && new Table(columns, threads).element,
+  const caption = hint(
+    "Seconds of work, without waiting. ",
+    "Imbalance is the share of a region's time that an even spread would save.",
   );
-}
-
-function showProcesses() {
-  const processes = [...profile.processes].sort((a, b) => b.cpu_seconds - a.cpu_seconds);
-  const commandCell = ({ command, complete }) =>
-    titled(command, make("span", !complete && make("mark", "unfinished"), shortCommand(command)));
-  const columns = [
-    textColumn("Command", (process) => shortCommand(process.command), commandCell),
-    profile.runs > 1 && numberColumn("Run", (process) => process.run, String),
-    profile.ranks.length > 0 && numberColumn("Rank", (process) => process.rank, String),
-    numberColumn("Threads", (process) => process.threads),
-    numberColumn("Memory", (process) => process.peak_bytes || null, bytes),
-    secondsColumn("Wall s", "wall_seconds"),
-    ...timeColumns(processes, (process) => sum(process.thread_list, (t) => t.openmp_wait_seconds)),
+  return [
+    wholeNote(),
+    table("regions", columns, profile.regions, { caption, ...leadsToLine(functionOf) }),
+    make("p#serial.hint", profile.programs.map(serialShare)),
   ];
-  const select = (process) => {
-    table.select(process);
-    describeProcess(process);
-  };
-  const table = new Table(columns, processes, select);
-  table.filterBy(byId("process-filter"), (p) => `${p.command}\n${p.host}\n${p.pid}`);
-  fill(byId("process-table"), table.element);
-  showSection("processes");
-  select(processes[0]);
-}
-
-export function showParallel() {
-  if (profile.ranks.length > 0) {
-    fill(byId("rank-table"), rankTable());
-    showSection("ranks");
-  }
-  if (profile.regions.length > 0) {
-    fill(byId("region-table"), regionTable());
-    fill(byId("serial"), profile.programs.map(serialShare));
-    showSection("regions");
-  }
-  showProcesses();
 }

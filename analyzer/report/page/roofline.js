@@ -1,17 +1,14 @@
 // The hot loops under the machine's ceilings, on logarithmic axes.
-import { choose, groupBy, profile } from "./data.js";
-import { byId, fill, functionLink, make, showSection } from "./dom.js";
-import { counted, percent, place, shortName } from "./format.js";
-import { numberColumn, secondsColumn, Table, textColumn } from "./table.js";
+import { functionColumn, leadsToLine, reveal, wholeNote } from "./choice.js";
+import { profile } from "./data.js";
+import { hint, make, shape } from "./dom.js";
+import { counted, percent, place } from "./format.js";
+import { groupBy } from "./lists.js";
+import { numberColumn, secondsColumn, table, wordColumn } from "./table.js";
 
 const PLOT = { width: 640, height: 380, left: 52, right: 120, top: 12, bottom: 40 };
 
-function shape(name, attributes, ...children) {
-  // The namespace is taken from the page, which holds no address of any kind.
-  const element = document.createElementNS(byId("roofline-plot").namespaceURI, name);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
-  return fill(element, children);
-}
+const functionOf = (kernel) => profile.functions[kernel.function];
 
 function giga(value) {
   return String(Number((value / 1e9).toPrecision(3)));
@@ -74,7 +71,7 @@ function roofs({ arithmetic, levels }, x, y) {
 function loopMark(kernel, x, y) {
   const [cx, cy] = [x.at(kernel.flops / kernel.bytes), y.at(kernel.flops_per_second)];
   const number = profile.kernels.indexOf(kernel) + 1;
-  const name = `${profile.functions[kernel.function].name} ${place(kernel)}`;
+  const name = `${functionOf(kernel).name} ${place(kernel)}`;
   const far = kernel.bound === "memory" && x.at(kernel.flops / kernel.memory_bytes);
   const mark = shape(
     "g",
@@ -85,7 +82,7 @@ function loopMark(kernel, x, y) {
     shape("circle", { cx, cy, r: 8 }),
     shape("text", { x: cx, y: cy + 4, "text-anchor": "middle" }, String(number)),
   );
-  mark.addEventListener("click", () => choose(kernel.function, kernel.line));
+  mark.addEventListener("click", () => reveal(functionOf(kernel), kernel));
   return mark;
 }
 
@@ -99,39 +96,37 @@ function roofChart(ceilings, kernels) {
   const x = logAxis([...ridges, ...intensities, 0.01], PLOT.left, PLOT.width - PLOT.right);
   const speeds = [...rates, rates[0] / 10, ...kernels.map((each) => each.flops_per_second)];
   const y = logAxis(speeds, PLOT.height - PLOT.bottom, PLOT.top);
-  const chart = byId("roofline-plot").cloneNode();
-  chart.removeAttribute("id");
-  chart.setAttribute("viewBox", `0 0 ${PLOT.width} ${PLOT.height}`);
   const marks = kernels.map((kernel) => loopMark(kernel, x, y)).reverse();
-  fill(chart, roofGrid(x, y), roofs(ceilings, x, y), marks);
+  const frame = {
+    viewBox: `0 0 ${PLOT.width} ${PLOT.height}`,
+    role: "img",
+    "aria-label": "Roofline",
+  };
+  const chart = shape("svg", frame, roofGrid(x, y), roofs(ceilings, x, y), marks);
   return make("figure", make("figcaption", counted(ceilings.threads, "thread")), chart);
 }
 
 function kernelTable() {
   const columns = [
     numberColumn("#", (row) => profile.kernels.indexOf(row) + 1),
-    textColumn(
-      "Function",
-      (row) => shortName(profile.functions[row.function].name),
-      (row) => functionLink(row.function),
-    ),
-    textColumn("Loop", place),
+    functionColumn("Function", functionOf),
+    wordColumn("Loop", place),
     secondsColumn("CPU s", "seconds"),
     numberColumn("Threads", (row) => row.threads),
     numberColumn("Gflop", (row) => row.flops, giga),
     numberColumn("GB", (row) => row.bytes, giga, "Loaded and stored"),
     numberColumn("Gflop/s", (row) => row.flops_per_second, giga),
     numberColumn("GB/s", (row) => row.bytes_per_second, giga),
-    textColumn("Arithmetic", (row) => (row.flops ? vectorName(row.vector_bytes) : "")),
-    textColumn("Bound", (row) => row.bound ?? ""),
+    wordColumn("Arithmetic", (row) => (row.flops ? vectorName(row.vector_bytes) : "")),
+    wordColumn("Bound", (row) => row.bound ?? ""),
     numberColumn(
       "Of limit",
       (row) => row.of_limit,
       (share) => percent(share, 1),
     ),
-    textColumn("Limit", (row) => row.limit ?? ""),
+    wordColumn("Limit", (row) => row.limit ?? ""),
   ];
-  return new Table(columns, profile.kernels).element;
+  return table("kernels", columns, profile.kernels, leadsToLine(functionOf));
 }
 
 function uncountedList({ uncounted, cpu_seconds: whole }) {
@@ -148,11 +143,10 @@ function uncountedList({ uncounted, cpu_seconds: whole }) {
       make("li", `${parts.map((part) => part.name).join(", ")}: ${reason}`),
     ),
   ].flat();
-  return items.length > 0 && [make("p.hint", "Not counted:"), make("ul", items)];
+  return items.length > 0 && [hint("Not counted:"), make("ul", items)];
 }
 
-export function showRoofline() {
-  if (!profile.roofline) return;
+export function rooflineView() {
   const drawable = profile.kernels.filter((each) => each.flops_per_second > 0 && each.bytes > 0);
   const charts = [...groupBy(drawable, (each) => each.threads)].map(([threads, kernels]) =>
     roofChart(
@@ -160,8 +154,16 @@ export function showRoofline() {
       kernels,
     ),
   );
-  fill(byId("roofline-charts"), charts);
-  fill(byId("kernels"), profile.kernels.length > 0 && kernelTable());
-  fill(byId("uncounted"), uncountedList(profile.roofline));
-  showSection("roofline");
+  return make(
+    "div#roofline",
+    wholeNote(),
+    hint(
+      "Hot loops, by the bytes that they load and store, under this machine's ceilings. A ring ",
+      "places a loop by its bytes from memory alone. Arithmetic ceilings are for single ",
+      "precision; halve those of vectors for double.",
+    ),
+    make("div.figures", charts),
+    profile.kernels.length > 0 && kernelTable(),
+    make("div#uncounted", uncountedList(profile.roofline)),
+  );
 }

@@ -2,10 +2,12 @@
 //
 // A column is {title, value, cell, kind, help}: `value(row)` is what it sorts by, `cell(row)` what
 // it shows, and `kind` its class. Numbers sort greatest first, and missing values last.
-import { button, fill, make, share, titled } from "./dom.js";
-import { count, percent, seconds } from "./format.js";
+import { button, fill, legend, make, marked, searchBox, share, styled, titled } from "./dom.js";
+import { amount, bytes, count, counted, percent, seconds, unitTitle } from "./format.js";
+import { group, keepFocus } from "./keys.js";
+import { entry, most, sum } from "./lists.js";
 
-const PAGE_ROWS = 100;
+const PAGE_ROWS = 40;
 const collator = new Intl.Collator("en", { numeric: true });
 
 export function textColumn(title, value, cell) {
@@ -13,30 +15,68 @@ export function textColumn(title, value, cell) {
   return { title, value, cell: cell ?? plain, kind: "text" };
 }
 
-// Blank where the value is missing.
+// For a few short words, which are never cut.
+export function wordColumn(title, value, help) {
+  return { title, value, cell: value, kind: "word", help };
+}
+
+// For text that is never cut, and takes more lines.
+export function wrappedColumn(title, value) {
+  return { title, value, cell: value, kind: "wrapped" };
+}
+
+// Blank where the value is null.
 export function numberColumn(title, value, format = count, help = "") {
   const cell = (row) => (value(row) === null ? "" : format(value(row), row));
   return { title, value, cell, kind: "number", help };
 }
 
-// Blank where there is no time. `value` may be the name of a field.
-export function secondsColumn(title, value, help) {
-  const read = typeof value === "string" ? (row) => row[value] : value;
-  return numberColumn(title, (row) => read(row) || null, seconds, help);
+// These are blank for 0. `value` may be the name of a field.
+function blankForZero(value) {
+  return typeof value === "string" ? (row) => row[value] || null : (row) => value(row) || null;
 }
 
-// A percentage over a bar of its length. `tone` is "cpu" or "wait".
-export function shareColumn(title, value, whole, tone = "cpu") {
+export function secondsColumn(title, value, help) {
+  return numberColumn(title, blankForZero(value), seconds, help);
+}
+
+export function bytesColumn(title, value, help) {
+  return numberColumn(title, blankForZero(value), bytes, help);
+}
+
+export function metricColumn(title, value, metric, help) {
+  const format = (figure) => amount(figure, metric);
+  return numberColumn(unitTitle(title, metric), blankForZero(value), format, help);
+}
+
+// A percentage over a bar of its length.
+export function shareColumn(title, value, whole, toneOf) {
   const cell = (row) => {
-    const bar = make(`span.share.${tone}`, value(row) > 0 && percent(value(row), whole));
-    bar.style.setProperty("--share", share(value(row), whole));
-    return bar;
+    const bar = make(`span.share.${toneOf(row)}`, value(row) > 0 && percent(value(row), whole));
+    return styled({ "--share": share(value(row), whole) }, bar);
   };
   return { title, value, cell, kind: "number" };
 }
 
+// Bars of several parts on one scale. A part is [label, tone, seconds of a row].
+export function barColumn(rows, allParts) {
+  const parts = allParts.filter(([, , value]) => rows.some((row) => value(row) > 0));
+  const length = (row) => sum(parts, ([, , value]) => value(row));
+  const longest = most(rows, length);
+  const cell = (row) =>
+    parts.map(([label, tone, value]) => {
+      const part = styled({ width: share(value(row), longest) }, make(`span.part.${tone}`));
+      return titled(`${label}: ${seconds(value(row))} s`, part);
+    });
+  return { title: legend(parts), name: "bars", value: length, cell, kind: "bars" };
+}
+
+function isText({ kind }) {
+  return kind !== "number" && kind !== "bars";
+}
+
 function sortRows(rows, column, ascending) {
-  const compare = column.kind === "text" ? collator.compare : (a, b) => a - b;
+  const compare = isText(column) ? collator.compare : (a, b) => a - b;
   const keyed = rows.map((row) => ({ row, key: column.value(row) }));
   keyed.sort(({ key: a }, { key: b }) => {
     if (a === null || b === null) return (a === null) - (b === null);
@@ -45,86 +85,113 @@ function sortRows(rows, column, ascending) {
   return keyed.map(({ row }) => row);
 }
 
-export class Table {
-  // False columns are left out. With `onSelect`, a click on a row calls it.
-  constructor(columns, rows, onSelect) {
-    this.columns = columns.filter(Boolean);
-    this.rows = rows;
-    this.onSelect = onSelect;
-    this.wanted = () => true;
-    this.limit = PAGE_ROWS;
-    this.headers = this.columns.map((column) => {
-      const sorter = button("button", column.title, () => this.sortBy(column));
-      return titled(column.help ?? "", make(`th.${column.kind}`, sorter));
+// By id, what the reader did to each table, which outlasts a change of selection.
+const states = new Map();
+
+class Table {
+  constructor(id, columns, rows, options) {
+    Object.assign(this, options, { columns: columns.filter(Boolean), rows });
+    this.state = entry(states, id, () => ({ limit: PAGE_ROWS, scrollTop: 0 }));
+    this.element = make(`div#${id}.scroll`);
+    this.element.classList.toggle("choosable", Boolean(this.choose));
+    this.element.addEventListener("scroll", () => {
+      this.state.scrollTop = this.element.scrollTop;
     });
-    this.body = make("tbody");
-    this.footer = make("div.more");
-    const table = make("table", make("thead", make("tr", this.headers)), this.body);
-    this.element = make("div.scroll", table, this.footer);
+    const redraw = () => this.draw();
+    this.search = this.textOf && searchBox(`${id}-filter`, "Filter", redraw);
     this.draw();
+    queueMicrotask(() => this.restoreScroll());
+  }
+
+  // Scrolls the table, but not the page, to a row that has just become the current one.
+  restoreScroll() {
+    const row = this.element.querySelector("[aria-current]");
+    const isNew = row && row.sectionRowIndex !== this.state.current;
+    this.state.current = row?.sectionRowIndex;
+    if (this.state.scrollTop > 0) this.element.scrollTop = this.state.scrollTop;
+    if (!isNew) return;
+    const { scrollTop, clientHeight } = this.element;
+    const top = row.offsetTop - scrollTop;
+    if (top < row.offsetHeight || top + row.offsetHeight > clientHeight) {
+      this.element.scrollTop = row.offsetTop - clientHeight / 3;
+    }
+  }
+
+  isSortedBy(column) {
+    return this.state.sorted === (column.name ?? column.title);
   }
 
   sortBy(column) {
-    this.ascending = column === this.sorted ? !this.ascending : column.kind !== "number";
-    this.sorted = column;
-    this.rows = sortRows(this.rows, column, this.ascending);
-    for (const header of this.headers) header.removeAttribute("aria-sort");
-    const direction = this.ascending ? "ascending" : "descending";
-    this.headers[this.columns.indexOf(column)].setAttribute("aria-sort", direction);
+    const ascending = isText(column);
+    this.state.ascending = this.isSortedBy(column) ? !this.state.ascending : ascending;
+    this.state.sorted = column.name ?? column.title;
+    keepFocus(() => this.draw());
     this.element.scrollTop = 0;
-    this.draw();
   }
 
-  // Keeps the rows whose `textOf` holds what is typed into the input.
-  filterBy(input, textOf) {
-    input.addEventListener("input", () => {
-      const typed = input.value.trim().toLowerCase();
-      this.wanted = (row) => textOf(row).toLowerCase().includes(typed);
-      this.draw();
-    });
-  }
-
-  // Marks a row, and scrolls the table, but not the page, to it.
-  select(row) {
-    this.drawn.get(this.selected)?.removeAttribute("aria-current");
-    this.selected = row;
-    const element = this.drawn.get(row);
-    if (!element) return;
-    element.setAttribute("aria-current", "true");
-    const { scrollTop, clientHeight } = this.element;
-    const top = element.offsetTop - this.headers[0].offsetHeight;
-    if (top < scrollTop || element.offsetTop + element.offsetHeight > scrollTop + clientHeight) {
-      this.element.scrollTop = top - clientHeight / 3;
+  header(column) {
+    const title = this.unsorted
+      ? column.title
+      : button("", column.title, () => this.sortBy(column));
+    const header = titled(column.help, make(`th.${column.kind}`, title));
+    if (this.isSortedBy(column)) {
+      header.setAttribute("aria-sort", this.state.ascending ? "ascending" : "descending");
     }
+    return header;
   }
 
   drawRow(row) {
     const cells = this.columns.map((column) => make(`td.${column.kind}`, column.cell(row)));
-    const element = make("tr", cells);
-    if (row === this.selected) element.setAttribute("aria-current", "true");
-    if (this.onSelect) {
-      element.tabIndex = 0;
-      element.addEventListener("click", () => this.onSelect(row));
-      element.addEventListener("keydown", (event) => {
-        if (event.key === "Enter" && event.target === element) this.onSelect(row);
-      });
-    }
+    const element = marked(this.isCurrent?.(row), make("tr", cells));
+    if (this.choose) element.addEventListener("click", (event) => this.choose(row, event));
+    if (this.onKey) element.addEventListener("keydown", (event) => this.onKey(row, event));
     return element;
   }
 
-  draw() {
-    const rows = this.rows.filter(this.wanted);
-    this.drawn = new Map(rows.slice(0, this.limit).map((row) => [row, this.drawRow(row)]));
-    fill(this.body, [...this.drawn.values()]);
-    const left = rows.length - this.drawn.size;
-    const showMore = () => {
-      this.limit *= 4;
-      this.draw();
-    };
-    fill(
-      this.footer,
-      left > 0 && button("button.link", `Show more (${count(left)} left)`, showMore),
-      rows.length === 0 && "Nothing matches.",
-    );
+  shownRows() {
+    const { search, textOf, rows, state } = this;
+    const wanted =
+      search && !search.isEmpty() ? rows.filter((r) => search.matches(textOf(r))) : rows;
+    const column = this.columns.find((each) => this.isSortedBy(each));
+    return column ? sortRows(wanted, column, state.ascending) : wanted;
   }
+
+  draw() {
+    const rows = this.shownRows();
+    const drawn = rows.slice(0, this.state.limit).map((row) => this.drawRow(row));
+    const left = rows.length - drawn.length;
+    const showMore = () => {
+      this.state.limit *= 4;
+      keepFocus(() => this.draw());
+    };
+    const more = left > 0 && button(".link", "Show more", showMore);
+    const headers = this.columns.map((column) => this.header(column));
+    const nothing = this.rows.length > 0 ? "Nothing matches." : "Nothing in this selection.";
+    fill(
+      this.element,
+      make("table", make("thead", make("tr", headers)), make("tbody", drawn)),
+      make(
+        "div.more",
+        more && [`${counted(left, "more row")}. `, more],
+        rows.length === 0 && nothing,
+      ),
+    );
+    const sorters = [...this.element.querySelectorAll("th button")];
+    const move = (item, key) => {
+      if (key === "ArrowDown" && sorters.includes(item)) return drawn[0];
+      return key === "ArrowUp" && item === drawn[0] ? sorters[0] : undefined;
+    };
+    group(this.element, [...sorters, ...drawn, more].filter(Boolean), { first: drawn[0], move });
+  }
+}
+
+// False columns are left out. The options are:
+//   choose(row, event)   for a click or Enter;  onKey(row, event) for other keys
+//   isCurrent(row)       whether to mark it
+//   textOf(row)          what a filter box, above the table and after `caption`, looks in
+//   unsorted             the rows keep their order
+export function table(id, columns, rows, options = {}) {
+  const { element, search, caption } = new Table(id, columns, rows, options);
+  if (!search && !caption) return element;
+  return make("div", make("div.toolbar", caption, search?.input), element);
 }

@@ -1,24 +1,44 @@
-// Where time was spent blocked, and why.
-import { profile } from "./data.js";
-import { byId, fill, functionLink, showSection } from "./dom.js";
+// Where time was spent blocked, and why. It follows analyzer/assemble/waits.c.
+import { functionColumn, leadsToLine } from "./choice.js";
+import { frames, profile, WAIT } from "./data.js";
+import { hint } from "./dom.js";
 import { place } from "./format.js";
-import { secondsColumn, shareColumn, Table, textColumn } from "./table.js";
+import { entry, greatestFirst, groupBy } from "./lists.js";
+import { sums, total } from "./sums.js";
+import { secondsColumn, shareColumn, table, wordColumn } from "./table.js";
 
-export function showWaits() {
-  if (profile.waits.length === 0) return;
-  const nameOf = (index) => profile.functions[index]?.name ?? "";
+const REASON_HELP = "Every reason for which it blocked there, in the whole recording";
+
+const keyOf = (wait) => `${wait.function} ${wait.file} ${wait.line} ${wait.call}`;
+const recordedWaits = groupBy(profile.waits, keyOf);
+
+function siteOf(frame) {
+  const { function: fn, line } = frame.user ?? frame;
+  const call = frame.call ?? frame.function;
+  const where = { file: line?.file ?? null, line: line?.line ?? null };
+  return { function: fn.index, ...where, call: call === fn ? null : call.index, seconds: 0 };
+}
+
+export function waitsView() {
+  const sites = new Map();
+  for (const [index, seconds] of sums.self[WAIT.index].entries()) {
+    if (seconds === 0) continue;
+    const site = siteOf(frames[index]);
+    entry(sites, keyOf(site), () => site).seconds += seconds;
+  }
+  const functionOf = (wait) => profile.functions[wait.function];
+  const reasons = (wait) => (recordedWaits.get(keyOf(wait)) ?? []).map(({ kind }) => kind);
+  const seconds = (wait) => wait.seconds;
   const columns = [
-    textColumn(
-      "Function",
-      (wait) => nameOf(wait.function),
-      (wait) => functionLink(wait.function),
-    ),
-    textColumn("Line", place),
-    textColumn("Blocked in", (wait) => nameOf(wait.call)),
-    textColumn("Reason", (wait) => wait.kind),
-    shareColumn("Waiting %", (wait) => wait.seconds, profile.wait_seconds, "wait"),
-    secondsColumn("Waiting s", "seconds"),
+    functionColumn("Function", functionOf),
+    wordColumn("Line", place),
+    functionColumn("Blocked in", (wait) => profile.functions[wait.call]),
+    wordColumn("Reason", (wait) => reasons(wait).join(", "), REASON_HELP),
+    shareColumn("Share", seconds, total(WAIT), () => "wait"),
+    secondsColumn("Waiting s", seconds),
   ];
-  fill(byId("waits"), new Table(columns, profile.waits).element);
-  showSection("waiting");
+  return table("waits", columns, greatestFirst([...sites.values()], seconds), {
+    caption: hint("Time blocked, which uses no CPU."),
+    ...leadsToLine(functionOf),
+  });
 }

@@ -1,0 +1,40 @@
+/* Long lists as JSON objects with an array for each field, written as they are read. They pack
+ * better than a list of objects, and need no tree in memory. */
+#ifndef SFPROF_REPORT_PAGE_COLUMNS_H
+#define SFPROF_REPORT_PAGE_COLUMNS_H
+
+#include "base/memory.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* These write one value. A number is rounded to a whole one. */
+void put_number(FILE *out, double value);
+void put_index(FILE *out, uint32_t index); /* null for NONE */
+void put_text(FILE *out, const char *text);
+void put_json(FILE *out, json_t *value); /* and releases it */
+/* As microseconds. data.js converts back the fields whose names end in "seconds". */
+void put_seconds(FILE *out, double time);
+
+/* Opens a member of an object, after another one. Its columns follow, and then a '}'. */
+static inline void begin_table(FILE *out, const char *name, uint32_t rows)
+{
+    fprintf(out, ",\"%s\":{\"length\":%u", name, rows);
+}
+
+/* Writes the expression `value`, for each `item` of a vector. */
+#define COLUMN(out, name, vec, put, value)                                                         \
+    do {                                                                                           \
+        fputs(",\"" name "\":[", out);                                                             \
+        VEC_EACH (item, vec) {                                                                     \
+            if (item != (vec).items)                                                               \
+                putc_unlocked(',', out);                                                           \
+            put(out, value);                                                                       \
+        }                                                                                          \
+        putc_unlocked(']', out);                                                                   \
+    } while (0)
+
+/* The same for a field of the items, under its own name. */
+#define FIELD(out, vec, put, field) COLUMN(out, #field, vec, put, item->field)
+
+#endif

@@ -5,57 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from browser import Page
 
-from support.tools import sfprof
+from support.tools import build, record, sfprof
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900"""
-
-
-class Page:
-    """Finds elements by CSS selector."""
-
-    def __init__(self, driver):
-        self.driver = driver
-
-    def open(self, folder):
-        """Reports on a recording, and opens the page."""
-        sfprof("report", "--format=html", "-o", "report.html", folder)
-        self.driver.get(Path("report.html").resolve().as_uri())
-        assert self.all("#loading") == []
-        return self
-
-    def all(self, selector):
-        return self.driver.find_elements("css selector", selector)
-
-    def one(self, selector, text=None):
-        """The first element, or the first with exactly that text."""
-        texts = self.texts(selector)
-        assert texts and (text is None or text in texts), (selector, text, texts)
-        return self.all(selector)[0 if text is None else texts.index(text)]
-
-    def click(self, selector, text=None):
-        element = self.one(selector, text)
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-        element.click()
-
-    def each(self, selector, expression):
-        """A JavaScript expression in `e`, for each element."""
-        script = f"return [...document.querySelectorAll(arguments[0])].map((e) => {expression})"
-        return self.driver.execute_script(script, selector)
-
-    def texts(self, selector):
-        return self.each(selector, "e.textContent")
-
-    def text(self, selector):
-        return "\n".join(self.texts(selector))
-
-    def rows(self, selector):
-        """A table's rows, each by the titles of its columns. Small print is left out."""
-        cell = "(c.querySelector('small') ? c.firstChild.firstChild : c).textContent"
-        rows = self.each(f"{selector} tbody tr", f"[...e.cells].map((c) => {cell})")
-        titles = self.texts(f"{selector} th")
-        return [dict(zip(titles, row)) for row in rows]
 
 
 @pytest.fixture(scope="session")
@@ -78,5 +33,34 @@ def chromium():
 def page(chromium):
     """Every test also checks that its page raised no error and asked for nothing outside it."""
     yield Page(chromium)
+    chromium.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    chromium.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
     assert chromium.get_log("browser") == []
     assert chromium.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+@pytest.fixture(scope="session")
+def stages(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A recording of stages.c. It is unoptimised, so that it has a finding."""
+    folder = tmp_path_factory.mktemp("stages")
+    program = build(Path(__file__).with_name("stages.c"), "-O0", output=folder / "stages")
+    record(program, "n=1", folder=folder / "data")
+    return folder / "data"
+
+
+@pytest.fixture(scope="session")
+def survey(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A recording of four Flows, with a pipe, MPI ranks, OpenMP threads and memory."""
+    folder = tmp_path_factory.mktemp("survey")
+    build(Path(__file__).with_name("stages.c"), output=folder / "stages")
+    uneven = Path(__file__).with_name("uneven.c")
+    build(uneven, "-fopenmp", compiler="mpicc.mpich", output=folder / "uneven")
+    for target, command in [
+        ("shot1.rsf", "sleep 0.1 | cat"),
+        ("shot2.rsf", "sleep 0.2 | cat"),
+        ("image.rsf", "./stages | cat"),
+        ("stack.rsf", "mpirun.mpich -np 2 ./uneven"),
+    ]:
+        words = [f"--flow={target}", f"--flow-command={command}", "--", "sh", "-c", command]
+        sfprof("record", *words, cwd=folder, env={"OMP_WAIT_POLICY": "passive"})
+    return folder / "sfprof.data"

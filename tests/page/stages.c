@@ -15,6 +15,7 @@ KEPT void filter(void)
 
 KEPT void nap(void)
 {
+    BURN(0.02);
     usleep(200000);
     NOT_LAST();
 }

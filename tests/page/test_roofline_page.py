@@ -70,7 +70,7 @@ def test_a_damaged_file_only_warns(old, new):
 
 def test_loops_are_drawn_under_the_ceilings(page):
     store()
-    page.open("sfprof.data")
+    page.open("sfprof.data").view("Roofline")
     rows = {row["Function"]: row for row in page.rows("#kernels")}
     assert (rows["stream"]["Bound"], rows["stream"]["Of limit"]) == ("memory", "80.0%")
     assert len(page.all("#roofline .roof")) == 5
@@ -79,3 +79,5 @@ def test_loops_are_drawn_under_the_ceilings(page):
     heights = dict(zip(names, page.each("#roofline .loop text", "e.getBBox().y")))
     assert heights["dense"] < heights["chain"] < heights["stream"]
     assert "25.0% libfftw3f.so" in page.text("#uncounted")
+    assert page.all("#view .whole") == []
+    assert "whole recording" in page.go("view=roofline&program=true").text("#view .whole")

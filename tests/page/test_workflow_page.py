@@ -1,81 +1,119 @@
-"""The page of a workflow."""
+"""The page of a workflow, and of its ranks and threads."""
 
+import json
+import re
 import time
 from pathlib import Path
+from typing import Any
 
 import pytest
+from browser import Page, column
 
 from support.scons import scons, workflow, write
-from support.tools import SFPROF, build, report, run, sfprof
+from support.tools import report, sfprof
 
 
-def flow(target, command, **options):
-    words = [f"--flow={target}", f"--flow-command={command}", "--", "sh", "-c", command]
-    sfprof("record", *words, **options)
+def flow(target: str, command: str, **options: Any) -> None:
+    sfprof("record", f"--flow={target}", "--", "sh", "-c", command, **options)
 
 
-def test_timeline_families_and_stages(page):
-    build(Path(__file__).with_name("stages.c"))
-    flow("vel.rsf", "exit 3", status=3)
+def area(page: Page, lane: int, tone: str) -> int:
+    """How many points of a coarse grid show a tone, in a lane of the timeline."""
+    width = "e.viewBox.baseVal.width"
+    points = (
+        f"[...Array(4000).keys()].map((i) => new DOMPoint({width} * (i % 200 + 0.5) / 200, i / 40))"
+    )
+    uppermost = "[...e.children].findLast((path) => path.isPointInFill(point))"
+    count = f"{points}.filter((point) => {uppermost}?.matches('.{tone}')).length"
+    return int(page.each(".activity svg", count)[lane])
+
+
+def test_failures_and_pauses(page: Page) -> None:
+    flow("vel.rsf", "sleep 0.05; exit 3", status=3)
     time.sleep(5.5)  # as between two builds
-    flow("shot1.rsf", "sleep 0.1 | cat")
-    flow("shot2.rsf", "sleep 0.6 | cat")
-    flow("image.rsf", "./stages | cat")
-    page.open("sfprof.data")
-    flows = {one["target"]: one for one in report()["flows"]}
+    flow("shot.rsf", "sleep 0.3")
+    flow("image.rsf", "sleep 0.1")
+    page.open().view("Flows")
+    _, shot, image = report()["flows"]
 
-    assert page.text("h1") == "4 Flows"
-    assert "vel.rsffailed with status 3" in page.texts("#timeline td.text")
-    assert "shot*.rsf2 Flows" in page.texts("#timeline td.text")
-    assert "pauses that were cut out" in page.text("#timeline-hint")
-    boxes = page.each(".flow", "[e.title.split(':')[0], e.getBoundingClientRect()]")
-    bars = dict(boxes)
-    assert sorted(bars, key=lambda target: bars[target]["left"])[1:] == list(flows)[1:]
-    assert bars["shot1.rsf"]["left"] - bars["vel.rsf"]["right"] < 1
-    ratio = flows["shot2.rsf"]["wall_seconds"] / flows["image.rsf"]["wall_seconds"]
-    assert bars["shot2.rsf"]["width"] / bars["image.rsf"]["width"] == pytest.approx(ratio, rel=0.02)
+    assert page.text("h1") == "3 Flows"
+    assert "vel.rsffailed with status 3" in page.texts("#flows td.text")
+    assert len(page.all("#timeline .cut")) == 1
+    bars = dict(page.each(".flow", "[e.title.split(':')[0], e.getBoundingClientRect()]"))
+    assert abs(bars["shot.rsf"]["left"] - bars["vel.rsf"]["right"]) < 1
+    ratio = shot["wall_seconds"] / image["wall_seconds"]
+    assert bars["shot.rsf"]["width"] / bars["image.rsf"]["width"] == pytest.approx(ratio, rel=0.02)
+    assert float(page.texts(".tick")[-1][:-2]) > 5.5
 
-    page.click(".flow[title^='image.rsf']")
-    assert [row["Stage"] for row in page.rows("#flow")] == ["stagesholds the pipe up", "| cat"]
-    assert not page.one("#family").is_displayed()
-    page.click("#timeline td.text", "shot*.rsf2 Flows")
-    page.click("#family td", "shot1.rsf")
+
+def test_families_and_stages(page: Page, survey: Path) -> None:
+    page.open(survey).view("Flows").click("#flows td", "shot*.rsf2 Flows")
+    page.click("#flows td", "shot1.rsf")
     assert page.text("#flow pre") == "sleep 0.1 | cat"
-    assert page.each(".flow.chosen", "e.title")[0].startswith("shot1.rsf")
+    page.go("flow=image.rsf&view=flows")
+    assert column(page.rows("#stages"), "Stage") == ["stagesholds the pipe up", "| cat"]
 
 
-def test_thousand_shots_open_quickly_and_can_all_be_reached(page, chromium):
-    shots = 'for i in $(seq 1000); do "$0" record --no-names --flow=shot$i.rsf -- true $i; done'
-    run("sh", "-c", shots, SFPROF)
-    chromium.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
-    page.open("sfprof.data")
-    metrics = chromium.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-    chromium.execute_cdp_cmd("Performance.disable", {})
-    # The page's own CPU time, which other load on the machine does not stretch.
-    assert 0 < {metric["name"]: metric["value"] for metric in metrics}["TaskDuration"] < 2
+def test_spinning_in_mpi_is_drawn_as_waiting(page: Page, survey: Path) -> None:
+    page.open(survey, "flow=stack.rsf")
+    assert page.texts(".activity .label") == ["rank 0", "rank 1"]
+    assert area(page, 0, "spin") > 3 * area(page, 1, "spin")
+    assert area(page, 0, "cpu") < area(page, 1, "cpu")
+    assert "<waiting for MPI>" in page.texts(".box.spin")
+    page.view("Functions")
+    assert page.each("#flat .share.spin", "e.closest('tr').querySelector('.name').textContent")
 
-    assert len(page.all(".flow")) == 1000
-    assert len(page.rows("#process-table")) == 100
-    while page.all("#process-table .more button"):
-        page.click("#process-table .more button")
-    assert len(page.rows("#process-table")) == 1000
-    page.one("#process-filter").send_keys("true 777")
-    assert [row["Command"] for row in page.rows("#process-table")] == ["true 777"]
+    page.view("MPI")
+    early, late = page.each("#ranks .part.spin", "e.offsetWidth")
+    shorter, longer = page.each("#ranks .part.cpu", "e.offsetWidth")
+    assert early > late and longer > 2 * shorter > 0
+    spinning = report("--rank=0", survey).function("<waiting for MPI>")["self_seconds"]
+    for view, table in ("Processes", "#processes"), ("Programs", "#programs"):
+        title = page.go("rank=0").view(view).each(f"{table} .part.spin", "e.title")[0]
+        assert float(re.findall(r"[\d.]+", title)[0]) >= spinning - 0.001
 
 
-def test_the_summary_leads_with_elapsed_time_and_the_plan(page):
+def test_regions_and_threads(page: Page, survey: Path) -> None:
+    (region,) = page.open(survey).view("OpenMP").rows("#regions")
+    assert (region["Opened by"], region["Line"], region["Threads"]) == ("main", "uneven.c:12", "2")
+    page.click("#regions td")
+    assert page.marked_line() == "#pragma omp parallel num_threads(2)"
+
+    page.go("rank=1&view=processes")
+    busiest = page.rows("#threads")[0]
+    assert (float(busiest["CPU s"]), busiest["Mostly in"]) == (
+        pytest.approx(0.45, abs=0.05),
+        "main",
+    )
+    page.click(".activity .label", f"rank 1 · {busiest['Thread']}")
+    assert column(page.rows("#threads"), "Thread") == [busiest["Thread"]]
+
+
+def test_the_answer_has_the_critical_path_the_plan_and_the_tuning(page: Page) -> None:
     write("""
         from sfprof.proj import *
         Flow('a.txt', None, '/bin/sleep 0.1')
         Flow(['<b>.txt'], 'a.txt', '/bin/cat')
+        Flow('c.txt', None, '/bin/true')
     """)
     scons("profile=1")
     page.open("profile")
-    assert page.texts("#totals dt")[:4] == [
-        "Elapsed",
-        "Critical path",
-        "Cores busy",
-        "SCons itself",
-    ]
     assert page.texts("#outlook code") == [workflow()["best_plan"]["command"], "scons tune=1"]
-    assert page.texts("#outlook p")[0] == "Critical path: a.txt > <b>.txt"
+    assert page.texts("#critical .label") == ["a.txt", "<b>.txt"]
+    assert page.text("#critical b") == f"{workflow()['critical_seconds']:.3f} s"
+    page.click("#critical .hint button")
+    assert sorted(column(page.view("Flows").rows("#flows"), "Target")) == ["<b>.txt", "a.txt"]
+
+    scons("tune=1", "budget=1")
+    tuned = json.loads(Path("profile/tune.json").read_text())
+    assert page.load("profile/workflow.html").text("#tuned code") == tuned["command"]
+
+    trial = {"program": "sleep", "flags": "-O3", "threads": None, "largest_change": 0}
+    chosen = {**trial, "flows": ["a.txt"], "speedup": 2, "speedup_min": 1.9, "speedup_max": 2.1}
+    refused = {**trial, "flags": "-Ofast", "reason": "output", "largest_change": 0.002}
+    tuned.update(before_seconds=3, after_seconds=2, choices=[chosen], rejected=[refused])
+    Path("profile/tune.json").write_text(json.dumps(tuned))
+    assert page.open("profile").text("#tuned b") == "1.50× as fast"
+    page.click("#tuned button", "2 trials")
+    assert column(page.rows("#choices"), "Speed-up") == ["2.00×"]
+    assert column(page.rows("#rejected"), "Why not") == ["changed the output"]

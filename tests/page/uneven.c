@@ -11,6 +11,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 #pragma omp parallel num_threads(2)
     BURN(0.05 * (1 + 2 * rank) * (1 + 2 * omp_get_thread_num()));
+    MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
     return 0;
 }

@@ -54,7 +54,7 @@ function roundStep(length) {
 export class Axis {
   constructor() {
     let [start, end] = [Number.POSITIVE_INFINITY, 0];
-    for (const life of [...sums.flows, ...sums.processes]) {
+    for (const life of sums.processes.concat(sums.flows)) {
       start = Math.min(start, life.start_seconds);
       end = Math.max(end, life.end_seconds);
     }
@@ -65,9 +65,13 @@ export class Axis {
     this.cuts = stretches.filter(({ start }) => start > this.from && start < this.to);
   }
 
-  // Of a time during the life of a process or Flow.
+  // The time that has the position 0, for one who counts within the life of a process or Flow.
+  originFor(life) {
+    return this.origin + life.cut_seconds;
+  }
+
   position(time, life) {
-    return (time - life.cut_seconds - this.origin) / this.length;
+    return (time - this.originFor(life)) / this.length;
   }
 
   timeAt(position) {

@@ -1,11 +1,15 @@
 // The recording, as html.c wrote it. Nothing here depends on the selection.
+import { sum } from "./lists.js";
 import { unpack } from "./unpack.js";
 
 const data = await unpack();
 
-// A table of columns.h as a list of objects, each with its index.
-function rowsOf({ length, ...columns }) {
-  const rows = Array.from({ length }, (_, index) => ({ index }));
+// A table of columns.h as a list of objects, each with its index. `more` names the fields that are
+// added later: objects that all have one shape are much faster.
+function rowsOf({ length, ...columns }, ...more) {
+  const names = ["index", ...Object.keys(columns), ...more];
+  const blank = Object.fromEntries(names.map((name) => [name, null]));
+  const rows = Array.from({ length }, (_, index) => ({ ...blank, index }));
   for (const [name, values] of Object.entries(columns)) {
     const isTime = name.endsWith("seconds");
     for (let i = 0; i < length; i++) rows[i][name] = isTime ? values[i] / 1e6 : values[i];
@@ -19,13 +23,21 @@ export const sources = data.sources;
 export const scons = { jobs: data.scons_jobs, seconds: data.scons_seconds };
 export const criticalPath = rowsOf(data.critical_path);
 export const families = rowsOf(data.families);
-export const flows = rowsOf(data.flows);
+export const flows = rowsOf(data.flows, "end_seconds", "cut_seconds", "row");
 export const stages = rowsOf(data.stages);
-export const processes = rowsOf(data.processes);
-export const threads = rowsOf(data.threads);
-export const frames = rowsOf(data.frames);
-// Columns: frame, metric, value, start and end. Each thread has those from `first` up to `end`.
-export const samples = data.samples;
+export const processes = rowsOf(data.processes, "end_seconds", "cut_seconds", "name");
+export const threads = rowsOf(data.threads, "first", "end");
+export const frames = rowsOf(data.frames, "spins", "unrecorded", "user", "call");
+const length = sum(data.samples, (table) => table.length);
+// Each thread has those from its `first` up to its `end`.
+export const samples = {
+  length,
+  frame: new Uint32Array(length),
+  metric: new Uint8Array(length),
+  value: new Float64Array(length),
+  start: new Float64Array(length),
+  end: new Float64Array(length),
+};
 // Samples were merged within cells of this many seconds, unless it is 0.
 export const grid = data.grid_seconds;
 
@@ -45,7 +57,6 @@ export const metrics = data.metrics.map((metric, index) => ({
   index,
   title: METRIC_TITLES[metric.name] ?? metric.name,
   tone: { cpu: "cpu", system: "cpu", wait: "wait" }[metric.name] ?? "memory",
-  recorded: false,
 }));
 
 export function metricNamed(name) {
@@ -72,22 +83,30 @@ function linkProcesses() {
   }
 }
 
-function placeSamples() {
-  const { metric, value, start, duration } = samples;
-  const columns = () => new Float64Array(samples.length);
-  Object.assign(samples, { value: columns(), start: columns(), end: columns(), duration: null });
-  let next = 0;
+// Each table has the samples of some whole threads, in order. Its times are in microseconds, and
+// count from the process's start.
+function joinSamples() {
+  const scales = metrics.map((metric) => metric.scale);
+  const { value, start, end } = samples;
+  const tables = data.samples.splice(0).reverse();
+  let table = { length: 0 };
+  let [next, row] = [0, 0];
   for (const thread of threads) {
     thread.process = processes[thread.process];
     thread.first = next;
-    thread.end = next += thread.samples;
-    for (let i = thread.first; i < thread.end; i++) {
-      metrics[metric[i]].recorded = true;
-      samples.value[i] = value[i] / metrics[metric[i]].scale;
-      samples.start[i] = thread.process.start_seconds + start[i] / 1e6;
-      samples.end[i] = samples.start[i] + duration[i] / 1e6;
+    thread.end = next + thread.samples;
+    if (thread.samples > 0 && row === table.length) {
+      [table, row] = [tables.pop(), 0];
+      samples.frame.set(table.frame, next);
+      samples.metric.set(table.metric, next);
+    }
+    for (; next < thread.end; next++, row++) {
+      value[next] = table.value[row] / scales[table.metric[row]];
+      start[next] = thread.process.start_seconds + table.start[row] / 1e6;
+      end[next] = start[next] + table.duration[row] / 1e6;
     }
   }
+  for (const metric of metrics) metric.recorded = samples.metric.includes(metric.index);
 }
 
 // A parent comes before its children.
@@ -111,5 +130,5 @@ function linkFrames() {
 }
 
 linkProcesses();
-placeSamples();
+joinSamples();
 linkFrames();

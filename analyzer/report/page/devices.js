@@ -55,7 +55,8 @@ function describeDevice({ name, process: index, kernels, copies, idle_seconds },
 }
 
 export function devicesView() {
-  const used = profile.devices.filter((device) => sums.processes.has(processes[device.process]));
+  const selected = new Set(sums.processes);
+  const used = profile.devices.filter((device) => selected.has(processes[device.process]));
   const divided = selection.byTime || selection.thread.length > 0;
   const left = used.length - MOST_DEVICES;
   return [

@@ -4,7 +4,7 @@ import { make, share, styled, titled } from "./dom.js";
 import { counted, duration } from "./format.js";
 import { most } from "./lists.js";
 import { selectFlows } from "./selection.js";
-import { sums } from "./sums.js";
+import { isSelectedFlow } from "./sums.js";
 
 // More rows than this are drawn over each other.
 const MOST_ROWS = 24;
@@ -33,7 +33,7 @@ function assignRows() {
 const inOrder = assignRows();
 
 function toneOf(flow) {
-  if (!sums.flows.has(flow)) return "left-out";
+  if (!isSelectedFlow(flow)) return "left-out";
   if (outcome(flow)) return "failed";
   return flow.critical ? "critical" : "ordinary";
 }

@@ -34,7 +34,7 @@ function flowCell({ name, flows }) {
 }
 
 function flowTable() {
-  const all = [...sums.flows];
+  const all = sums.flows;
   const oneFamily = all.every((flow) => flow.family === all[0].family);
   const rows = sumFlowsBy((flow) => (oneFamily ? flow : flow.family));
   const peak = ({ flows }) => most(flows, (flow) => flow.peak_bytes);
@@ -71,7 +71,7 @@ function describeFlow(flow) {
   const divided = selection.byTime || selection.withinRuns;
   return make(
     "div#flow.panel",
-    make("h3", flow.target, sums.flows.size > 1 && make("small", "the slowest selected")),
+    make("h3", flow.target, sums.flows.length > 1 && make("small", "the slowest selected")),
     make("pre", flow.command),
     divided && make("p.whole", "The stages' figures are of the whole Flow, whatever is selected."),
     own.length > 0 && table("stages", columns, own),
@@ -79,6 +79,6 @@ function describeFlow(flow) {
 }
 
 export function flowsView() {
-  const slowest = greatest([...sums.flows], selectedSeconds);
+  const slowest = greatest(sums.flows, selectedSeconds);
   return [flowTable(), slowest && describeFlow(slowest)];
 }

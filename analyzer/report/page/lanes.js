@@ -72,7 +72,7 @@ const DIVISIONS = { programs: programLanes, ranks: rankLanes, threads: threadLan
 
 // Gives the divisions that this selection offers, the one in use, and its lanes.
 export function divideIntoLanes() {
-  const processes = [...sums.processes];
+  const processes = sums.processes;
   const several = (keyOf) => processes.some((each) => keyOf(each) !== keyOf(processes[0]));
   const ranked = processes.filter(({ rank }) => rank !== null);
   const offered = [
@@ -80,7 +80,7 @@ export function divideIntoLanes() {
     ranked.some(({ rank }) => rank !== ranked[0].rank) && "ranks",
     "threads",
   ].filter(Boolean);
-  const oneFlow = sums.flows.size <= 1;
+  const oneFlow = sums.flows.length <= 1;
   const suited = [
     oneFlow && "ranks",
     oneFlow && sums.threads.length <= 2 * MOST_LANES.threads && "threads",

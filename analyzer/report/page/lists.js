@@ -14,7 +14,7 @@ export function sum(items, measure = (item) => item) {
 
 // A sorted copy.
 export function greatestFirst(items, measure) {
-  return [...items].sort((a, b) => measure(b) - measure(a));
+  return items.slice().sort((a, b) => measure(b) - measure(a));
 }
 
 // The value under a key of a Map, which `create` makes if there is none.
@@ -37,4 +37,17 @@ export function groupBy(items, keyOf) {
 export function heaviestKey(items, keyOf, measure) {
   const sums = [...groupBy(items, keyOf)].map(([key, group]) => [key, sum(group, measure)]);
   return greatest(sums, ([, total]) => total)?.[0];
+}
+
+// Each value that is not null, once. The values have an `index`.
+export function distinct(items, partOf) {
+  const seen = [];
+  const parts = [];
+  for (const item of items) {
+    const part = partOf(item);
+    if (part === null || seen[part.index]) continue;
+    seen[part.index] = true;
+    parts.push(part);
+  }
+  return parts;
 }

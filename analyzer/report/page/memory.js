@@ -5,15 +5,14 @@ import { functionColumn, isKnown, leadsToLine } from "./choice.js";
 import { metricNamed, processes, profile } from "./data.js";
 import { hint, legend, make } from "./dom.js";
 import { bytes, count, place } from "./format.js";
-import { liveIsKnown, liveSeries, siteOf, sitesByLargestSample } from "./heap.js";
-import { entry, greatestFirst, most } from "./lists.js";
+import { largestSites, liveIsKnown, liveSeries, siteOf } from "./heap.js";
+import { entry, greatestFirst } from "./lists.js";
 import { shortName } from "./names.js";
 import { sums } from "./sums.js";
 import { bytesColumn, numberColumn, table, wordColumn } from "./table.js";
 
 const COLUMNS = 480;
-// Lines are told apart by colour among so many that are likely to hold most.
-const CANDIDATES = 40;
+// Of the lines that held most.
 const TONES = ["first", "second", "third", "fourth", "fifth"];
 const PEAK = metricNamed("peak");
 
@@ -33,26 +32,11 @@ function sumSites() {
   return greatestFirst(byAllocated, (row) => row.peak);
 }
 
-// The lines that held most at any one time.
-function largestSites(axis) {
-  const sites = sitesByLargestSample().slice(0, CANDIDATES);
-  const tones = [...sites, null].map(() => "");
-  const series = liveSeries(axis, COLUMNS, tones, (site) => layerAmong(sites, site));
-  const tops = new Map(sites.map((site, i) => [site, most(series[i].values(1))]));
-  const held = sites.filter((site) => tops.get(site) > 0);
-  return greatestFirst(held, (site) => tops.get(site)).slice(0, TONES.length);
-}
-
-// The last layer has all other lines.
-function layerAmong(sites, site) {
-  return sites.includes(site) ? sites.indexOf(site) : sites.length;
-}
-
 function liveChart() {
   const axis = new Axis();
-  const sites = largestSites(axis);
+  const sites = largestSites(axis).slice(0, TONES.length);
   const tones = [...TONES.slice(0, sites.length), "queued"];
-  const series = liveSeries(axis, COLUMNS, tones, (site) => layerAmong(sites, site));
+  const series = liveSeries(axis, COLUMNS, sites, tones);
   const layers = stack(series, 1);
   const top = highest(layers);
   const names = sites.map((site) => place(site) || shortName(functionOf(site).name));

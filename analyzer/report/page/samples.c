@@ -12,11 +12,12 @@
 /* More samples than this are merged, until about as many are left besides one for each stack of
  * each thread. But the elapsed time keeps at least LEAST_CELLS. */
 enum { MOST_SAMPLES = 40000, LEAST_CELLS = 24 };
+/* Samples are written in tables of about this many, so that few are held at once. */
+enum { TABLE_SAMPLES = 8000 };
 
 struct page_sample {
     uint32_t thread; /* of all processes' threads, end to end */
     uint32_t frame;
-    uint32_t process;
     enum metric metric;
     double start;
     double end;
@@ -29,11 +30,20 @@ struct page_thread {
     uint32_t samples;
 };
 
+/* Activities of one process that follow each other. */
+struct stretch {
+    const struct activity *first;
+    uint32_t count;
+};
+typedef VEC(struct stretch) stretches;
+
 struct gathering {
-    double grid_seconds; /* 0 if nothing is merged */
-    VEC(struct page_sample) samples;
+    const struct profile *profile;
+    double grid_seconds;             /* 0 if nothing is merged */
+    double owed[ALL_METRICS];        /* what rounding has taken from the values so far */
+    VEC(struct page_sample) samples; /* that are not yet written */
     VEC(struct page_thread) threads;
-    struct map cells; /* of one process's samples */
+    struct map cells; /* the samples of one stretch */
 };
 
 /* A power of two, so that the lines are exact in binary. */
@@ -121,16 +131,13 @@ static double scale_of(enum metric metric)
     return scales[metrics[metric].unit];
 }
 
-/* Scales the values, and passes what rounding takes from each on to the next, so that no sum over
- * threads drifts. */
-static void round_values(struct gathering *gathering)
+/* Passes what rounding takes from one value on to the next, so that sums do not drift. */
+static double rounded_value(struct gathering *gathering, const struct page_sample *sample)
 {
-    double owed[ALL_METRICS] = {0};
-    VEC_EACH (sample, gathering->samples) {
-        double exact = sample->value * scale_of(sample->metric) + owed[sample->metric];
-        sample->value = fmax(round(exact), 0);
-        owed[sample->metric] = exact - sample->value;
-    }
+    double exact = sample->value * scale_of(sample->metric) + gathering->owed[sample->metric];
+    double rounded = fmax(round(exact), 0);
+    gathering->owed[sample->metric] = exact - rounded;
+    return rounded;
 }
 
 static void put_metrics(FILE *out)
@@ -154,10 +161,29 @@ static double microseconds(double time)
     return round(time * 1e6);
 }
 
-static void put_gathered(const struct gathering *gathering, const struct profile *profile,
-                         FILE *out)
+static double process_start(const struct gathering *gathering, const struct page_sample *sample)
 {
-    fprintf(out, ",\"grid_seconds\":%.17g", gathering->grid_seconds);
+    uint32_t process = gathering->threads.items[sample->thread].process;
+    return gathering->profile->processes.items[process].start_seconds;
+}
+
+static void put_table(struct gathering *gathering, FILE *out)
+{
+    VEC_SORT(gathering->samples, in_order);
+    fprintf(out, "{\"length\":%u", gathering->samples.count);
+    FIELD(out, gathering->samples, put_number, frame);
+    FIELD(out, gathering->samples, put_number, metric);
+    COLUMN(out, "value", gathering->samples, put_number, rounded_value(gathering, item));
+    COLUMN(out, "start", gathering->samples, put_number,
+           microseconds(item->start) - microseconds(process_start(gathering, item)));
+    COLUMN(out, "duration", gathering->samples, put_number,
+           microseconds(item->end) - microseconds(item->start));
+    putc('}', out);
+    gathering->samples.count = 0;
+}
+
+static void put_threads(const struct gathering *gathering, FILE *out)
+{
     begin_table(out, "threads", gathering->threads.count);
     FIELD(out, gathering->threads, put_number, process);
     FIELD(out, gathering->threads, put_number, samples);
@@ -166,38 +192,59 @@ static void put_gathered(const struct gathering *gathering, const struct profile
     COLUMN(out, "runnable_seconds", gathering->threads, put_seconds,
            item->thread->runnable_seconds);
     putc('}', out);
+}
 
-    const struct process *processes = profile->processes.items;
-    begin_table(out, "samples", gathering->samples.count);
-    FIELD(out, gathering->samples, put_number, frame);
-    FIELD(out, gathering->samples, put_number, metric);
-    FIELD(out, gathering->samples, put_number, value);
-    COLUMN(out, "start", gathering->samples, put_number,
-           microseconds(item->start) - microseconds(processes[item->process].start_seconds));
-    COLUMN(out, "duration", gathering->samples, put_number,
-           microseconds(item->end) - microseconds(item->start));
-    putc('}', out);
+static int by_process(const void *left, const void *right)
+{
+    const struct activity *one = ((const struct stretch *)left)->first;
+    const struct activity *other = ((const struct stretch *)right)->first;
+    int order = COMPARE(one->process, other->process);
+    return order ? order : COMPARE(one, other);
+}
+
+static stretches stretches_by_process(const struct profile *profile)
+{
+    stretches all = {0};
+    VEC_EACH (activity, profile->activities) {
+        if (all.count == 0 || activity->process != activity[-1].process)
+            VEC_PUSH(all)->first = activity;
+        all.items[all.count - 1].count++;
+    }
+    VEC_SORT(all, by_process);
+    return all;
+}
+
+static void gather_stretch(struct gathering *gathering, struct stretch stretch,
+                           uint32_t first_thread)
+{
+    for (const struct activity *at = stretch.first; at < stretch.first + stretch.count; at++) {
+        /* As for --thread, time that has no thread is the main thread's. */
+        uint32_t thread = first_thread + (at->thread == NONE ? 0 : at->thread);
+        gather(gathering, (struct page_sample){thread, at->frame, at->metric, at->start_seconds,
+                                               at->end_seconds, at->value});
+    }
+    map_deinit(&gathering->cells);
 }
 
 void put_samples(const struct profile *profile, FILE *out)
 {
-    struct gathering gathering = {.grid_seconds = choose_grid(profile)};
+    struct gathering gathering = {.profile = profile, .grid_seconds = choose_grid(profile)};
     AUTO_FREE uint32_t *first_thread = list_threads(&gathering, profile);
-    VEC_EACH (activity, profile->activities) {
-        if (activity != profile->activities.items && activity->process != activity[-1].process)
-            map_deinit(&gathering.cells);
-        /* As for --thread, time that has no thread is the main thread's. */
-        uint32_t thread = activity->thread == NONE ? 0 : activity->thread;
-        gather(&gathering,
-               (struct page_sample){first_thread[activity->process] + thread, activity->frame,
-                                    activity->process, activity->metric, activity->start_seconds,
-                                    activity->end_seconds, activity->value});
+    stretches all = stretches_by_process(profile);
+    fprintf(out, ",\"grid_seconds\":%.17g,\"samples\":[", gathering.grid_seconds);
+    VEC_EACH (stretch, all) {
+        uint32_t process = stretch->first->process;
+        if (gathering.samples.count >= TABLE_SAMPLES && process != stretch[-1].first->process) {
+            put_table(&gathering, out);
+            putc(',', out);
+        }
+        gather_stretch(&gathering, *stretch, first_thread[process]);
     }
-    VEC_SORT(gathering.samples, in_order);
-    round_values(&gathering);
+    put_table(&gathering, out);
+    putc(']', out);
+    put_threads(&gathering, out);
     put_metrics(out);
-    put_gathered(&gathering, profile, out);
-    map_deinit(&gathering.cells);
+    VEC_FREE(all);
     VEC_FREE(gathering.samples);
     VEC_FREE(gathering.threads);
 }

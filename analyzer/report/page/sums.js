@@ -1,6 +1,6 @@
 // The selected samples, summed by frame and by thread. It follows analyzer/assemble/selection.c.
-import { CPU, frames, metrics, samples, threads, WAIT } from "./data.js";
-import { entry, sum } from "./lists.js";
+import { CPU, flows, frames, metrics, samples, threads, WAIT } from "./data.js";
+import { distinct, entry, sum } from "./lists.js";
 import { onSelection, selectedSeconds, selection } from "./selection.js";
 
 export const sums = {
@@ -12,15 +12,22 @@ export const sums = {
   // The selected ones, and those that would be without the span of time.
   threads: [],
   threadsAtAnyTime: [],
-  processes: new Set(),
-  flows: new Set(),
+  processes: [],
+  flows: [],
 };
 
-// What each thread did. Spinning and time in MPI are parts of CPU time, or of waiting.
-const [SPIN, MPI_SPIN, MPI_CPU, MPI_WAIT, FOR_RANKS, UNRECORDED] = [0, 1, 2, 3, 4, 5].map(
-  (i) => metrics.length + i,
+const selectedFlows = new Uint8Array(flows.length);
+
+// A thread's sums are by metric. Those of CPU time and waiting are also by what their frames were
+// doing, which is a sum of these.
+const [SPINS, IN_MPI, UNRECORDED] = [1, 2, 4];
+const KINDS = 5;
+const kindOf = Uint8Array.from(frames, (frame) =>
+  frame.unrecorded ? UNRECORDED : SPINS * frame.spins + IN_MPI * frame.in_mpi,
 );
-const WIDTH = UNRECORDED + 1;
+const CPU_KINDS = metrics.length;
+const WAIT_KINDS = CPU_KINDS + KINDS;
+const WIDTH = WAIT_KINDS + KINDS;
 const byThread = new Float64Array(threads.length * WIDTH);
 
 // The threads of the selected Flows, programs and ranks.
@@ -46,26 +53,25 @@ function selectedShare(start, end) {
   return Math.max(Math.min(end, to) - Math.max(start, from), 0) / (end - start);
 }
 
-// Gives whether it had anything in the span.
-function addThread(thread) {
-  const at = thread.index * WIDTH;
+// Gives whether it had anything in the span. `byFrame` has the frames of each metric, end to end.
+function addThread({ index, first, end }, byFrame) {
   const { byTime, withinRuns } = selection;
+  const { frame: frameOf, metric: metricOf, value: whole, start, end: endOf } = samples;
+  const [cpu, wait, at, values] = [CPU.index, WAIT.index, index * WIDTH, sums.values];
   let any = false;
-  for (let i = thread.first; i < thread.end; i++) {
-    const frame = frames[samples.frame[i]];
-    const metric = samples.metric[i];
-    const value = samples.value[i] * (byTime ? selectedShare(samples.start[i], samples.end[i]) : 1);
+  for (let i = first; i < end; i++) {
+    const value = byTime ? whole[i] * selectedShare(start[i], endOf[i]) : whole[i];
+    const frame = frameOf[i];
+    const kind = kindOf[frame];
     // What no process recorded belongs to a whole run.
-    if (value === 0 || (frame.unrecorded && withinRuns)) continue;
-    sums.values[i] = value;
-    sums.self[metric][frame.index] += value;
-    byThread[at + (frame.unrecorded ? UNRECORDED : metric)] += value;
+    if (value === 0 || (kind === UNRECORDED && withinRuns)) continue;
+    const metric = metricOf[i];
+    values[i] = value;
+    byFrame[metric * kindOf.length + frame] += value;
+    if (kind !== UNRECORDED) byThread[at + metric] += value;
+    if (metric === cpu) byThread[at + CPU_KINDS + kind] += value;
+    else if (metric === wait) byThread[at + WAIT_KINDS + kind] += value;
     any = true;
-    if (metric !== CPU.index && metric !== WAIT.index) continue;
-    if (frame.spins && metric === CPU.index)
-      byThread[at + (frame.in_mpi ? MPI_SPIN : SPIN)] += value;
-    if (frame.in_mpi) byThread[at + (metric === CPU.index ? MPI_CPU : MPI_WAIT)] += value;
-    if (frame.in_mpi && frame.spins) byThread[at + FOR_RANKS] += value;
   }
   return any;
 }
@@ -75,15 +81,22 @@ function sumSelected() {
   sums.filters = selection.filters;
   sums.values.fill(0);
   byThread.fill(0);
-  sums.self = metrics.map(() => new Float64Array(frames.length));
+  const byFrame = new Float64Array(metrics.length * frames.length);
+  sums.self = metrics.map((_, i) => byFrame.subarray(i * frames.length, (i + 1) * frames.length));
   const tids = new Set(selection.thread.map(Number));
   sums.threadsAtAnyTime = threadsAmongSelected().filter(({ tid }) => !tids.size || tids.has(tid));
   sums.threads = sums.threadsAtAnyTime.filter(
-    (thread) => addThread(thread) || !selection.byTime || selectedSeconds(thread.process) > 0,
+    (thread) =>
+      addThread(thread, byFrame) || !selection.byTime || selectedSeconds(thread.process) > 0,
   );
-  sums.processes = new Set(sums.threads.map((thread) => thread.process));
-  sums.flows = new Set(sums.threads.map((thread) => thread.process.flow));
-  sums.flows.delete(null);
+  sums.processes = distinct(sums.threads, (thread) => thread.process);
+  sums.flows = distinct(sums.processes, (process) => process.flow);
+  selectedFlows.fill(0);
+  for (const flow of sums.flows) selectedFlows[flow.index] = 1;
+}
+
+export function isSelectedFlow(flow) {
+  return selectedFlows[flow.index] === 1;
 }
 
 export function total(metric) {
@@ -119,12 +132,15 @@ export function sumThreadsBy(keyOf) {
     group.value += byThread[at + selection.metric.index];
     group.cpu += byThread[at + CPU.index];
     group.wait += byThread[at + WAIT.index];
-    group.spin += byThread[at + SPIN] + byThread[at + MPI_SPIN];
-    group.mpiSpin += byThread[at + MPI_SPIN];
-    group.mpiCpu += byThread[at + MPI_CPU];
-    group.mpi += byThread[at + MPI_CPU] + byThread[at + MPI_WAIT];
-    group.forRanks += byThread[at + FOR_RANKS];
-    group.unrecorded += byThread[at + UNRECORDED];
+    const [cpu, wait] = [at + CPU_KINDS, at + WAIT_KINDS];
+    const mpiSpin = byThread[cpu + IN_MPI + SPINS];
+    const mpiCpu = byThread[cpu + IN_MPI] + mpiSpin;
+    group.spin += byThread[cpu + SPINS] + mpiSpin;
+    group.mpiSpin += mpiSpin;
+    group.mpiCpu += mpiCpu;
+    group.mpi += mpiCpu + byThread[wait + IN_MPI] + byThread[wait + IN_MPI + SPINS];
+    group.forRanks += mpiSpin + byThread[wait + IN_MPI + SPINS];
+    group.unrecorded += byThread[cpu + UNRECORDED];
   }
   return [...groups.values()];
 }

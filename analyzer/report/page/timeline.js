@@ -19,6 +19,8 @@ const COLUMN_SAMPLES = 4;
 // Columns above this share of those with anything in them do not set the scale.
 const USUAL = 0.9;
 
+const spinning = Uint8Array.from(frames, (frame) => frame.spins);
+
 function showsTime() {
   return selection.metric === CPU || selection.metric === WAIT;
 }
@@ -30,13 +32,15 @@ function layersOf({ threads, members }, axis, columns) {
   const series = tones.map((tone) => new Series(columns, tone));
   const [drawn, waiting] = isTime ? [CPU.index, WAIT.index] : [selection.metric.index, -1];
   const { values } = sums;
+  const { metric: metricOf, frame, start, end: endOf } = samples;
+  const scale = 1 / axis.length;
   for (const { process, first, end } of threads) {
+    const origin = axis.originFor(process);
     for (let i = first; i < end; i++) {
-      const metric = samples.metric[i];
+      const metric = metricOf[i];
       if ((metric !== drawn && metric !== waiting) || values[i] === 0) continue;
-      const layer = metric === waiting ? 2 : Number(isTime && frames[samples.frame[i]].spins);
-      const from = axis.position(samples.start[i], process);
-      series[layer].add(from, axis.position(samples.end[i], process), values[i]);
+      const layer = metric === waiting ? 2 : isTime ? spinning[frame[i]] : 0;
+      series[layer].add((start[i] - origin) * scale, (endOf[i] - origin) * scale, values[i]);
     }
   }
   return stack(series, columns / axis.length / members);
@@ -81,7 +85,7 @@ function activityLanes(lanes, axis, columns) {
 }
 
 function memoryLane(axis) {
-  const series = liveSeries(axis, MOST_COLUMNS, ["memory"], () => 0);
+  const series = liveSeries(axis, MOST_COLUMNS, [], ["memory"]);
   const layers = stack(series, 1);
   const top = highest(layers);
   const label = button(".label", "Heap memory", () => select({ view: "memory" }));
@@ -91,7 +95,7 @@ function memoryLane(axis) {
 
 function flowLane(axis) {
   const label = button(".label", "Flows", () => select({ view: "flows" }));
-  return lane("flows", label, flowTrack(axis), count(sums.flows.size), "Flows selected");
+  return lane("flows", label, flowTrack(axis), count(sums.flows.length), "Flows selected");
 }
 
 function divisionButtons(offered, division) {
@@ -120,7 +124,7 @@ export function drawTimeline() {
   const columns = Math.min(Math.max(fitting, LEAST_COLUMNS), MOST_COLUMNS);
   const { offered, division, lanes } = divideIntoLanes();
   const { rows, keys, top } = activityLanes(lanes, axis, columns);
-  const hasCritical = [...sums.flows].some((flow) => flow.critical);
+  const hasCritical = sums.flows.some((flow) => flow.critical);
   const chart = make(
     `div#lanes.chart${lanes.length > 16 ? ".dense" : ""}`,
     lane("scale", make("span.label"), axis.draw()),

@@ -37,6 +37,10 @@ def place(row: Dict[str, Any]) -> str:
     return f"{Path(row['file']).name}:{row['line']}" if row["file"] else ""
 
 
+def size(count: int) -> str:
+    return f"{count / 1e3:.1f} kB" if count < 1e6 else f"{count / 1e6:.1f} MB"
+
+
 def assert_page_agrees(page: Page, filters: Dict[str, Any], wanted: Report) -> None:
     def rows(view: str, table: str, metric: str = "cpu") -> List[Row]:
         return page.go(urlencode({**filters, "view": view, "metric": metric})).rows(table)
@@ -56,14 +60,18 @@ def assert_page_agrees(page: Page, filters: Dict[str, Any], wanted: Report) -> N
     waits = ((functions[wait["function"]]["name"], wait["seconds"]) for wait in wanted["waits"])
     assert_same(rows("waiting", "#waits"), "Function", "Waiting s", waits)
     blocks = ((place(each), each["count"]) for each in wanted["allocations"])
-    assert_same(rows("memory", "#allocations"), "Line", "Blocks", blocks)
+    allocations = rows("memory", "#allocations")
+    assert_same(allocations, "Line", "Blocks", blocks)
+    held = [(place(each), each["peak_bytes"]) for each in wanted["allocations"]]
+    shown = [(row["Line"], row["At the peak"]) for row in allocations if row["At the peak"]]
+    assert sorted(shown) == sorted((line, size(bytes_)) for line, bytes_ in held if bytes_)
 
     programs = ((each["name"], each["cpu_seconds"]) for each in wanted["programs"])
     assert_same(rows("programs", "#programs"), "Program", "CPU s", programs)
     files = [row for row in page.rows("#modules") if row["Program or library"][0] != "<"]
     modules = ((each["name"], each["self_seconds"]) for each in wanted["modules"])
     assert_same(files, "Program or library", "Self s", modules)
-    ranks = rows("ranks", "#ranks")
+    ranks = rows("mpi", "#ranks")
     for title, field in [
         ("Work s", "work_seconds"),
         ("In MPI s", "mpi_seconds"),
@@ -83,7 +91,7 @@ def test_figures_are_those_of_the_report(page: Page, survey: Path, keys: str) ->
     (slower,) = [each for each in whole["processes"] if each["rank"] == 1]
     worker = max(slower["thread_list"], key=lambda thread: thread["cpu_seconds"])
     offered = {
-        "flow": "image.rsf",
+        "flow": "shot2.rsf",
         "program": "uneven",
         "rank": 0,
         "thread": worker["tid"],
@@ -117,9 +125,6 @@ def test_what_cannot_be_divided_is_blank_or_labelled(page: Page, survey: Path) -
     assert page.text("#circumstances").startswith("The whole recording")
     assert "whole recording" in page.view("OpenMP").text("#view .whole")
     assert "whole Flow" in page.view("Flows").text("#view .whole")
-    page.go("flow=shot1.rsf&metric=peak&view=memory")
-    assert page.text("#selected") == "not known here"
-    assert set(column(page.rows("#allocations"), "At the peak")) <= {""}
 
 
 def test_clicks_change_the_url_and_back_undoes_them(page: Page, survey: Path) -> None:
@@ -216,6 +221,11 @@ def test_many_ranks_share_lanes_and_merged_samples_keep_their_figures(page: Page
     assert page.open().texts(".activity .label")[::31] == ["ranks 0–15", "ranks 496–511"]
     page.click(".activity .label", "ranks 16–31")
     assert page.texts(".activity .label") == [f"rank {rank}" for rank in range(16, 32)]
+    page.view("MPI").click("#select-all")
+    page.click("#rank-groups td", "1-511:2")
+    page.click(".activity .label", "ranks 17–31")
+    assert page.selection()["rank"] == ["17-31:2"]
+    assert column(page.rows("#ranks"), "Rank") == [str(rank) for rank in range(17, 32, 2)]
 
     page.go("from=0.2001&to=0.3999")
     start, end = (float(text) for text in page.each("#field-span input", "e.value"))

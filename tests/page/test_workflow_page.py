@@ -1,8 +1,10 @@
 """The page of a workflow, and of its ranks and threads."""
 
+import base64
 import json
 import re
 import time
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -117,3 +119,37 @@ def test_the_answer_has_the_critical_path_the_plan_and_the_tuning(page: Page) ->
     page.click("#tuned button", "2 trials")
     assert column(page.rows("#choices"), "Speed-up") == ["2.00×"]
     assert column(page.rows("#rejected"), "Why not") == ["changed the output"]
+
+
+def test_mpi_calls_lead_to_their_lines(page: Page, survey: Path) -> None:
+    calls = {row["Call"]: row for row in page.open(survey).view("MPI").rows("#mpi-calls")}
+    assert (calls["MPI_Barrier"]["Line"], calls["MPI_Barrier"]["Calls"]) == ("uneven.c:14", "2")
+    page.click("#mpi-calls td", "MPI_Barrier")
+    assert page.marked_line() == "MPI_Barrier(MPI_COMM_WORLD);"
+    assert "whole recording" in page.go("view=mpi&rank=0").text("#view .whole")
+
+
+def test_devices(page: Page, stages: Path) -> None:
+    """With no GPU to record, the device is put into the page's data."""
+    text = sfprof("report", "--format=html", stages).stdout
+    (packed,) = re.findall(r'id="data">(.*?)<', text)
+    data = json.loads(zlib.decompress(base64.b64decode(packed)))
+    (line,) = [line for line in data["profile"]["lines"] if line["line"] == 13]
+    caller = {key: line[key] for key in ("function", "file", "line")}
+    unknown = dict.fromkeys([*caller, "count", "bytes", "seconds"])
+    data["profile"]["devices"] = [
+        {
+            **{"name": "<b>GPU", "process": 0, "busy_seconds": 2, "idle_seconds": 0.5},
+            "kernels": [{"name": "step<4>(float*)", "launches": 1000, "seconds": 1.5, **caller}],
+            "copies": [{"kind": "host to device", **unknown}],
+        }
+    ]
+    changed = base64.b64encode(zlib.compress(json.dumps(data).encode())).decode()
+    Path("gpu.html").write_text(text.replace(packed, changed))
+
+    assert page.load("gpu.html").view("GPU").text(".device h3").endswith("idle for 0.500 s")
+    (kernel,), (copy,) = page.rows("#device-kernels-0"), page.rows("#device-copies-0")
+    assert (kernel["Launches"], kernel["Device s"], copy["Bytes"]) == ("1,000", "1.500", "")
+    page.click("#device-copies-0 td")
+    page.click("#device-kernels-0 td")
+    assert page.marked_line() == "BURN(0.1);"

@@ -105,7 +105,10 @@ function criticalCard() {
     "Critical path",
     make("b", duration(profile.critical_seconds)),
     timeBars(rows),
-    hint("The longest steps of the chain that more jobs cannot shorten. ", all),
+    hint(
+      "The longest steps of the chain that more jobs cannot shorten. ",
+      flows.some((flow) => flow.critical) && all,
+    ),
   );
 }
 

@@ -1,11 +1,10 @@
 // The bar that shows the selection, and changes it.
-import { isKnown } from "./choice.js";
 import { CPU, flows, metrics, profile, threads, WAIT } from "./data.js";
 import { byId, fill, make } from "./dom.js";
 import { percent, quantity, shortList } from "./format.js";
 import { openPicker } from "./picker.js";
 import { ANY_FLOW, EVERYTHING, parseRanks, select, selection } from "./selection.js";
-import { total } from "./sums.js";
+import { sums, total } from "./sums.js";
 
 // The fields of the bar: whether the recording has a use for each, what it holds, and what clears it.
 const FIELDS = {
@@ -81,11 +80,12 @@ export function prepareBar() {
 
 function selectedTotal() {
   const { metric, narrowed } = selection;
-  if (!isKnown(metric)) return "not known here";
+
   const whole = { cpu: profile.cpu_seconds, wait: profile.wait_seconds }[metric.name];
   const part = narrowed && whole > 0 && ` ${percent(total(metric), whole)} of all`;
   const bound = metric === WAIT && profile.waits_missing && "at least ";
-  return [bound, make("b", quantity(total(metric), metric)), part];
+  const holder = metric.of_peak && sums.largest && ` in ${sums.largest.name}`;
+  return [bound, make("b", quantity(total(metric), metric)), part, holder];
 }
 
 export function drawBar() {

@@ -5,7 +5,7 @@ import { place } from "./format.js";
 import { greatest, heaviestKey } from "./lists.js";
 import { nameCell } from "./names.js";
 import { select, selection } from "./selection.js";
-import { total } from "./sums.js";
+
 import { barColumn, metricColumn, secondsColumn, textColumn } from "./table.js";
 import { lineValue, totalsOf } from "./totals.js";
 
@@ -67,7 +67,7 @@ export function functionColumn(title, functionOf) {
 // Options of a table whose rows are each a {function, file, line}.
 export function leadsToLine(functionOf) {
   return {
-    choose: (row) => reveal(functionOf(row), row),
+    choose: (row) => functionOf(row) && reveal(functionOf(row), row),
     isCurrent: (row) =>
       functionOf(row) === selection.function && (place(row) || place(NO_LINE)) === selection.line,
   };
@@ -91,11 +91,6 @@ export function timeColumns(rows, moreParts = []) {
       ...moreParts,
     ]),
   ];
-}
-
-// Only the process that held most has its blocks at the peak in the page.
-export function isKnown(metric) {
-  return !metric.of_peak || !selection.narrowed || total(metric) > 0;
 }
 
 // Goes above figures that the selection cannot divide.

@@ -2,8 +2,6 @@
 
 #include "base/json.h"
 
-#include <math.h>
-
 /* There are millions of these, and fprintf would take most of the page's time. */
 void put_number(FILE *out, double value)
 {
@@ -40,5 +38,5 @@ void put_json(FILE *out, json_t *value)
 
 void put_seconds(FILE *out, double time)
 {
-    put_number(out, time * 1e6);
+    put_number(out, microseconds(time));
 }

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdio.h>
 
 /* These write one value. A number is rounded to a whole one. */
@@ -15,6 +16,18 @@ void put_text(FILE *out, const char *text);
 void put_json(FILE *out, json_t *value); /* and releases it */
 /* As microseconds. data.js converts back the fields whose names end in "seconds". */
 void put_seconds(FILE *out, double time);
+
+static inline double microseconds(double time)
+{
+    return round(time * 1e6);
+}
+
+static inline double step_to(double *last, double value)
+{
+    double step = value - *last;
+    *last = value;
+    return step;
+}
 
 /* Opens a member of an object, after another one. Its columns follow, and then a '}'. */
 static inline void begin_table(FILE *out, const char *name, uint32_t rows)
@@ -32,6 +45,14 @@ static inline void begin_table(FILE *out, const char *name, uint32_t rows)
             put(out, value);                                                                       \
         }                                                                                          \
         putc_unlocked(']', out);                                                                   \
+    } while (0)
+
+/* The same for whole numbers that mostly rise, as the difference of each from the one before. Such
+ * a column's name starts with '+'. */
+#define RISING(out, name, vec, value)                                                              \
+    do {                                                                                           \
+        double last = 0;                                                                           \
+        COLUMN(out, "+" name, vec, put_number, step_to(&last, value));                             \
     } while (0)
 
 /* The same for a field of the items, under its own name. */

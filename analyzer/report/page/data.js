@@ -7,10 +7,13 @@ const data = await unpack();
 // A table of columns.h as a list of objects, each with its index. `more` names the fields that are
 // added later: objects that all have one shape are much faster.
 function rowsOf({ length, ...columns }, ...more) {
-  const names = ["index", ...Object.keys(columns), ...more];
+  const fieldOf = (column) => column.replace("+", "");
+  const names = ["index", ...Object.keys(columns).map(fieldOf), ...more];
   const blank = Object.fromEntries(names.map((name) => [name, null]));
   const rows = Array.from({ length }, (_, index) => ({ ...blank, index }));
-  for (const [name, values] of Object.entries(columns)) {
+  for (const [column, values] of Object.entries(columns)) {
+    const name = fieldOf(column);
+    if (name !== column) for (let i = 1; i < length; i++) values[i] += values[i - 1];
     const isTime = name.endsWith("seconds");
     for (let i = 0; i < length; i++) rows[i][name] = isTime ? values[i] / 1e6 : values[i];
   }

@@ -1,8 +1,8 @@
 // Work on GPUs: kernels, copies and idle time.
-import { functionColumn, reveal } from "./choice.js";
+import { functionColumn, leadsToLine } from "./choice.js";
 import { processes, profile } from "./data.js";
 import { hint, make } from "./dom.js";
-import { duration } from "./format.js";
+import { duration, place } from "./format.js";
 import { sum } from "./lists.js";
 import { nameCell } from "./names.js";
 import { selection } from "./selection.js";
@@ -14,43 +14,46 @@ import {
   shareColumn,
   table,
   textColumn,
+  wordColumn,
 } from "./table.js";
 
 const MOST_DEVICES = 8;
 
-function describeDevice({ name, process: index, kernels, copies, idle_seconds }, i) {
+const functionOf = (row) => profile.functions[row.function];
+const seconds = (row) => row.seconds;
+
+function workTable(id, rows, ownColumns) {
+  const columns = [
+    ...ownColumns,
+    functionColumn("From", functionOf),
+    wordColumn("Line", place),
+    shareColumn("Share", seconds, sum(rows, seconds), () => "cpu"),
+    secondsColumn("Device s", seconds),
+  ];
+  return rows.length > 0 && table(id, columns, rows, leadsToLine(functionOf));
+}
+
+function describeDevice({ name, process: index, kernels, copies, busy_seconds, idle_seconds }, i) {
   const process = processes[index];
-  const seconds = (row) => row.seconds;
-  const launcher = (kernel) => profile.functions[kernel.function];
-  const kernelColumns = [
-    textColumn(
-      "Kernel",
-      (kernel) => kernel.name,
-      (kernel) => nameCell(kernel.name),
-    ),
-    functionColumn("Launched by", launcher),
-    numberColumn("Launches", (kernel) => kernel.launches),
-    shareColumn("Share", seconds, sum(kernels, seconds), () => "cpu"),
-    secondsColumn("Device s", seconds),
-  ];
-  const copyColumns = [
-    textColumn("Copies", (copy) => copy.kind),
-    bytesColumn("Bytes", "bytes"),
-    secondsColumn("Device s", seconds),
-  ];
-  const choose = (kernel) => launcher(kernel) && reveal(launcher(kernel));
+  const use =
+    idle_seconds !== null &&
+    `: busy for ${duration(busy_seconds)}, idle for ${duration(idle_seconds)}`;
   return make(
-    "div.device",
-    make("h3", name, make("small", `${process.name} (${process.pid})`)),
-    hint(
-      `Kernels ${duration(sum(kernels, seconds))}, copies ${duration(sum(copies, seconds))}, `,
-      `idle ${duration(idle_seconds)}`,
-    ),
-    make(
-      "div.split",
-      table(`device-kernels-${i}`, kernelColumns, kernels, { choose }),
-      copies.length > 0 && table(`device-copies-${i}`, copyColumns, copies),
-    ),
+    "div.device.stacked",
+    make("h3", name, make("small", `${process.name} (${process.pid})`, use)),
+    workTable(`device-kernels-${i}`, kernels, [
+      textColumn(
+        "Kernel",
+        (kernel) => kernel.name,
+        (kernel) => nameCell(kernel.name),
+      ),
+      numberColumn("Launches", (kernel) => kernel.launches),
+    ]),
+    workTable(`device-copies-${i}`, copies, [
+      textColumn("Copies", (copy) => copy.kind),
+      numberColumn("Count", (copy) => copy.count),
+      bytesColumn("Bytes", "bytes"),
+    ]),
   );
 }
 

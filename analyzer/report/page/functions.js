@@ -29,6 +29,7 @@ const MARKS = new Map([
   ["<sfprof>", "The profiler's own time."],
   ["<waiting for OpenMP>", "Time in the OpenMP runtime, mostly waiting for other threads."],
   ["<waiting for MPI>", "Time in the MPI library, waiting for other ranks."],
+  ["<waiting for GPU>", "Time in the GPU's driver, waiting for the device."],
   ["<unknown>", "Code at an address outside every known program and library."],
   ["<stack cut>", "It stands for the outer callers that could not be found."],
 ]);

@@ -49,16 +49,16 @@ static void put_frames(const struct profile *profile, FILE *out)
 static void put_processes(const struct profile *profile, FILE *out)
 {
     begin_table(out, "processes", profile->processes.count);
-    FIELD(out, profile->processes, put_number, pid);
+    RISING(out, "pid", profile->processes, item->pid);
     FIELD(out, profile->processes, put_text, host);
-    FIELD(out, profile->processes, put_number, run);
+    RISING(out, "run", profile->processes, item->run);
     FIELD(out, profile->processes, put_index, flow);
     FIELD(out, profile->processes, put_number, program);
     FIELD(out, profile->processes, put_text, command);
     COLUMN(out, "rank", profile->processes, put_index,
            item->rank < 0 ? NONE : (uint32_t)item->rank);
     FIELD(out, profile->processes, put_number, complete);
-    FIELD(out, profile->processes, put_seconds, start_seconds);
+    RISING(out, "start_seconds", profile->processes, microseconds(item->start_seconds));
     FIELD(out, profile->processes, put_seconds, wall_seconds);
     COLUMN(out, "peak_bytes", profile->processes, put_number, (double)item->peak_bytes);
     putc('}', out);
@@ -71,7 +71,7 @@ static void put_flows(const struct profile *profile, FILE *out)
     FIELD(out, profile->flows, put_text, target);
     FIELD(out, profile->flows, put_text, command);
     FIELD(out, profile->flows, put_number, status);
-    FIELD(out, profile->flows, put_seconds, start_seconds);
+    RISING(out, "start_seconds", profile->flows, microseconds(item->start_seconds));
     FIELD(out, profile->flows, put_seconds, wall_seconds);
     FIELD(out, profile->flows, put_number, family);
     FIELD(out, profile->flows, put_number, critical);
@@ -106,7 +106,7 @@ static void put_stages(const struct profile *profile, FILE *out)
                 (struct flow_stage){stage, VEC_INDEX(profile->flows, flow),
                                     VEC_INDEX(flow->stages, stage) == flow->bottleneck};
     begin_table(out, "stages", all.count);
-    FIELD(out, all, put_number, flow);
+    RISING(out, "flow", all, item->flow);
     FIELD(out, all, put_number, bottleneck);
     COLUMN(out, "name", all, put_text, item->stage->name);
     COLUMN(out, "piped", all, put_number, item->stage->piped);

@@ -2,7 +2,7 @@
 import { CPU, WAIT } from "./data.js";
 import { counted } from "./format.js";
 import { greatest, greatestFirst, sum } from "./lists.js";
-import { select, selection, selectThreads } from "./selection.js";
+import { ranksText, select, selection, selectThreads } from "./selection.js";
 import { sums, sumThreadsBy, withUnrecorded } from "./sums.js";
 
 const MOST_LANES = { programs: 8, ranks: 32, threads: 16 };
@@ -41,11 +41,7 @@ function rankLanes() {
     const members = groups.slice(first, first + size);
     const [low, high] = [members[0].key, members.at(-1).key];
     const label = low === high ? `rank ${low}` : `ranks ${low}–${high}`;
-    // Ranks between them that are not selected now stay out.
-    const parts = (selection.ranks ?? [[low, high]])
-      .map(([from, to]) => [Math.max(from, low), Math.min(to, high)])
-      .filter(([from, to]) => from <= to);
-    const rank = parts.map(([from, to]) => (from === to ? from : `${from}-${to}`)).join(",");
+    const rank = ranksText(members.map((member) => member.key));
     lanes.push(laneOf(members, label, () => select({ rank, lanes: null }), members.length));
   }
   return lanes;

@@ -1,7 +1,7 @@
 // The page of a recording. Everything under the bar is drawn anew from the selection.
 import { showAnswer } from "./answer.js";
 import { drawBar, prepareBar } from "./bar.js";
-import { chosenFunction, isKnown } from "./choice.js";
+import { chosenFunction } from "./choice.js";
 import { flows, profile } from "./data.js";
 import { devicesView } from "./devices.js";
 import { button, byId, fill, make, marked } from "./dom.js";
@@ -11,9 +11,10 @@ import { describeFunction, functionsView, linesView } from "./functions.js";
 import { invertedView } from "./inverted.js";
 import { forgetFocus, group, keepFocus } from "./keys.js";
 import { memoryView } from "./memory.js";
-import { ranksView, regionsView } from "./parallel.js";
+import { mpiView } from "./mpi.js";
 import { processesView } from "./processes.js";
 import { programsView } from "./programs.js";
+import { regionsView } from "./regions.js";
 import { rooflineView } from "./roofline.js";
 import { onSelection, select, selection } from "./selection.js";
 import { listSource } from "./source.js";
@@ -30,7 +31,7 @@ const VIEWS = [
   ["flows", "Flows", flowsView, flows.length > 0],
   ["programs", "Programs", programsView, true],
   ["processes", "Processes", processesView, true],
-  ["ranks", "MPI", ranksView, profile.ranks.length > 0],
+  ["mpi", "MPI", mpiView, profile.ranks.length > 0],
   ["regions", "OpenMP", regionsView, profile.regions.length > 0],
   ["devices", "GPU", devicesView, profile.devices?.length > 0],
   ["waiting", "Waiting", waitsView, profile.waits.length > 0],
@@ -40,10 +41,6 @@ const VIEWS = [
 ]
   .filter((view) => view[3])
   .map(([name, title, draw]) => ({ name, title, draw }));
-
-const UNKNOWN_PEAK =
-  "The page has the peak of only the process that held most, which is outside this selection. " +
-  "'sfprof report --format=memory' with a filter gives another's.";
 
 let timelineDrawnFor = null;
 
@@ -66,7 +63,7 @@ function draw(onPaper) {
   const shown = onPaper ? VIEWS : [current];
   fill(
     byId("view"),
-    !isKnown(selection.metric) && make("p.caution", UNKNOWN_PEAK),
+
     shown.map((view) => make("div.view", make("h2.printed", view.title), view.draw())),
   );
 

@@ -1,8 +1,8 @@
 // Live memory over time, and the lines that asked for it.
 import { Axis } from "./axis.js";
 import { areaTrack, highest, lane, stack } from "./chart.js";
-import { functionColumn, isKnown, leadsToLine } from "./choice.js";
-import { metricNamed, processes, profile } from "./data.js";
+import { functionColumn, leadsToLine } from "./choice.js";
+import { metricNamed, profile } from "./data.js";
 import { hint, legend, make } from "./dom.js";
 import { bytes, count, place } from "./format.js";
 import { largestSites, liveIsKnown, liveSeries, siteOf } from "./heap.js";
@@ -14,7 +14,6 @@ import { bytesColumn, numberColumn, table, wordColumn } from "./table.js";
 const COLUMNS = 480;
 // Of the lines that held most.
 const TONES = ["first", "second", "third", "fourth", "fifth"];
-const PEAK = metricNamed("peak");
 
 const functionOf = (row) => profile.functions[row.function];
 
@@ -54,12 +53,10 @@ function liveChart() {
 }
 
 function peakRemark() {
-  const largest = processes[profile.largest_process];
-  if (!largest) return "Heap memory, by the line that asked for it.";
-  const whose = `the peak of the process that held most, ${largest.name} (${largest.pid})`;
-  return isKnown(PEAK)
-    ? `Heap memory, by the line that asked for it. The first two figures are at ${whose}.`
-    : `The page has only ${whose}, which is outside this selection.`;
+  const { name, pid } = sums.largest ?? {};
+  return sums.largest
+    ? `The peak is that of the selected process that held most, ${name} (${pid}).`
+    : "No process peaked in this selection.";
 }
 
 export function memoryView() {
@@ -71,7 +68,10 @@ export function memoryView() {
     bytesColumn("Allocated", "allocated"),
     numberColumn("Blocks", (row) => Math.round(row.allocations) || null, count),
   ];
-  const options = { caption: hint(peakRemark()), ...leadsToLine(functionOf) };
+  const options = {
+    caption: hint("Heap memory, by the line that asked for it. ", peakRemark()),
+    ...leadsToLine(functionOf),
+  };
   return [
     liveIsKnown && sums.threads.length > 0 && liveChart(),
     table("allocations", columns, sumSites(), options),

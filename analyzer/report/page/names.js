@@ -34,10 +34,14 @@ function splitName(name) {
   return [name.slice(0, start), name.slice(start, end), name.slice(end)];
 }
 
-// Where room is short, the arguments give way first and the scope next.
+function isolated(text) {
+  return Object.assign(make("bdi", text), { dir: "ltr" });
+}
+
+// Where room is short, the arguments give way first and the start of the scope next.
 export function fittedName(name) {
   const [scope, own, rest] = splitName(shortName(name));
-  const parts = [scope && make("span.scope", scope), make("span.own", own)];
+  const parts = [scope && make("span.scope", isolated(scope)), make("span.own", own)];
   return make("span.name", parts, rest && make("span.rest", rest));
 }
 

@@ -32,9 +32,10 @@ function rankColumn(processOf) {
   return profile.ranks.length > 0 && numberColumn("Rank", (row) => processOf(row).rank, String);
 }
 
-function commandCell({ key: { command, complete } }) {
+function commandCell({ key: { command, complete, pid, host } }) {
   const unfinished = !complete && make("mark", "unfinished");
-  return titled(command, make("span", unfinished, shortCommand(command)));
+  const title = `${command}\nProcess ${pid} on ${host}`;
+  return titled(title, make("span", unfinished, shortCommand(command)));
 }
 
 function processTable() {

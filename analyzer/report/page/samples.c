@@ -155,12 +155,6 @@ static void put_metrics(FILE *out)
     put_json(out, list);
 }
 
-/* Times are rounded before they are subtracted, so that the page's sums give them back. */
-static double microseconds(double time)
-{
-    return round(time * 1e6);
-}
-
 static double process_start(const struct gathering *gathering, const struct page_sample *sample)
 {
     uint32_t process = gathering->threads.items[sample->thread].process;
@@ -174,6 +168,7 @@ static void put_table(struct gathering *gathering, FILE *out)
     FIELD(out, gathering->samples, put_number, frame);
     FIELD(out, gathering->samples, put_number, metric);
     COLUMN(out, "value", gathering->samples, put_number, rounded_value(gathering, item));
+    /* Times are rounded before they are subtracted, so that the page's sums give them back. */
     COLUMN(out, "start", gathering->samples, put_number,
            microseconds(item->start) - microseconds(process_start(gathering, item)));
     COLUMN(out, "duration", gathering->samples, put_number,
@@ -185,9 +180,9 @@ static void put_table(struct gathering *gathering, FILE *out)
 static void put_threads(const struct gathering *gathering, FILE *out)
 {
     begin_table(out, "threads", gathering->threads.count);
-    FIELD(out, gathering->threads, put_number, process);
+    RISING(out, "process", gathering->threads, item->process);
     FIELD(out, gathering->threads, put_number, samples);
-    COLUMN(out, "tid", gathering->threads, put_number, item->thread->tid);
+    RISING(out, "tid", gathering->threads, item->thread->tid);
     COLUMN(out, "threads", gathering->threads, put_number, item->thread->threads);
     COLUMN(out, "runnable_seconds", gathering->threads, put_seconds,
            item->thread->runnable_seconds);

@@ -12,10 +12,26 @@ export const EVERYTHING = Object.fromEntries(FILTERS.map((key) => [key, null]));
 export const selection = {};
 const listeners = [];
 
-// "0-3,7" as [[0, 3], [7, 7]], or null if it is not such a list.
+// "0-3,8-12:2" as [[0, 3, 1], [8, 12, 2]], where the last number is a step; or null if it is not
+// such a list.
 export function parseRanks(text) {
-  const parts = text.split(",").map((part) => /^\s*(\d+)\s*(?:[-–]\s*(\d+)\s*)?$/.exec(part));
-  return parts.every(Boolean) ? parts.map(([, a, b = a]) => [Number(a), Number(b)]) : null;
+  const parts = text
+    .split(",")
+    .map((part) => /^(\d+)(?:[-–](\d+)(?::([1-9]\d*))?)?$/.exec(part.trim()));
+  if (!parts.every(Boolean)) return null;
+  return parts.map(([, low, high = low, step = 1]) => [low, high, step].map(Number));
+}
+
+// The inverse, for ranks in rising order.
+export function ranksText(ranks) {
+  const parts = [];
+  for (let first = 0, last = 0; first < ranks.length; first = ++last) {
+    const step = ranks[first + 1] - ranks[first];
+    while (last + 1 < ranks.length && ranks[last + 1] - ranks[last] === step) last++;
+    const end = last > first ? `-${ranks[last]}${step > 1 ? `:${step}` : ""}` : "";
+    parts.push(`${ranks[first]}${end}`);
+  }
+  return parts.join(",");
 }
 
 // Merged samples can be divided only on the grid, so a span grows to its lines.

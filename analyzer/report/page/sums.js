@@ -1,6 +1,16 @@
 // The selected samples, summed by frame and by thread. It follows analyzer/assemble/selection.c.
-import { CPU, flows, frames, metrics, samples, threads, WAIT } from "./data.js";
-import { distinct, entry, sum } from "./lists.js";
+import {
+  CPU,
+  flows,
+  frames,
+  metricNamed,
+  metrics,
+  processes,
+  samples,
+  threads,
+  WAIT,
+} from "./data.js";
+import { distinct, entry, most, sum } from "./lists.js";
 import { onSelection, selectedSeconds, selection } from "./selection.js";
 
 export const sums = {
@@ -14,6 +24,8 @@ export const sums = {
   threadsAtAnyTime: [],
   processes: [],
   flows: [],
+  // Processes do not peak together, so a peak is that of the one that held most; or null.
+  largest: null,
 };
 
 const selectedFlows = new Uint8Array(flows.length);
@@ -38,7 +50,8 @@ export function threadsAmongSelected() {
   const { byFlow, path, ranks } = selection;
   const hasFlow = (one) =>
     flow.has(one.target) || family.has(one.family.name) || (path.length > 0 && one.critical);
-  const hasRank = (rank) => ranks.some(([low, high]) => rank >= low && rank <= high);
+  const hasRank = (rank) =>
+    ranks.some(([low, high, step]) => rank >= low && rank <= high && (rank - low) % step === 0);
   return threads.filter(
     ({ process }) =>
       (!byFlow || (process.flow !== null && hasFlow(process.flow))) &&
@@ -53,8 +66,36 @@ function selectedShare(start, end) {
   return Math.max(Math.min(end, to) - Math.max(start, from), 0) / (end - start);
 }
 
+const isOfPeak = Uint8Array.from(metrics, (metric) => metric.of_peak);
+
+// What each thread's blocks came to at its process's peak, and when that was.
+function findPeaks() {
+  const peak = metricNamed("peak").index;
+  const [bytes, times] = [new Float64Array(threads.length), new Float64Array(threads.length)];
+  for (const { index, first, end } of threads) {
+    for (let i = first; i < end; i++) {
+      if (samples.metric[i] !== peak) continue;
+      bytes[index] += samples.value[i];
+      times[index] = samples.start[i];
+    }
+  }
+  return { bytes, times };
+}
+
+const peaks = findPeaks();
+
+function largestProcess() {
+  const held = new Float64Array(processes.length);
+  for (const { index, process } of sums.threadsAtAnyTime) {
+    held[process.index] +=
+      peaks.bytes[index] * selectedShare(peaks.times[index], peaks.times[index]);
+  }
+  const bytes = most(held);
+  return bytes > 0 ? processes[held.indexOf(bytes)] : null;
+}
+
 // Gives whether it had anything in the span. `byFrame` has the frames of each metric, end to end.
-function addThread({ index, first, end }, byFrame) {
+function addThread({ index, first, end }, byFrame, withPeak) {
   const { byTime, withinRuns } = selection;
   const { frame: frameOf, metric: metricOf, value: whole, start, end: endOf } = samples;
   const [cpu, wait, at, values] = [CPU.index, WAIT.index, index * WIDTH, sums.values];
@@ -66,6 +107,7 @@ function addThread({ index, first, end }, byFrame) {
     // What no process recorded belongs to a whole run.
     if (value === 0 || (kind === UNRECORDED && withinRuns)) continue;
     const metric = metricOf[i];
+    if (isOfPeak[metric] && !withPeak) continue;
     values[i] = value;
     byFrame[metric * kindOf.length + frame] += value;
     if (kind !== UNRECORDED) byThread[at + metric] += value;
@@ -85,9 +127,12 @@ function sumSelected() {
   sums.self = metrics.map((_, i) => byFrame.subarray(i * frames.length, (i + 1) * frames.length));
   const tids = new Set(selection.thread.map(Number));
   sums.threadsAtAnyTime = threadsAmongSelected().filter(({ tid }) => !tids.size || tids.has(tid));
+  sums.largest = largestProcess();
   sums.threads = sums.threadsAtAnyTime.filter(
     (thread) =>
-      addThread(thread, byFrame) || !selection.byTime || selectedSeconds(thread.process) > 0,
+      addThread(thread, byFrame, thread.process === sums.largest) ||
+      !selection.byTime ||
+      selectedSeconds(thread.process) > 0,
   );
   sums.processes = distinct(sums.threads, (thread) => thread.process);
   sums.flows = distinct(sums.processes, (process) => process.flow);

@@ -9,6 +9,7 @@ import { liveIsKnown, liveSeries } from "./heap.js";
 import { group } from "./keys.js";
 import { divideIntoLanes } from "./lanes.js";
 import { most } from "./lists.js";
+import { fittedName } from "./names.js";
 import { select, selection } from "./selection.js";
 import { sums } from "./sums.js";
 
@@ -61,10 +62,8 @@ function activityLanes(lanes, axis, columns) {
   const allLayers = lanes.map((each) => layersOf(each, axis, columns));
   const top = commonTop(allLayers);
   const rows = lanes.map(({ label, choose, value }, i) => {
-    const name = titled(
-      label,
-      choose ? button(".label", label, choose) : make("span.label", label),
-    );
+    const text = fittedName(label);
+    const name = titled(label, choose ? button(".label", text, choose) : make("span.label", text));
     return lane(
       "activity",
       name,
@@ -126,7 +125,7 @@ export function drawTimeline() {
   const { rows, keys, top } = activityLanes(lanes, axis, columns);
   const hasCritical = sums.flows.some((flow) => flow.critical);
   const chart = make(
-    `div#lanes.chart${lanes.length > 16 ? ".dense" : ""}`,
+    `div#lanes.chart${lanes.length > 16 ? ".dense" : ""}${lanes.length <= 4 ? ".sparse" : ""}`,
     lane("scale", make("span.label"), axis.draw()),
     flows.length > 0 && flowLane(axis),
     rows,

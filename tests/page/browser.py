@@ -21,6 +21,16 @@ GO = """const [hash, done, before] = [...arguments, location.hash];
 # A cell's text, without its small print and labels.
 CELL = """((copy) => (copy.querySelectorAll("small, .tag").forEach((s) => s.remove()),
     copy.textContent))(c.cloneNode(true))"""
+# Whether an element is cut, or reaches out of the window or of anything around it.
+CLIPPED = """(() => {
+    const { left, right } = e.getBoundingClientRect();
+    for (let outer = e.parentElement; outer; outer = outer.parentElement) {
+      const box = outer.getBoundingClientRect();
+      if (box.width > 0 && (left < box.left - 1 || right > box.right + 1)) return true;
+    }
+    return e.scrollWidth > e.clientWidth + 1;
+})()"""
+FIGURES = ".number, .word, .figure, dd, .card b, #selected, .key, .tick"
 
 
 def column(rows: List[Row], title: str) -> List[str]:
@@ -97,3 +107,13 @@ class Page:
 
     def marked_line(self) -> str:
         return self.text("#listing [aria-current] .code").strip()
+
+    def resize(self, width: int) -> None:
+        size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+
+    def clipped(self) -> List[str]:
+        """The figures that cannot be read whole."""
+        shown = self.each(FIGURES, f"e.offsetParent && [e.textContent, {CLIPPED}]")
+        assert sum(map(bool, shown)) > 10
+        return [text for text, is_clipped in filter(None, shown) if is_clipped]

@@ -7,27 +7,6 @@ import pytest
 from browser import DOWN, ENTER, RIGHT, TAB, UP, Page
 
 FOCUS = "const e = document.activeElement; return e.closest('[id]')?.id ?? ''"
-# Whether an element is cut, or reaches out of the window or of anything around it.
-CLIPPED = """(() => {
-    const { left, right } = e.getBoundingClientRect();
-    for (let outer = e.parentElement; outer; outer = outer.parentElement) {
-      const box = outer.getBoundingClientRect();
-      if (box.width > 0 && (left < box.left - 1 || right > box.right + 1)) return true;
-    }
-    return e.scrollWidth > e.clientWidth + 1;
-})()"""
-FIGURES = ".number, .word, .figure, dd, .card b, #selected, .key, .tick"
-
-
-def clipped(page: Page) -> List[str]:
-    shown = page.each(FIGURES, f"e.offsetParent && [e.textContent, {CLIPPED}]")
-    assert sum(map(bool, shown)) > 10
-    return [text for text, is_clipped in filter(None, shown) if is_clipped]
-
-
-def resize(page: Page, width: int) -> None:
-    size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
-    page.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
 
 @pytest.mark.parametrize("view", ["flame", "processes"])
@@ -61,10 +40,10 @@ def test_arrows_move_within_tables_and_the_focus_outlasts_a_choice(
 
 
 def test_no_figure_is_clipped_in_a_narrow_window(page: Page, survey: Path) -> None:
-    resize(page, 900)
+    page.resize(900)
     page.open(survey, "metric=page_faults&from=0.01")
     for title in page.texts("#tabs button"):
-        assert clipped(page.view(title)) == [], title
+        assert page.view(title).clipped() == [], title
 
 
 def test_paper_has_every_view_whole(page: Page, survey: Path) -> None:
@@ -75,10 +54,10 @@ def test_paper_has_every_view_whole(page: Page, survey: Path) -> None:
     page.driver.print_page()
     assert page.driver.execute_script("return [printed, view.children.length]") == [len(titles), 1]
 
-    resize(page, 700)  # A4, less its margins
+    page.resize(700)  # A4, less its margins
     page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
     page.driver.execute_script("dispatchEvent(new Event('beforeprint'))")
     assert page.each("h2.printed", "e.offsetParent && e.textContent") == titles
-    assert clipped(page) == []
+    assert page.clipped() == []
     assert not any(page.each(".scroll, #flame-graph", "e.scrollHeight > e.clientHeight + 1"))
     assert not page.one("#tabs").is_displayed()

@@ -79,5 +79,7 @@ def test_loops_are_drawn_under_the_ceilings(page):
     heights = dict(zip(names, page.each("#roofline .loop text", "e.getBBox().y")))
     assert heights["dense"] < heights["chain"] < heights["stream"]
     assert "25.0% libfftw3f.so" in page.text("#uncounted")
+    page.resize(900)
+    assert page.clipped() == []
     assert page.all("#view .whole") == []
     assert "whole recording" in page.go("view=roofline&program=true").text("#view .whole")

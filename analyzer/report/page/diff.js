@@ -54,7 +54,7 @@ function changeColumn(rows) {
       span("span.margin", -row.margin_seconds, 2 * row.margin_seconds),
       span(`span.part.${toneOf(row)}`, Math.min(growth(row), 0), Math.abs(growth(row))),
     );
-  return { title: "Faster ← → slower", value: growth, cell, kind: "bars" };
+  return { title: "The change, over its margin", value: growth, cell, kind: "bars" };
 }
 
 function changeTable(id, title, rows, nameColumn) {

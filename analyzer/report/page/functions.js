@@ -1,13 +1,5 @@
 // The flat profile and the hot lines, and the chosen function's callers and callees.
-import {
-  callSite,
-  choose,
-  chosenFunction,
-  functionColumn,
-  leadsToLine,
-  reveal,
-  toneOf,
-} from "./choice.js";
+import { callSite, choose, functionColumn, leadsToLine, reveal, toneOf } from "./choice.js";
 import { CPU, families, profile, WAIT } from "./data.js";
 import { hint, make, titled } from "./dom.js";
 import { count, place, quantity, range } from "./format.js";
@@ -72,7 +64,7 @@ export function functionsView() {
     of.waitColumn,
     callsColumn(rows),
   ];
-  const chosen = chosenFunction();
+
   return table("flat", columns, rows, {
     caption: hint(
       "Click a function for its callers and source.",
@@ -80,7 +72,7 @@ export function functionsView() {
     ),
     textOf: (fn) => `${fn.name}\n${fn.module}\n${place(fn)}`,
     choose: (fn) => reveal(fn),
-    isCurrent: (fn) => fn === chosen,
+    isCurrent: (fn) => fn === selection.function,
   });
 }
 

@@ -70,7 +70,7 @@ function callTable() {
     functionColumn("From", functionOf),
     wordColumn("Line", place),
     numberColumn("Calls", (call) => call.calls),
-    secondsColumn("In MPI s", "seconds", "Summed over ranks"),
+    secondsColumn("Wall s", "seconds", "By the clock, summed over ranks"),
     bytesColumn("Sent", "sent_bytes"),
     bytesColumn("Received", "received_bytes"),
     numberColumn(

@@ -23,7 +23,8 @@ function splitName(name) {
   let [depth, start, end] = [0, 0, null];
   for (const { 0: token, index } of name.matchAll(TOKENS)) {
     if (depth === 0 && (token === "::" || (token === " " && end === null))) {
-      [start, end] = [index + token.length, null];
+      // A space at the end of the scope would be drawn at its start, with the ellipsis.
+      [start, end] = [token === " " ? index : index + token.length, null];
     } else if ("<({".includes(token)) {
       if (depth++ === 0 && index > start) end ??= index;
     } else if (">)}".includes(token)) {

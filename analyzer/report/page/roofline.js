@@ -8,6 +8,11 @@ import { numberColumn, secondsColumn, table, wordColumn } from "./table.js";
 
 const PLOT = { width: 640, height: 380, left: 52, right: 120, top: 12, bottom: 40 };
 
+// The labels of neighbouring ceilings are this far apart along them.
+const LABEL_LENGTH = 85;
+// A loop with fewer flops for each byte does next to no arithmetic, and is only in the table.
+const LEAST_INTENSITY = 0.005;
+
 const functionOf = (kernel) => profile.functions[kernel.function];
 
 function giga(value) {
@@ -55,13 +60,17 @@ function roofs({ arithmetic, levels }, x, y) {
     line(Math.max(rate / levels[0].bytes_per_second, x.least), rate, x.most, rate),
     shape("text", { x: x.at(x.most) + 6, y: y.at(rate) + 4 }, `${vectorName(width)} ${giga(rate)}`),
   ]);
-  const sloped = levels.map(({ name, bytes_per_second: rate }) => {
+  const sloped = levels.map(({ name, bytes_per_second: rate }, level) => {
     const start = Math.max(x.least, y.least / rate);
     const turn = `rotate(${(Math.atan(slope) * 180) / Math.PI})`;
     const transform = `translate(${x.at(start)} ${y.at(start * rate)}) ${turn}`;
     return [
       line(start, start * rate, peak / rate, peak),
-      shape("text", { transform, x: 10, y: -3 }, `${name} ${giga(rate)} GB/s`),
+      shape(
+        "text",
+        { transform, x: 10 + LABEL_LENGTH * (level % 2), y: -3 },
+        `${name} ${giga(rate)} GB/s`,
+      ),
     ];
   });
   return [flat, sloped];
@@ -76,7 +85,7 @@ function loopMark(kernel, x, y) {
   const mark = shape(
     "g",
     { class: "loop" },
-    shape("title", {}, `${name}: ${giga(kernel.flops_per_second)} Gflop/s`),
+    shape("title", {}, `${name}: ${giga(kernel.flops)} Gflop, ${giga(kernel.bytes)} GB`),
     far && shape("path", { class: "link", d: `M${cx} ${cy}H${far}` }),
     far && shape("circle", { class: "hollow", cx: far, cy, r: 4 }),
     shape("circle", { cx, cy, r: 8 }),
@@ -113,10 +122,9 @@ function kernelTable() {
     wordColumn("Loop", place),
     secondsColumn("CPU s", "seconds"),
     numberColumn("Threads", (row) => row.threads),
-    numberColumn("Gflop", (row) => row.flops, giga),
-    numberColumn("GB", (row) => row.bytes, giga, "Loaded and stored"),
+
     numberColumn("Gflop/s", (row) => row.flops_per_second, giga),
-    numberColumn("GB/s", (row) => row.bytes_per_second, giga),
+    numberColumn("GB/s", (row) => row.bytes_per_second, giga, "Loaded and stored"),
     wordColumn("Arithmetic", (row) => (row.flops ? vectorName(row.vector_bytes) : "")),
     wordColumn("Bound", (row) => row.bound ?? ""),
     numberColumn(
@@ -147,7 +155,10 @@ function uncountedList({ uncounted, cpu_seconds: whole }) {
 }
 
 export function rooflineView() {
-  const drawable = profile.kernels.filter((each) => each.flops_per_second > 0 && each.bytes > 0);
+  const drawable = profile.kernels.filter(
+    (each) =>
+      each.flops_per_second > 0 && each.bytes > 0 && each.flops >= LEAST_INTENSITY * each.bytes,
+  );
   const charts = [...groupBy(drawable, (each) => each.threads)].map(([threads, kernels]) =>
     roofChart(
       profile.roofline.ceilings.find((each) => each.threads === threads),

@@ -9,8 +9,8 @@
 
 #include <math.h>
 
-/* More samples than this are merged, until about as many are left besides one for each stack of
- * each thread. But the elapsed time keeps at least LEAST_CELLS. */
+/* More samples than this are merged, on a grid that leaves about as many, or one for each stack
+ * of each thread if that is more. But the elapsed time keeps at least LEAST_CELLS. */
 enum { MOST_SAMPLES = 40000, LEAST_CELLS = 24 };
 /* Samples are written in tables of about this many, so that few are held at once. */
 enum { TABLE_SAMPLES = 8000 };

@@ -30,8 +30,8 @@ export const sums = {
 
 const selectedFlows = new Uint8Array(flows.length);
 
-// A thread's sums are by metric. Those of CPU time and waiting are also by what their frames were
-// doing, which is a sum of these.
+// A thread has a sum for each metric. It also has one of CPU time, and one of waiting, for each kind
+// of frame. A kind is made of these bits.
 const [SPINS, IN_MPI, UNRECORDED] = [1, 2, 4];
 const KINDS = 5;
 const kindOf = Uint8Array.from(frames, (frame) =>

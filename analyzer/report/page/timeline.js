@@ -68,7 +68,7 @@ function activityLanes(lanes, axis, columns) {
       "activity",
       name,
       areaTrack(allLayers[i], top),
-      quantity(value, metric),
+      value > 0 && quantity(value, metric),
       metric.title,
     );
   });

@@ -106,7 +106,7 @@ function criticalCard() {
     make("b", duration(profile.critical_seconds)),
     timeBars(rows),
     hint(
-      "The longest steps of the chain that more jobs cannot shorten. ",
+      "Its longest steps, as if each ran alone. More jobs cannot shorten it. ",
       flows.some((flow) => flow.critical) && all,
     ),
   );

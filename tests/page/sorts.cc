@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace seismic_imaging::reverse_time_migration::acoustic_isotropic_media
+namespace reverse_time_migration_in_acoustic_media
 {
 template <typename Sample> struct WavefieldPropagatorWithAbsorbingBoundaries {
     KEPT void advance(std::vector<Sample> &field, int unused_number_of_steps);
@@ -15,11 +15,11 @@ void WavefieldPropagatorWithAbsorbingBoundaries<Sample>::advance(std::vector<Sam
 {
     REPEAT_FOR(0.2, std::sort(field.begin(), field.end()));
 }
-} // namespace seismic_imaging::reverse_time_migration::acoustic_isotropic_media
+} // namespace reverse_time_migration_in_acoustic_media
 
 int main()
 {
-    using namespace seismic_imaging::reverse_time_migration::acoustic_isotropic_media;
+    using namespace reverse_time_migration_in_acoustic_media;
     std::vector<float> field(20000);
     WavefieldPropagatorWithAbsorbingBoundaries<float>().advance(field, 1);
     return 0;

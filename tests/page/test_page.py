@@ -230,7 +230,7 @@ def test_long_template_arguments_are_folded_but_searchable(page: Page) -> None:
 
 
 def test_cxx_names_keep_their_last_part_and_the_standard_library_is_a_library(page: Page) -> None:
-    record(build(HERE / "sorts.cc", "-std=c++17"))
+    record(build(HERE / "sorts.cc"))
     page.open()
     assert "std::sort" in page.marked_line()
     assert not any("std::" in name.split("(")[0] for name in page.texts(".box.user"))

@@ -110,9 +110,9 @@ def test_the_answer_has_the_critical_path_the_plan_and_the_tuning(page: Page) ->
     tuned = json.loads(Path("profile/tune.json").read_text())
     assert page.load("profile/workflow.html").text("#tuned code") == tuned["command"]
 
-    trial = {"program": "sleep", "flags": "-O3", "threads": None, "largest_change": 0}
+    trial = {"program": "sleep", "setting": "-O3", "speedup": None, "largest_change": 0}
     chosen = {**trial, "flows": ["a.txt"], "speedup": 2, "speedup_min": 1.9, "speedup_max": 2.1}
-    refused = {**trial, "flags": "-Ofast", "reason": "output", "largest_change": 0.002}
+    refused = {**trial, "setting": "-Ofast", "reason": "output", "largest_change": 0.002}
     tuned.update(before_seconds=3, after_seconds=2, choices=[chosen], rejected=[refused])
     Path("profile/tune.json").write_text(json.dumps(tuned))
     assert page.open("profile").text("#tuned b") == "1.50× as fast"

@@ -69,17 +69,19 @@ const DIVISIONS = { programs: programLanes, ranks: rankLanes, threads: threadLan
 // Gives the divisions that this selection offers, the one in use, and its lanes.
 export function divideIntoLanes() {
   const processes = sums.processes;
-  const several = (keyOf) => processes.some((each) => keyOf(each) !== keyOf(processes[0]));
+  const oneProgram = processes.every(({ name }) => name === processes[0].name);
+  const manyThreads = sums.threads.length > 2 * MOST_LANES.threads;
   const ranked = processes.filter(({ rank }) => rank !== null);
   const offered = [
-    several(({ name }) => name) && "programs",
+    (manyThreads || !oneProgram) && "programs",
     ranked.some(({ rank }) => rank !== ranked[0].rank) && "ranks",
     "threads",
   ].filter(Boolean);
   const oneFlow = sums.flows.length <= 1;
+
   const suited = [
-    oneFlow && "ranks",
-    oneFlow && sums.threads.length <= 2 * MOST_LANES.threads && "threads",
+    (oneFlow || oneProgram) && "ranks",
+    oneFlow && (oneProgram || !manyThreads) && "threads",
     ...offered,
   ];
   const division = [selection.lanes, ...suited].find((each) => offered.includes(each));

@@ -12,20 +12,13 @@ const REASONS = {
   failed: "failed",
 };
 
-function settingOf({ setting, flags, threads, environment = {} }) {
-  const variables = Object.entries(environment).map((pair) => pair.join("="));
-  return (
-    setting ?? [flags, threads && `threads=${threads}`, ...variables].filter(Boolean).join(" ")
-  );
-}
-
 function columnsWith(last) {
   const change = (value) => (value === 0 ? "identical" : value.toExponential(1));
   return [
     wordColumn("Program", (row) => row.program),
-    wrappedColumn("Setting", settingOf),
-    numberColumn("Speed-up", (row) => row.speedup ?? null, times),
-    numberColumn("Output", (row) => row.largest_change ?? null, change, "The largest change"),
+    wrappedColumn("Setting", (row) => row.setting),
+    numberColumn("Speed-up", (row) => row.speedup, times),
+    numberColumn("Output", (row) => row.largest_change, change, "The largest change"),
     ...last,
   ];
 }
@@ -36,11 +29,14 @@ export function tuningView() {
     wordColumn("Range", (row) => `${times(row.speedup_min)} to ${times(row.speedup_max)}`),
     wrappedColumn("For", (row) => shortList(row.flows)),
   ]);
-  const refused = columnsWith([wordColumn("Why not", (row) => REASONS[row.reason] ?? row.reason)]);
+  const refused = columnsWith([wordColumn("Why not", (row) => REASONS[row.reason])]);
   return make(
     "div.stacked",
     wholeNote("These are the trials of the last scons tune=1"),
     choices.length > 0 && table("choices", chosen, choices, { caption: hint("Chosen.") }),
-    rejected.length > 0 && table("rejected", refused, rejected, { caption: hint("Rejected.") }),
+    rejected.length > 0 &&
+      table("rejected", refused, rejected, {
+        caption: hint("Rejected. Each speed-up is over the best setting until then."),
+      }),
   );
 }

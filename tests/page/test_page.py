@@ -176,7 +176,7 @@ def test_source_in_another_encoding(page: Page, encoding: str, comment: str) -> 
 
     declared = {**plain, "SFPROF_SOURCE_ENCODING": encoding}
     assert page.open(env=declared).marked_line() == line
-    assert line in sfprof("report", "--format=source", env=declared).stdout
+    assert line in sfprof("report", "--format=source", f"--encoding={encoding}", env=plain).stdout
     unknown = {"SFPROF_SOURCE_ENCODING": "runes"}
     assert "unknown encoding" in page.open(env=unknown).text("#listing .caution")
 
@@ -275,6 +275,11 @@ def test_memory_over_time_and_by_line(page: Page) -> None:
     page.go(f"view=memory&from={process['start_seconds'] + 0.9 * process['wall_seconds']}&to={end}")
     assert page.texts("#live .levels span")[0] == "10.0 MB"
     assert page.rows("#allocations") == []
+
+    # A page made of a span alone lacks the blocks from before it, and cannot say what is live.
+    start = process["start_seconds"] + 0.2 * process["wall_seconds"]
+    sfprof("report", "--format=html", f"--from={start}", "-o", "late.html")
+    assert page.load("late.html", "view=memory").all("#live, .heap") == []
 
 
 def test_run_too_short_to_sample(page: Page) -> None:

@@ -7,6 +7,8 @@ import { sums } from "./sums.js";
 // Flows may come from builds days apart, so a longer pause than this, in seconds, is cut out.
 const LONGEST_PAUSE = 5;
 const MOST_CUTS_SHOWN = 30;
+// Further along the axis, a mark has no room for its label.
+const LAST_MARK = 0.88;
 const SHORTEST_DRAG_PIXELS = 5;
 
 // The stretches between such pauses: when each starts, and how much was cut out before it.
@@ -88,7 +90,11 @@ export class Axis {
   draw() {
     const step = roundStep(this.length);
     const marks = [];
-    for (let i = Math.ceil(this.origin / step); i * step < this.origin + 0.93 * this.length; i++) {
+    for (
+      let i = Math.ceil(this.origin / step);
+      i * step < this.origin + LAST_MARK * this.length;
+      i++
+    ) {
       const position = (i * step - this.origin) / this.length;
       const tick = make("span.tick", `${this.label(this.timeAt(position))} s`);
       marks.push(styled({ left: share(position, 1) }, tick));

@@ -125,7 +125,9 @@ function linkFrames() {
     frame.line = profile.lines[frame.line] ?? null;
     frame.spins = spins(fn);
     frame.unrecorded = fn.role === "mark" && fn.name === "<unrecorded>";
-    frame.in_mpi = Boolean(frame.in_mpi || (parent?.in_mpi && fn.role !== "user"));
+    // What MPI calls has no frames of its own, so only marks are inside it.
+    const isInside = parent?.in_mpi && fn.role === "mark" && fn.name !== "<unknown>";
+    frame.in_mpi = Boolean(frame.in_mpi || isInside);
     // The innermost frame of the user's, and the library function that it called.
     frame.user = fn.role === "user" ? frame : (parent?.user ?? null);
     frame.call = fn.role === "user" ? null : (parent?.call ?? (fn.role === "library" ? fn : null));

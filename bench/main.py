@@ -8,6 +8,7 @@ from pathlib import Path
 import accuracy
 import cost
 import operations
+import page
 import reports
 import roofline
 from timing import ROOT, run
@@ -24,6 +25,7 @@ MEASURES = {
     "size": cost.size,
     "report": reports.one_run,
     "shots": reports.shots,
+    "page": page.survey,
     "gprof": reports.gprof,
     "shares": accuracy.known_shares,
     "call-heavy": accuracy.call_heavy,

@@ -22,10 +22,6 @@ struct account {
                                 explains */
 };
 
-/* samples.c: the CPU time of a program that was not recorded, under its name. */
-void add_escaped(struct assembly *assembly, const struct process *process, const char *program,
-                 double time);
-
 /* waits.c */
 void survey_waits(struct account *account);
 /* Gives the part of the time that counts as waiting. */

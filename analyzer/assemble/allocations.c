@@ -15,8 +15,7 @@ static bool is_wrapper_of_malloc(const struct function *function)
                                         "imatrix", "dmatrix", "f3tensor"};
     const char *name = function->name;
     if (function->role != ROLE_USER || starts_with_any(name, starts) ||
-        (function->file &&
-         (starts_with(function->file, "/usr/include/") || strstr(function->file, "/include/c++/"))))
+        (function->file && starts_with(function->file, "/usr/include/")))
         return true;
     /* The name of a template starts with its result. */
     const char *space = memchr(name, ' ', strcspn(name, "<("));

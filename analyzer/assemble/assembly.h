@@ -42,9 +42,10 @@ void add_processes(struct assembly *assembly);
 /* samples.c: an image's samples. `rank` may be NULL. */
 void add_samples(struct assembly *assembly, const struct image *image, struct process *process,
                  struct rank *rank);
-/* samples.c: CPU time that has no stack, under a mark. */
-void add_stackless(struct assembly *assembly, const struct process *process, const char *mark,
-                   double time);
+/* samples.c: CPU time of a record that no process has. `program` is the one that escaped, or NULL.
+ */
+void add_unrecorded_time(struct assembly *assembly, const struct process *process,
+                         const char *program, struct span span, double time);
 /* sightings.c: what an image's snapshots say of the instructions that add_samples found. */
 void add_sightings(struct assembly *assembly, const struct image *image);
 /* threads.c: once the process has its samples. `region_seconds` is its main thread's CPU time in

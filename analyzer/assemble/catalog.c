@@ -56,6 +56,12 @@ static const struct location *location_at(struct code_site code_site, uint32_t d
     return &code_site.names->locations.items[code_site.site->first_location + depth];
 }
 
+/* The templates of the C++ library are compiled into the user's program. */
+static bool is_standard_header(const char *path)
+{
+    return path && strstr(path, "/include/c++/");
+}
+
 uint32_t catalog_function(struct catalog *catalog, struct code_site code_site, uint32_t depth)
 {
     const struct location *location = location_at(code_site, depth);
@@ -64,7 +70,9 @@ uint32_t catalog_function(struct catalog *catalog, struct code_site code_site, u
         .module = catalog_module_name(catalog, code_site.module),
         .file = location->declared_file,
         .line = location->declared_line,
-        .role = code_site.names->library ? ROLE_LIBRARY : ROLE_USER,
+        .role = code_site.names->library || is_standard_header(location->declared_file)
+                    ? ROLE_LIBRARY
+                    : ROLE_USER,
     };
     const struct routine *routine = code_site.routine;
     uint32_t index = find_function(catalog, code_site.module, function,

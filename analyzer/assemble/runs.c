@@ -1,5 +1,5 @@
 /* Figures over whole runs and ranks. */
-#include "assemble/account.h"
+#include "assemble/assembly.h"
 
 #include <math.h>
 
@@ -24,15 +24,10 @@ static void extend(struct extent *extent, double start, double length)
 static void add_to_record(struct assembly *assembly, uint32_t index, const struct process *owner,
                           const char *program, double time)
 {
-    struct process unranked = *owner;
-    unranked.rank = -1;
     const struct record *record = &assembly->recording->records.items[index];
     struct span whole = lineage_span(assembly->lineage, record->start_ns, record->wall_ns);
-    time *= selected_share(assembly->selection, whole);
-    if (program)
-        add_escaped(assembly, &unranked, program, time);
-    else
-        add_stackless(assembly, &unranked, MARK_UNRECORDED, time);
+    add_unrecorded_time(assembly, owner, program, selected_part(assembly->selection, whole),
+                        time * selected_share(assembly->selection, whole));
 }
 
 /* One warning for each program, over all records. */

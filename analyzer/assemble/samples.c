@@ -26,13 +26,10 @@ static void add_activity(struct assembly *assembly, const struct process *proces
         sample->value};
 }
 
-static void charge(struct assembly *assembly, const struct process *process, uint32_t thread,
-                   uint32_t frame, const struct sample *sample)
+static void add_value(struct assembly *assembly, const struct process *process, uint32_t frame,
+                      enum metric metric, double value)
 {
     struct profile *profile = assembly->profile;
-    enum metric metric = sample->metric;
-    double value = sample->value;
-    add_activity(assembly, process, thread, frame, sample);
     profile->frames.items[frame].self[metric] += value;
     profile->sum[metric] += value;
     if (metric != METRIC_CPU)
@@ -44,29 +41,31 @@ static void charge(struct assembly *assembly, const struct process *process, uin
         tally_add(&assembly->by_rank, (uint32_t)process->rank, function, value);
 }
 
-static void charge_mark(struct assembly *assembly, const struct process *process, uint32_t caller,
-                        const char *mark, double time)
+static void charge(struct assembly *assembly, const struct process *process, uint32_t thread,
+                   uint32_t frame, const struct sample *sample)
 {
-    struct catalog *catalog = &assembly->catalog;
-    if (time > 0)
-        charge(assembly, process, NONE,
-               catalog_frame(catalog, process->program, caller, catalog_mark(catalog, mark), NONE),
-               &(struct sample){.node = NONE, .metric = METRIC_CPU, .value = time, .end = -1});
+    add_activity(assembly, process, thread, frame, sample);
+    add_value(assembly, process, frame, sample->metric, sample->value);
 }
 
-void add_stackless(struct assembly *assembly, const struct process *process, const char *mark,
-                   double time)
+void add_unrecorded_time(struct assembly *assembly, const struct process *process,
+                         const char *program, struct span span, double time)
 {
-    charge_mark(assembly, process, NONE, mark, time);
-}
-
-void add_escaped(struct assembly *assembly, const struct process *process, const char *program,
-                 double time)
-{
+    if (time <= 0)
+        return;
     struct catalog *catalog = &assembly->catalog;
-    uint32_t caller =
-        catalog_frame(catalog, process->program, NONE, catalog_mark(catalog, program), NONE);
-    charge_mark(assembly, process, caller, MARK_UNRECORDED, time);
+    uint32_t caller = program ? catalog_frame(catalog, process->program, NONE,
+                                              catalog_mark(catalog, program), NONE)
+                              : NONE;
+    uint32_t frame = catalog_frame(catalog, process->program, caller,
+                                   catalog_mark(catalog, MARK_UNRECORDED), NONE);
+    struct process unranked = *process;
+    unranked.rank = -1;
+    add_value(assembly, &unranked, frame, METRIC_CPU, time);
+    uint32_t index = VEC_INDEX(assembly->profile->processes, process);
+    if (assembly->selection->with_activities)
+        *VEC_PUSH(assembly->profile->activities) = (struct activity){
+            index, NONE, frame, METRIC_CPU, false, span.start, span.start + span.length, time};
 }
 
 /* Each program has a row of its own for this time, which is most of a short process's. Recordings
@@ -149,8 +148,10 @@ static void add_sample(struct account *account, const struct stack *stack, struc
     struct profile *profile = assembly->profile;
     const struct node *node = &account->image->nodes.items[sample.node];
     if (sample.metric == METRIC_FREED) {
-        add_activity(assembly, account->process, node->thread, frame_of(account, stack, &sample),
-                     &sample);
+        /* Without what was allocated before a window, nothing can be said of what is live. */
+        if (assembly->selection->from == 0)
+            add_activity(assembly, account->process, node->thread,
+                         frame_of(account, stack, &sample), &sample);
         return;
     }
     if (sample.metric >= METRICS) {
@@ -158,8 +159,11 @@ static void add_sample(struct account *account, const struct stack *stack, struc
         return;
     }
     if (metrics[sample.metric].of_largest_process) {
-        if (VEC_INDEX(profile->processes, account->process) != profile->largest_process)
+        if (VEC_INDEX(profile->processes, account->process) != profile->largest_process) {
+            add_activity(assembly, account->process, node->thread,
+                         frame_of(account, stack, &sample), &sample);
             return;
+        }
         profile->peak_seconds =
             lineage_span(assembly->lineage, account->image->header.start_ns, 0).start +
             sample.start;

@@ -7,6 +7,7 @@
 #include "findings/findings.h"
 #include "format.h"
 #include "plan/plan.h"
+#include "report/text/source_text.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -84,6 +85,7 @@ static void print_usage(void)
          "\n"
          "  -f, --format=F      one of the formats below (default: flat and graph)\n"
          "  -o, --output=FILE   where to write it; repeat -f and -o for several reports\n"
+         "  --encoding=NAME     of source files that are not UTF-8 (default: the locale's)\n"
          "  --rank=N            only this MPI rank\n"
          "  --program=NAME      only this program's processes\n"
          "  --flow=TARGET       only this Flow\n"
@@ -146,11 +148,17 @@ static bool parse_filter(int found, struct selection *selection, struct error *e
 static int parse_options(int argc, char **argv, struct request *request, struct error *error)
 {
     static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'}, {"output", required_argument, NULL, 'o'},
-        {"rank", required_argument, NULL, 'r'},   {"program", required_argument, NULL, 'p'},
-        {"flow", required_argument, NULL, 'w'},   {"thread", required_argument, NULL, 't'},
-        {"from", required_argument, NULL, '<'},   {"to", required_argument, NULL, '>'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"rank", required_argument, NULL, 'r'},
+        {"program", required_argument, NULL, 'p'},
+        {"flow", required_argument, NULL, 'w'},
+        {"thread", required_argument, NULL, 't'},
+        {"from", required_argument, NULL, '<'},
+        {"to", required_argument, NULL, '>'},
+        {"help", no_argument, NULL, 'h'},
+        {"encoding", required_argument, NULL, 'e'},
+        {0},
     };
     struct job *job = VEC_PUSH(request->jobs);
     for (int found; (found = getopt_long(argc, argv, ":f:o:h", options, NULL)) != -1;) {
@@ -165,6 +173,10 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
         case 'o':
             job = job->path ? VEC_PUSH(request->jobs) : job;
             job->path = optarg;
+            break;
+        case 'e':
+            /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt_long gave a value */
+            setenv(ENCODING_VARIABLE, optarg, 1);
             break;
         case 'h':
             request->help = true;

@@ -59,6 +59,7 @@ struct build {
     VEC(struct build_step) steps; /* in the order in which `scons -j1` runs them */
     index_list critical_path;     /* steps */
     double critical_seconds;
+    const char *tuning; /* the results of the last tune=1, as a JSON object; or NULL */
 };
 
 /* One split of the cores, and what is predicted for it. `jobs` is 0 for no plan. */

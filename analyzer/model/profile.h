@@ -81,7 +81,8 @@ struct frame {
 };
 
 /* What one thread did in one bin of time, or in all its process's life if the time is not known.
- * Only a profile that was asked for them has these. With no thread, `thread` is NONE. */
+ * Only a profile that was asked for them has these. With no thread, `thread` is NONE. Every process
+ * has those of its own peak, though frames have only the largest's. */
 struct activity {
     uint32_t process;
     uint32_t thread;

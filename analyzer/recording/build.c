@@ -110,6 +110,23 @@ static void read_scaling(const json_t *scaling, struct strings *pool, struct bui
     map_deinit(&steps);
 }
 
+/* Leaves out what only fast=1 needs. */
+static const char *tuning_results(json_t *document, struct strings *pool)
+{
+    if (json_unpack_ex(document, NULL, JSON_VALIDATE_ONLY, "{s:F, s:F, s:s, s:[], s:[]}",
+                       "before_seconds", "after_seconds", "command", "choices", "rejected") != 0)
+        return NULL;
+    json_object_del(document, "flows");
+    json_object_del(document, "programs");
+    json_t *choices = json_object_get(document, "choices");
+    for (size_t i = 0; i < json_array_size(choices); i++) {
+        json_object_del(json_array_get(choices, i), "files");
+        json_object_del(json_array_get(choices, i), "needs");
+    }
+    AUTO_FREE char *text = allocated(json_dumps(document, JSON_COMPACT));
+    return intern(pool, text);
+}
+
 static bool read_tuning(struct recording *recording, const char *folder, struct error *error)
 {
     AUTO_FREE char *path = format_text("%s/" TUNE_FILE, folder);
@@ -119,6 +136,7 @@ static bool read_tuning(struct recording *recording, const char *folder, struct 
     if (document == NULL)
         return false;
     read_scaling(json_object_get(document, "scaling"), recording->pool, &recording->build);
+    recording->build.tuning = tuning_results(document, recording->pool);
     json_decref(document);
     return true;
 }

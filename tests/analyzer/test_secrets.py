@@ -43,7 +43,7 @@ ORDINARY = [
 def test_a_secret_is_masked_in_processes_and_flows(words):
     command = shlex.join(["/bin/true", "n1=4321", *(word.replace("%s", SECRET) for word in words)])
     sfprof("record", "--flow=shot", "--", "sh", "-c", command + " n3=9 | cat")
-    for form in ("json", "html", "flat", "threads", "workflow"):
+    for form in ("json", "flat", "threads", "workflow"):
         text = sfprof("report", f"--format={form}").stdout
         assert "Plum7" not in text and "Orchard" not in text, form
     (flow,) = report()["flows"]

@@ -32,6 +32,8 @@ void add_outlook_json(json_t *document, const struct profile *profile)
     add_critical_path(document, &profile->build);
     json_object_set_new(document, "best_plan", plan_json(&profile->best_plan, 0));
     json_object_set_new(document, "serial_plan", plan_json(&profile->serial_plan, 0));
+    const char *tuning = profile->build.tuning;
+    json_object_set_new(document, "tuning", tuning ? json_loads(tuning, 0, NULL) : json_null());
     json_object_set_new(document, "unrecorded_flows",
                         profile->build.jobs ? json_integer(count_unrecorded(&profile->build))
                                             : json_null());

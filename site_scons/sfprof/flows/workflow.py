@@ -41,6 +41,7 @@ class Workflow:
         self._groups = groups
         self._profiles = profiles
         self._watch = Stopwatch()
+        self._reported: List[str] = []
         self.flows: Dict[Node, Flow] = {}
         # Adds to the recordings of finished Flows, before the reports are made.
         self.complete: Callable[[List[Flow]], None] = lambda _: None
@@ -149,6 +150,17 @@ class Workflow:
         runs = (profile.run.started for profile in self._profiles)
         return any(flow.ran for flow in self.flows.values()) or any(runs)
 
+    def _write(self, reports: Dict[str, str]) -> None:
+        command = [home.analyzer(), "report"]
+        for kind, name in reports.items():
+            command += [f"--format={kind}", "-o", os.path.join(self._root, name)]
+        if subprocess.call([*command, "--", *self._reported]) != 0:
+            raise invocation.Stop("the workflow's report could not be written")
+
+    def report_again(self) -> None:
+        """Once tune.json has changed, which the reports draw on."""
+        self._write(_REPORTS)
+
     def _report(self, own_seconds: float) -> None:
         flows = [flow for flow in self.flows.values() if flow.ran or flow.is_recorded()]
         folders = [os.path.relpath(flow.folder) for flow in flows]
@@ -157,12 +169,9 @@ class Workflow:
         if not folders:
             return
         folders.append(self._describe_build(folders, own_seconds))
-        command = [home.analyzer(), "report"]
-        for kind, name in {**_REPORTS, "summary": changes.NEW}.items():
-            command += [f"--format={kind}", "-o", os.path.join(self._root, name)]
+        self._reported = folders
         invocation.show(b"")
-        if subprocess.call([*command, "--", *folders]) != 0:
-            raise invocation.Stop("the workflow's report could not be written")
+        self._write({**_REPORTS, "summary": changes.NEW})
         self._remove_shared([KEPT])  # the names are stored now
         for flow in flows:
             flow.unlink_kept()

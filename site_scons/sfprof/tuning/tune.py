@@ -92,6 +92,7 @@ class Tuning:
                 files.replace(TEXT, rendered)
             except OSError as error:
                 raise Stop(f"cannot go on tuning: {error}") from None
+        workflow.report_again()
         invocation.show(os.fsencode("\n" + rendered))
 
     def _tune(self, lab: Lab, tasks: List[Task], scons: Json) -> Json:

@@ -22,14 +22,19 @@ struct account {
                                 explains */
 };
 
+static inline const struct stack *stack_at(const struct account *account, uint32_t node)
+{
+    return &account->assembly->stacks.all[account->image->nodes.items[node].branch];
+}
+
 /* waits.c */
 void survey_waits(struct account *account);
 /* Gives the part of the time that counts as waiting. */
 double add_wait(struct account *account, const struct stack *stack, const struct node *node,
                 double time);
 
-/* operations.c: calls of MPI, and work on devices. `stack_of` has each node's stack. */
-void add_operations(struct account *account, const uint32_t *stack_of);
+/* operations.c: calls of MPI, and work on devices. */
+void add_operations(struct account *account);
 
 /* regions.c */
 void add_parallelism(struct account *account, const struct stack *stack, uint32_t thread,

@@ -43,14 +43,16 @@ void profile_assemble(struct profile *profile, struct recording *recording,
         recording->build = (struct build){0};
     }
 
+    AUTO_FREE uint8_t *stretches = stretches_of_branches(recording);
     struct assembly assembly = {
+        .stretches = stretches,
         .profile = profile,
         .recording = recording,
         .selection = selection,
         .lineage = &lineage,
         .catalog = {.profile = profile, .recording = recording, .store = store},
-        .stacks = {.catalog = &assembly.catalog},
     };
+    stacks_init(&assembly.stacks, &assembly.catalog);
     add_processes(&assembly);
     sum_exchanges(&assembly);
     add_rank_groups(&assembly);
@@ -66,7 +68,7 @@ void profile_assemble(struct profile *profile, struct recording *recording,
     add_families(profile);
     profile_tidy(profile);
 
-    tally_deinit(&assembly.by_run);
+    VEC_FREE(assembly.by_run);
     tally_deinit(&assembly.by_rank);
     map_deinit(&assembly.ranks);
     map_deinit(&assembly.waits);

@@ -21,8 +21,9 @@ struct assembly {
     const struct lineage *lineage;
     struct catalog catalog;
     struct stacks stacks;
-    struct tally by_run;  /* self time of functions */
-    struct tally by_rank; /* likewise */
+    const uint8_t *stretches;
+    VEC(struct sum) by_run; /* self time of functions; a pair may recur */
+    struct tally by_rank;   /* likewise */
     struct map ranks;
     struct map waits;
     struct map instructions;
@@ -48,9 +49,11 @@ void add_unrecorded_time(struct assembly *assembly, const struct process *proces
                          const char *program, struct span span, double time);
 /* sightings.c: what an image's snapshots say of the instructions that add_samples found. */
 void add_sightings(struct assembly *assembly, const struct image *image);
+/* threads.c: whether each branch is work, or a pool's spinning. The caller frees the result. */
+uint8_t *stretches_of_branches(const struct recording *recording);
 /* threads.c: once the process has its samples. `region_seconds` is its main thread's CPU time in
  * OpenMP regions. */
-struct teamwork find_teamwork(const struct recording *recording, const struct image *image,
+struct teamwork find_teamwork(const struct assembly *assembly, const struct image *image,
                               const struct process *process, double region_seconds);
 /* exchanges.c: the figures of MPI calls over ranks. It frees the assembly's `exchanges`. */
 void sum_exchanges(struct assembly *assembly);

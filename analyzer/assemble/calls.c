@@ -8,7 +8,13 @@
 #include "assemble/tails.h"
 #include "model/libraries.h"
 
-typedef VEC(struct count) counts;
+/* The calls of one pair, over all processes. */
+struct total {
+    struct address from;
+    struct address to;
+    uint64_t calls;
+};
+typedef VEC(struct total) counts;
 
 /* A way into a routine. */
 struct way {
@@ -26,34 +32,26 @@ struct group {
 
 static int by_addresses(const void *left, const void *right)
 {
-    const struct count *one = left;
-    const struct count *other = right;
+    const struct total *one = left;
+    const struct total *other = right;
     int order = COMPARE(one->from.module, other->from.module);
     order = order ? order : COMPARE(one->from.offset, other->from.offset);
     order = order ? order : COMPARE(one->to.module, other->to.module);
     return order ? order : COMPARE(one->to.offset, other->to.offset);
 }
 
-static uint64_t packed(struct address address)
-{
-    return address.module == NONE ? 0 : SFP_ADDRESS(address.module + 1, address.offset);
-}
-
 static counts merge_counts(const struct recording *recording)
 {
-    counts merged = {0};
-    struct map index = {0};
+    AUTO_FREE uint64_t *calls = allocate(recording->call_pairs.count, sizeof *calls);
     VEC_EACH (image, recording->images)
-        VEC_EACH (count, image->counts) {
-            uint32_t *slot = map_slot(&index, packed(count->from), packed(count->to));
-            if (*slot < merged.count) {
-                merged.items[*slot].calls += count->calls;
-            } else {
-                *slot = merged.count;
-                *VEC_PUSH(merged) = *count;
-            }
-        }
-    map_deinit(&index);
+        VEC_EACH (count, image->counts)
+            calls[count->pair] += count->calls;
+    counts merged = {0};
+    VEC_EACH (addresses, recording->call_pairs) {
+        uint64_t sum = calls[VEC_INDEX(recording->call_pairs, addresses)];
+        if (sum > 0)
+            *VEC_PUSH(merged) = (struct total){addresses->from, addresses->to, sum};
+    }
     VEC_SORT(merged, by_addresses);
     return merged;
 }
@@ -79,10 +77,10 @@ static void follow(struct group *group, struct code_site jump, uint32_t other_mo
     }
 }
 
-static void find_ways(struct group *group, const struct count *first, const struct count *end)
+static void find_ways(struct group *group, const struct total *first, const struct total *end)
 {
     uint32_t other_module = group->call.module;
-    for (const struct count *count = first; count < end; count++) {
+    for (const struct total *count = first; count < end; count++) {
         struct code_site callee = catalog_code_site(group->catalog, count->to);
         if (callee.site == NULL)
             continue;
@@ -168,11 +166,11 @@ static const char *module_path(const struct catalog *catalog, struct address add
                : catalog->recording->modules.items[address.module].paths.items[0];
 }
 
-static void add_group(struct catalog *catalog, const struct count *first, const struct count *end)
+static void add_group(struct catalog *catalog, const struct total *first, const struct total *end)
 {
     struct group group = {.catalog = catalog, .call = catalog_code_site(catalog, first->from)};
     find_ways(&group, first, end);
-    for (const struct count *count = first; count < end; count++) {
+    for (const struct total *count = first; count < end; count++) {
         struct code_site callee = catalog_code_site(catalog, count->to);
         if (callee.site == NULL)
             continue;
@@ -230,8 +228,8 @@ void add_calls(struct catalog *catalog)
 {
     counts merged = merge_counts(catalog->recording);
     for (uint32_t first = 0, end = 0; first < merged.count; first = end) {
-        uint64_t from = packed(merged.items[first].from);
-        while (end < merged.count && packed(merged.items[end].from) == from)
+        uint64_t from = packed_address(merged.items[first].from);
+        while (end < merged.count && packed_address(merged.items[end].from) == from)
             end++;
         add_group(catalog, &merged.items[first], &merged.items[end]);
     }

@@ -165,7 +165,7 @@ static void add_summary(struct device *device, const struct device_record *recor
     device->idle_seconds = fmax(seconds(sum->last_ns) - seconds(sum->first_ns + sum->ns), 0);
 }
 
-void add_devices(struct account *account, const uint32_t *stack_of)
+void add_devices(struct account *account)
 {
     struct profile *profile = account->assembly->profile;
     const struct operations *operations = &account->image->operations;
@@ -178,8 +178,7 @@ void add_devices(struct account *account, const uint32_t *stack_of)
         uint32_t node = record->series.node;
         if (record->kind == SFP_DEVICE_KERNEL || record->kind == SFP_DEVICE_COPY)
             add_work_of(account, &found, record,
-                        node == NONE ? NONE
-                                     : account->assembly->stacks.all.items[stack_of[node]].frame);
+                        node == NONE ? NONE : stack_at(account, node)->frame);
         if (record->kind == SFP_DEVICE_GAP && record->series.sum.count > 0) {
             profile_warn(profile, "%s: %s", base_name(account->image->program),
                          record->series.name);

@@ -47,7 +47,7 @@ static void add_to_rank(struct account *account, uint32_t call, const struct exc
                   (uint32_t)exchange->peer, seconds(exchange->awaited_ns));
 }
 
-void add_exchanges(struct account *account, const uint32_t *stack_of)
+void add_exchanges(struct account *account)
 {
     struct assembly *assembly = account->assembly;
     const struct operations *operations = &account->image->operations;
@@ -60,8 +60,7 @@ void add_exchanges(struct account *account, const uint32_t *stack_of)
         account->rank->calls_counted |= operations->counts_mpi;
     VEC_EACH (exchange, operations->exchanges) {
         uint32_t node = exchange->series.node;
-        const struct stack *stack =
-            node == NONE ? NULL : &assembly->stacks.all.items[stack_of[node]];
+        const struct stack *stack = node == NONE ? NULL : stack_at(account, node);
         uint32_t index = find_call(assembly, exchange->series.name, stack ? stack->user : NONE);
         struct mpi_call *call = &assembly->profile->mpi_calls.items[index];
         operation_add(&call->operation, account->image, &exchange->series);

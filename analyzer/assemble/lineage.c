@@ -247,8 +247,8 @@ static void add_children(const struct recording *recording, struct ancestry *anc
 
 /* Whether a wait is idle must not depend on the selection, so this sees all of an image's samples.
  */
-static void survey_blocking(struct lineage *lineage, const struct image *image,
-                            struct ancestry *ancestry)
+static void survey_blocking(struct lineage *lineage, const struct recording *recording,
+                            const struct image *image, struct ancestry *ancestry)
 {
     AUTO_FREE double *blocked = allocate(image->threads.count, sizeof *blocked);
     AUTO_FREE bool *ran = allocate(image->threads.count, sizeof *ran);
@@ -261,7 +261,7 @@ static void survey_blocking(struct lineage *lineage, const struct image *image,
             continue;
         blocked[node->thread] += sample->value;
         ancestry->child_wait_seconds +=
-            node->address.offset == SFP_MARK_WAIT_CHILD ? sample->value : 0;
+            node_address(recording, node).offset == SFP_MARK_WAIT_CHILD ? sample->value : 0;
     }
     ancestry->first_thread = lineage->parked.count;
     for (uint32_t i = 0; i < image->threads.count; i++)
@@ -287,7 +287,7 @@ static void keep_selected(struct lineage *lineage, struct recording *recording,
             image_deinit(image);
             continue;
         }
-        survey_blocking(lineage, image, &ancestry);
+        survey_blocking(lineage, recording, image, &ancestry);
         select_samples(selection, image, life);
         if (run_number[ancestry.run] == 0)
             run_number[ancestry.run] = ++lineage->runs;

@@ -19,8 +19,8 @@ void operation_add(struct operation_sum *operation, const struct image *image,
     operation->lossy |= lacks_calls(image);
 }
 
-void add_operations(struct account *account, const uint32_t *stack_of)
+void add_operations(struct account *account)
 {
-    add_exchanges(account, stack_of);
-    add_devices(account, stack_of);
+    add_exchanges(account);
+    add_devices(account);
 }

@@ -14,7 +14,7 @@ struct operation_sum operation_at(const struct profile *profile, const char *nam
 void operation_add(struct operation_sum *operation, const struct image *image,
                    const struct series *series);
 
-void add_exchanges(struct account *account, const uint32_t *stack_of);
-void add_devices(struct account *account, const uint32_t *stack_of);
+void add_exchanges(struct account *account);
+void add_devices(struct account *account);
 
 #endif

@@ -71,7 +71,7 @@ static void add_process(struct assembly *assembly, const struct image *image,
     add_samples(assembly, image, process, rank);
     add_sightings(assembly, image);
     in_regions = profile->programs.items[process->program].parallel_seconds - in_regions;
-    process->teamwork = find_teamwork(assembly->recording, image, process, in_regions);
+    process->teamwork = find_teamwork(assembly, image, process, in_regions);
 
     process->system_seconds = fmin(process->system_seconds, process->cpu_seconds);
     profile->paused_seconds += share * seconds(image->header.paused_cpu_ns);

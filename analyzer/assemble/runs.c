@@ -129,16 +129,37 @@ static void add_wall_times(struct assembly *assembly)
     }
 }
 
+static void add_spreads_over_runs(struct assembly *assembly)
+{
+    struct profile *profile = assembly->profile;
+    const struct sum *sums = assembly->by_run.items;
+    /* A list for each run, of indices + 1. */
+    AUTO_FREE uint32_t *first = allocate(profile->runs, sizeof *first);
+    AUTO_FREE uint32_t *next = allocate(assembly->by_run.count, sizeof *next);
+    for (uint32_t i = assembly->by_run.count; i-- > 0;) {
+        next[i] = first[sums[i].group];
+        first[sums[i].group] = i + 1;
+    }
+    AUTO_FREE double *in_run = allocate(profile->functions.count, sizeof *in_run);
+    for (uint32_t run = 0; run < profile->runs; run++) {
+        double cpu = 0;
+        for (uint32_t at = first[run]; at; at = next[at - 1])
+            in_run[sums[at - 1].item] += sums[at - 1].seconds;
+        for (uint32_t at = first[run]; at; at = next[at - 1]) {
+            uint32_t function = sums[at - 1].item;
+            if (in_run[function] > 0)
+                spread_add(&profile->functions.items[function].over_runs, in_run[function]);
+            cpu += in_run[function];
+            in_run[function] = 0;
+        }
+        spread_add(&profile->cpu_over_runs, cpu);
+    }
+}
+
 static void add_spreads(struct assembly *assembly)
 {
     struct profile *profile = assembly->profile;
-    AUTO_FREE double *cpu = allocate(profile->runs, sizeof *cpu);
-    VEC_EACH (sum, assembly->by_run.sums) {
-        spread_add(&profile->functions.items[sum->item].over_runs, sum->seconds);
-        cpu[sum->group] += sum->seconds;
-    }
-    for (uint32_t i = 0; i < profile->runs; i++)
-        spread_add(&profile->cpu_over_runs, cpu[i]);
+    add_spreads_over_runs(assembly);
     VEC_EACH (sum, assembly->by_rank.sums)
         spread_add(&profile->functions.items[sum->item].over_ranks, sum->seconds);
     VEC_EACH (function, profile->functions) {

@@ -26,6 +26,12 @@ static void add_activity(struct assembly *assembly, const struct process *proces
         sample->value};
 }
 
+static void add_to_run(struct assembly *assembly, const struct process *process, uint32_t function,
+                       double time)
+{
+    *VEC_PUSH(assembly->by_run) = (struct sum){process->run, function, time};
+}
+
 static void add_value(struct assembly *assembly, const struct process *process, uint32_t frame,
                       enum metric metric, double value)
 {
@@ -36,7 +42,6 @@ static void add_value(struct assembly *assembly, const struct process *process, 
         return;
     uint32_t function = profile->frames.items[frame].function;
     profile->programs.items[process->program].cpu_seconds += value;
-    tally_add(&assembly->by_run, process->run, function, value);
     if (process->rank >= 0)
         tally_add(&assembly->by_rank, (uint32_t)process->rank, function, value);
 }
@@ -62,6 +67,7 @@ void add_unrecorded_time(struct assembly *assembly, const struct process *proces
     struct process unranked = *process;
     unranked.rank = -1;
     add_value(assembly, &unranked, frame, METRIC_CPU, time);
+    add_to_run(assembly, process, assembly->profile->frames.items[frame].function, time);
     uint32_t index = VEC_INDEX(assembly->profile->processes, process);
     if (assembly->selection->with_activities)
         *VEC_PUSH(assembly->profile->activities) = (struct activity){
@@ -182,7 +188,10 @@ static void add_sample(struct account *account, const struct stack *stack, struc
 static void add_remainder(struct account *account, const struct sample *sample)
 {
     double time = sample->value;
-    charge(account->assembly, account->process, NONE, unsampled_frame(account, NONE), sample);
+    uint32_t frame = unsampled_frame(account, NONE);
+    charge(account->assembly, account->process, NONE, frame, sample);
+    add_to_run(account->assembly, account->process,
+               account->assembly->profile->frames.items[frame].function, time);
     account->process->cpu_seconds += time;
     if (account->rank)
         account->rank->work_seconds += time;
@@ -192,6 +201,7 @@ static void sum_threads(struct account *account)
 {
     struct process *process = account->process;
     VEC_EACH (sum, account->functions.sums) {
+        add_to_run(account->assembly, process, sum->item, sum->seconds);
         if (sum->seconds > account->notes[sum->group].hottest_seconds) {
             account->notes[sum->group].hottest_seconds = sum->seconds;
             process->threads.items[sum->group].hottest = sum->item;
@@ -213,14 +223,8 @@ void add_samples(struct assembly *assembly, const struct image *image, struct pr
     AUTO_FREE struct thread_notes *notes = allocate(process->threads.count, sizeof *notes);
     struct account account = {
         .assembly = assembly, .image = image, .process = process, .rank = rank, .notes = notes};
-    struct stacks *stacks = &assembly->stacks;
-    AUTO_FREE uint32_t *stack_of = allocate(image->nodes.count, sizeof *stack_of);
-    uint32_t root = stacks_root(stacks, process->program);
-    for (uint32_t i = 0; i < image->nodes.count; i++) {
-        const struct node *node = &image->nodes.items[i];
-        stack_of[i] = stacks_extend(stacks, node->parent == NONE ? root : stack_of[node->parent],
-                                    node->address);
-        const struct stack *stack = &stacks->all.items[stack_of[i]];
+    VEC_EACH (node, image->nodes) {
+        const struct stack *stack = stacks_reach(&assembly->stacks, process->program, node);
         notes[node->thread].in_team |= stack->zone == ZONE_OPENMP || stack->region != NONE;
     }
     survey_waits(&account);
@@ -231,9 +235,9 @@ void add_samples(struct assembly *assembly, const struct image *image, struct pr
             if (sample->node == NONE)
                 add_remainder(&account, sample);
             else
-                add_sample(&account, &stacks->all.items[stack_of[sample->node]], *sample);
+                add_sample(&account, stack_at(&account, sample->node), *sample);
         }
-    add_operations(&account, stack_of);
+    add_operations(&account);
     sum_threads(&account);
     sum_regions(&account);
     tally_deinit(&account.functions);

@@ -15,6 +15,7 @@ struct selection {
     double from; /* seconds since the recording's start */
     double to;
     bool with_activities; /* the profile is to say what each thread did when */
+    bool coarse;          /* in a large recording, only roughly when */
 };
 
 /* A stretch of time, in seconds since the recording's start. */

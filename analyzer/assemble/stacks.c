@@ -7,10 +7,18 @@
 
 #include <string.h>
 
+void stacks_init(struct stacks *stacks, struct catalog *catalog)
+{
+    uint32_t count = catalog->recording->branches.count;
+    *stacks = (struct stacks){.catalog = catalog,
+                              .all = allocate(count, sizeof *stacks->all),
+                              .known = allocate(count, sizeof *stacks->known)};
+}
+
 void stacks_deinit(struct stacks *stacks)
 {
-    VEC_FREE(stacks->all);
-    map_deinit(&stacks->index);
+    free(stacks->all);
+    free(stacks->known);
     map_deinit(&stacks->regions);
 }
 
@@ -326,9 +334,9 @@ static bool is_passed_on(const struct catalog *catalog, const struct stack *stac
 static struct stack extended(struct stacks *stacks, uint32_t parent, struct address address)
 {
     struct code_site code_site = catalog_code_site(stacks->catalog, address);
-    struct stack stack = stacks->all.items[parent];
+    struct stack stack = stacks->all[parent];
     if (is_passed_on(stacks->catalog, &stack, code_site))
-        stack = stacks->all.items[stack.unwrapped];
+        stack = stacks->all[stack.unwrapped];
     if (address.module == NONE) {
         enter_mark(stacks->catalog, &stack, address);
     } else if (code_site.site == NULL) {
@@ -354,35 +362,32 @@ static struct stack extended(struct stacks *stacks, uint32_t parent, struct addr
     return stack;
 }
 
-uint32_t stacks_root(struct stacks *stacks, uint32_t program)
+static struct stack empty_stack(uint32_t program)
 {
-    uint32_t *slot = map_slot(&stacks->index, pair(NONE, NONE), program);
-    if (*slot == NONE) {
-        *slot = stacks->all.count;
-        *VEC_PUSH(stacks->all) = (struct stack){
-            .program = program,
-            .frame = NONE,
-            .own = NONE,
-            .leaf = {NONE, 0},
-            .outside = {NONE, 0},
-            .wrapped = {NONE, 0},
-            .region = NONE,
-            .user = NONE,
-            .outer_call = NONE,
-        };
-    }
-    return *slot;
+    return (struct stack){
+        .program = program,
+        .frame = NONE,
+        .own = NONE,
+        .leaf = {NONE, 0},
+        .outside = {NONE, 0},
+        .wrapped = {NONE, 0},
+        .region = NONE,
+        .user = NONE,
+        .outer_call = NONE,
+    };
 }
 
-uint32_t stacks_extend(struct stacks *stacks, uint32_t parent, struct address address)
+const struct stack *stacks_reach(struct stacks *stacks, uint32_t program, const struct node *node)
 {
-    uint32_t *slot = map_slot(&stacks->index, pair(parent, address.module), address.offset);
-    if (*slot == NONE) {
-        *slot = stacks->all.count;
-        struct stack stack = extended(stacks, parent, address);
-        if (stack.own == NONE)
-            own_as(stacks->catalog, &stack, catalog_mark(stacks->catalog, MARK_UNKNOWN));
-        *VEC_PUSH(stacks->all) = stack;
-    }
-    return *slot;
+    struct stack *stack = &stacks->all[node->branch];
+    if (stacks->known[node->branch])
+        return stack;
+    struct branch branch = stacks->catalog->recording->branches.items[node->branch];
+    if (node->parent == NONE)
+        stacks->all[branch.parent] = empty_stack(program);
+    *stack = extended(stacks, branch.parent, branch.address);
+    if (stack->own == NONE)
+        own_as(stacks->catalog, stack, catalog_mark(stacks->catalog, MARK_UNKNOWN));
+    stacks->known[node->branch] = true;
+    return stack;
 }

@@ -33,19 +33,18 @@ struct stack {
     uint32_t outer_call; /* the library function that `user` called */
 };
 
-/* Starts zeroed but for `catalog`. */
 struct stacks {
     struct catalog *catalog;
-    VEC(struct stack) all;
-    struct map index;
+    struct stack *all; /* one for each of the recording's branches */
+    bool *known;
     struct map regions;
 };
 
+void stacks_init(struct stacks *stacks, struct catalog *catalog);
 void stacks_deinit(struct stacks *stacks);
 
-/* These give indices into `all`. */
-uint32_t stacks_root(struct stacks *stacks, uint32_t program);
-uint32_t stacks_extend(struct stacks *stacks, uint32_t parent, struct address address);
+/* The stack of a node of a program. That of its parent must have been asked for. */
+const struct stack *stacks_reach(struct stacks *stacks, uint32_t program, const struct node *node);
 
 /* Whether code only starts a program or a thread. */
 bool is_startup(const struct catalog *catalog, struct code_site code_site);

@@ -25,6 +25,16 @@ static enum stretch extend(const struct recording *recording, enum stretch above
     return above == BEFORE_CODE && is_openblas(module->name) ? IN_POOL : AT_WORK;
 }
 
+uint8_t *stretches_of_branches(const struct recording *recording)
+{
+    uint8_t *stretches = allocate(recording->branches.count, sizeof *stretches);
+    VEC_EACH (branch, recording->branches)
+        if (branch->parent != NONE)
+            stretches[VEC_INDEX(recording->branches, branch)] =
+                extend(recording, stretches[branch->parent], branch->address);
+    return stretches;
+}
+
 /* Of the threads besides the main one. */
 struct helpers {
     uint32_t working;
@@ -35,19 +45,17 @@ struct helpers {
 
 /* A thread's time that no sample saw is shared out as its samples are. One that was never seen at
  * work, as in a process of a few milliseconds, is taken to have spun. */
-static struct helpers sum_helpers(const struct recording *recording, const struct image *image,
+static struct helpers sum_helpers(const struct assembly *assembly, const struct image *image,
                                   const struct process *process)
 {
-    AUTO_FREE enum stretch *stretches = allocate(image->nodes.count, sizeof *stretches);
-    for (uint32_t i = 0; i < image->nodes.count; i++) {
-        const struct node *node = &image->nodes.items[i];
-        stretches[i] = extend(
-            recording, node->parent == NONE ? BEFORE_CODE : stretches[node->parent], node->address);
-    }
+    if (process->threads.count < 2)
+        return (struct helpers){0};
     AUTO_FREE double(*seen)[AT_WORK + 1] = allocate(process->threads.count, sizeof *seen);
     VEC_EACH (sample, image->samples)
-        if (sample->node != NONE && sample->metric == METRIC_CPU)
-            seen[image->nodes.items[sample->node].thread][stretches[sample->node]] += sample->value;
+        if (sample->node != NONE && sample->metric == METRIC_CPU) {
+            const struct node *node = &image->nodes.items[sample->node];
+            seen[node->thread][assembly->stretches[node->branch]] += sample->value;
+        }
 
     struct helpers helpers = {0};
     for (uint32_t i = 1; i < process->threads.count; i++) {
@@ -70,12 +78,12 @@ static bool uses_openblas(const struct recording *recording, const struct image 
     return false;
 }
 
-struct teamwork find_teamwork(const struct recording *recording, const struct image *image,
+struct teamwork find_teamwork(const struct assembly *assembly, const struct image *image,
                               const struct process *process, double region_seconds)
 {
     if (process->threads.count == 0)
         return (struct teamwork){0};
-    struct helpers helpers = sum_helpers(recording, image, process);
+    struct helpers helpers = sum_helpers(assembly, image, process);
     double main_spin = process->threads.items[0].openmp_wait_seconds;
     struct teamwork teamwork = {
         .spin_seconds = main_spin + helpers.spin_seconds,
@@ -84,7 +92,7 @@ struct teamwork find_teamwork(const struct recording *recording, const struct im
     if (region_seconds > 0) {
         teamwork.parallel_seconds = region_seconds - main_spin + helpers.work_seconds;
         teamwork.team_seconds = region_seconds - teamwork.crowded_seconds;
-    } else if (helpers.working > 0 && uses_openblas(recording, image)) {
+    } else if (helpers.working > 0 && uses_openblas(assembly->recording, image)) {
         teamwork.team_seconds = helpers.work_seconds / helpers.working;
         teamwork.parallel_seconds = teamwork.team_seconds + helpers.work_seconds;
     }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-struct branch {
+struct subtree {
     uint32_t first_child;
     uint32_t next_sibling;
     uint32_t arc;       /* from its parent */
@@ -19,81 +19,81 @@ struct depths {
     uint32_t *lines;
 };
 
-static void grow_branches(struct catalog *catalog, struct branch *branches)
+static void grow_subtrees(struct catalog *catalog, struct subtree *subtrees)
 {
     const struct profile *profile = catalog->profile;
     for (uint32_t i = 0; i < profile->frames.count; i++)
-        branches[i] = (struct branch){NONE, NONE, NONE, NONE, {0}};
+        subtrees[i] = (struct subtree){NONE, NONE, NONE, NONE, {0}};
     for (uint32_t i = profile->frames.count; i-- > 0;) {
         const struct frame *frame = &profile->frames.items[i];
-        struct branch *branch = &branches[i];
-        figures_add(branch->total, frame->self);
-        if (frame->parent == NONE || !figures_any(branch->total))
+        struct subtree *subtree = &subtrees[i];
+        figures_add(subtree->total, frame->self);
+        if (frame->parent == NONE || !figures_any(subtree->total))
             continue;
-        struct branch *parent = &branches[frame->parent];
-        figures_add(parent->total, branch->total);
-        branch->next_sibling = parent->first_child;
+        struct subtree *parent = &subtrees[frame->parent];
+        figures_add(parent->total, subtree->total);
+        subtree->next_sibling = parent->first_child;
         parent->first_child = i;
-        branch->arc =
+        subtree->arc =
             catalog_arc(catalog, profile->frames.items[frame->parent].function, frame->function);
     }
 }
 
-static void add_own(struct profile *profile, struct branch *branches, uint32_t index)
+static void add_own(struct profile *profile, struct subtree *subtrees, uint32_t index)
 {
     const struct frame *frame = &profile->frames.items[index];
-    struct branch *branch = &branches[index];
+    struct subtree *subtree = &subtrees[index];
     struct function *function = &profile->functions.items[frame->function];
     function->samples += frame->samples;
     figures_add(function->self, frame->self);
-    if (branch->arc != NONE)
-        profile->arcs.items[branch->arc].self_seconds += frame->self[METRIC_CPU];
+    if (subtree->arc != NONE)
+        profile->arcs.items[subtree->arc].self_seconds += frame->self[METRIC_CPU];
 
     if (function->role == ROLE_USER)
-        branch->user_line = frame->line;
+        subtree->user_line = frame->line;
     else if (frame->parent != NONE)
-        branch->user_line = branches[frame->parent].user_line;
-    if (branch->user_line == NONE)
+        subtree->user_line = subtrees[frame->parent].user_line;
+    if (subtree->user_line == NONE)
         return;
-    struct line *line = &profile->lines.items[branch->user_line];
+    struct line *line = &profile->lines.items[subtree->user_line];
     if (function->role == ROLE_MARK) /* blocked in MPI or OpenMP; spinning there has its own row */
         line->library[METRIC_WAIT] += frame->self[METRIC_WAIT];
     else
         figures_add(function->role == ROLE_USER ? line->self : line->library, frame->self);
 }
 
-static void enter(struct profile *profile, const struct frame *frame, const struct branch *branch,
+static void enter(struct profile *profile, const struct frame *frame, const struct subtree *subtree,
                   struct depths *depths)
 {
     if (depths->functions[frame->function]++ == 0)
-        figures_add(profile->functions.items[frame->function].total, branch->total);
-    if (branch->arc != NONE && depths->arcs[branch->arc]++ == 0)
-        figures_add(profile->arcs.items[branch->arc].total, branch->total);
+        figures_add(profile->functions.items[frame->function].total, subtree->total);
+    if (subtree->arc != NONE && depths->arcs[subtree->arc]++ == 0)
+        figures_add(profile->arcs.items[subtree->arc].total, subtree->total);
     if (frame->line != NONE && depths->lines[frame->line]++ == 0)
-        figures_add(profile->lines.items[frame->line].total, branch->total);
+        figures_add(profile->lines.items[frame->line].total, subtree->total);
 }
 
-static void leave(const struct frame *frame, const struct branch *branch, struct depths *depths)
+static void leave(const struct frame *frame, const struct subtree *subtree, struct depths *depths)
 {
     depths->functions[frame->function]--;
-    if (branch->arc != NONE)
-        depths->arcs[branch->arc]--;
+    if (subtree->arc != NONE)
+        depths->arcs[subtree->arc]--;
     if (frame->line != NONE)
         depths->lines[frame->line]--;
 }
 
 /* Depth first, without recursion: a damaged file may hold a stack of any depth. */
-static void walk(struct profile *profile, struct branch *branches, uint32_t root,
+static void walk(struct profile *profile, struct subtree *subtrees, uint32_t root,
                  struct depths *depths)
 {
     const struct frame *frames = profile->frames.items;
     for (uint32_t at = root; at != NONE;) {
-        add_own(profile, branches, at);
-        enter(profile, &frames[at], &branches[at], depths);
-        uint32_t next = branches[at].first_child;
+        add_own(profile, subtrees, at);
+        enter(profile, &frames[at], &subtrees[at], depths);
+        uint32_t next = subtrees[at].first_child;
         for (; next == NONE && at != NONE; at = frames[at].parent) {
-            leave(&frames[at], &branches[at], depths);
-            next = branches[at].next_sibling;
+            leave(&frames[at], &subtrees[at], depths);
+            next = subtrees[at].next_sibling;
         }
         at = next;
     }
@@ -118,8 +118,8 @@ static void add_modules(struct profile *profile)
 void add_totals(struct catalog *catalog)
 {
     struct profile *profile = catalog->profile;
-    AUTO_FREE struct branch *branches = allocate(profile->frames.count, sizeof *branches);
-    grow_branches(catalog, branches);
+    AUTO_FREE struct subtree *subtrees = allocate(profile->frames.count, sizeof *subtrees);
+    grow_subtrees(catalog, subtrees);
     AUTO_FREE uint32_t *functions = allocate(profile->functions.count, sizeof *functions);
     AUTO_FREE uint32_t *arcs = allocate(profile->arcs.count, sizeof *arcs);
     AUTO_FREE uint32_t *lines = allocate(profile->lines.count, sizeof *lines);
@@ -128,9 +128,9 @@ void add_totals(struct catalog *catalog)
         const struct frame *frame = &profile->frames.items[i];
         if (frame->parent != NONE)
             continue;
-        walk(profile, branches, i, &depths);
+        walk(profile, subtrees, i, &depths);
         if (strcmp(profile->functions.items[frame->function].name, MARK_CUT) == 0)
-            profile->cut_seconds += branches[i].total[METRIC_CPU];
+            profile->cut_seconds += subtrees[i].total[METRIC_CPU];
     }
     add_modules(profile);
 }

@@ -86,7 +86,8 @@ static void add_wait_site(struct assembly *assembly, const struct stack *stack, 
 double add_wait(struct account *account, const struct stack *stack, const struct node *node,
                 double time)
 {
-    enum wait_kind kind = (enum wait_kind)(node->address.offset - SFP_MARK_WAIT_SLEEP);
+    enum wait_kind kind = (enum wait_kind)(node_address(account->assembly->recording, node).offset -
+                                           SFP_MARK_WAIT_SLEEP);
     double waiting = kind == WAIT_CHILD                    ? account->child_wait_share * time
                      : is_idle(account, stack, node, kind) ? 0
                                                            : time;

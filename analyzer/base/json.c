@@ -21,15 +21,21 @@ json_t *json_text(const char *text)
     return allocated(json_string(escaped));
 }
 
+json_t *json_parse(const char *path, const struct bytes *bytes, struct error *error)
+{
+    json_error_t cause;
+    json_t *document = json_loadb((const char *)bytes->data, bytes->size, 0, &cause);
+    if (document == NULL)
+        error_set(error, "%s: damaged: %s", path, cause.text);
+    return document;
+}
+
 json_t *json_read(const char *path, size_t limit, struct error *error)
 {
     struct bytes bytes;
     if (!file_read(path, limit, &bytes, error))
         return NULL;
-    json_error_t cause;
-    json_t *document = json_loadb((const char *)bytes.data, bytes.size, 0, &cause);
-    if (document == NULL)
-        error_set(error, "%s: damaged: %s", path, cause.text);
+    json_t *document = json_parse(path, &bytes, error);
     free(bytes.data);
     return document;
 }

@@ -2,7 +2,7 @@
 #ifndef SFPROF_BASE_JSON_H
 #define SFPROF_BASE_JSON_H
 
-#include "base/error.h"
+#include "base/file.h"
 
 #include <jansson.h>
 
@@ -12,5 +12,7 @@ json_t *json_text(const char *text);
 
 /* Gives NULL for a file that cannot be read, is over `limit` bytes, or is not JSON. */
 json_t *json_read(const char *path, size_t limit, struct error *error);
+/* The same for one that has been read. */
+json_t *json_parse(const char *path, const struct bytes *bytes, struct error *error);
 
 #endif

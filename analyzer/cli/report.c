@@ -144,6 +144,14 @@ static bool parse_filter(int found, struct selection *selection, struct error *e
     }
 }
 
+static bool is_asked_for(const struct request *request, report_writer *writer)
+{
+    VEC_EACH (job, request->jobs)
+        if (job->format && job->format->parts[0] == writer)
+            return true;
+    return false;
+}
+
 /* A format and an output pair up in either order; a second of either starts the next report. */
 static int parse_options(int argc, char **argv, struct request *request, struct error *error)
 {
@@ -189,10 +197,9 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
                 return EXIT_USAGE;
         }
     }
-    VEC_EACH (each, request->jobs)
-        request->selection.with_activities |=
-            each->format &&
-            (each->format->parts[0] == report_trace || each->format->parts[0] == report_html);
+    request->selection.coarse = !is_asked_for(request, report_trace);
+    request->selection.with_activities =
+        is_asked_for(request, report_trace) || is_asked_for(request, report_html);
     if (request->selection.from < request->selection.to)
         return EXIT_SUCCESS;
     error_set(error, "--from=%g is not before --to=%g", request->selection.from,

@@ -19,17 +19,29 @@ static void want(struct needs *needs, const struct recording *recording, uint32_
     *VEC_PUSH(needs->all.items[*slot].wanted) = address.offset;
 }
 
+/* Whether something is met for the first time since the folder changed. `last` starts at 0. */
+static bool is_new(uint32_t *last, uint32_t folder)
+{
+    bool changed = *last != folder + 1;
+    *last = folder + 1;
+    return changed;
+}
+
 void needs_add_recorded(struct needs *needs, struct names_folders *folders)
 {
     const struct recording *recording = folders->recording;
+    AUTO_FREE uint32_t *of_branch = allocate(recording->branches.count, sizeof *of_branch);
+    AUTO_FREE uint32_t *of_pair = allocate(recording->call_pairs.count, sizeof *of_pair);
     VEC_EACH (image, recording->images) {
         uint32_t folder = names_folders_beside(folders, image);
         VEC_EACH (node, image->nodes)
-            want(needs, recording, folder, node->address);
-        VEC_EACH (count, image->counts) {
-            want(needs, recording, folder, count->from);
-            want(needs, recording, folder, count->to);
-        }
+            if (is_new(&of_branch[node->branch], folder))
+                want(needs, recording, folder, node_address(recording, node));
+        VEC_EACH (count, image->counts)
+            if (is_new(&of_pair[count->pair], folder)) {
+                want(needs, recording, folder, recording->call_pairs.items[count->pair].from);
+                want(needs, recording, folder, recording->call_pairs.items[count->pair].to);
+            }
     }
 }
 

@@ -160,11 +160,11 @@ static bool parse_arcs(struct parser *parser, const struct piece *piece)
         memcpy(&arc, parser->data + at, sizeof arc);
         if (arc.to == 0 || arc.count == 0)
             continue;
-        struct count *count = VEC_PUSH(parser->image->counts);
-        count->calls = arc.count;
-        if (!locate(parser, arc.from_module, arc.from - 1, true, &count->from) ||
-            !locate(parser, arc.to_module, arc.to - 1, true, &count->to))
+        struct call_pair addresses;
+        if (!locate(parser, arc.from_module, arc.from - 1, true, &addresses.from) ||
+            !locate(parser, arc.to_module, arc.to - 1, true, &addresses.to))
             return parser_damaged(parser, at, "a call names a module that is not there");
+        image_add_count(parser->recording, parser->image, addresses, arc.count);
     }
     return true;
 }
@@ -180,31 +180,28 @@ static bool parse_nodes(struct parser *parser, const struct piece *piece)
         memcpy(&stored, parser->data + at, sizeof stored);
         if (stored.address == 0)
             continue;
-        struct node node = {
-            .address = {NONE, stored.address},
-            .parent = stored.parent < at / 8 ? parser->node_at[stored.parent] - 1 : NONE,
-            .thread = piece->chunk.owner,
-        };
-        if (stored.parent != 0 && node.parent == NONE) {
+        struct address address = {NONE, stored.address};
+        uint32_t parent = stored.parent < at / 8 ? parser->node_at[stored.parent] - 1 : NONE;
+        if (stored.parent != 0 && parent == NONE) {
             if (parser->live && stored.parent < at / 8)
                 continue;
             return parser_damaged(parser, at, "a stack's caller is not there");
         }
         uint32_t number = SFP_MODULE_OF(stored.address);
-        if (number && !locate(parser, number, stored.address, false, &node.address))
+        if (number && !locate(parser, number, stored.address, false, &address))
             return parser_damaged(parser, at, "a stack names a module that is not there");
-        if (sfp_is_python(stored.address) && !locate_python(parser, stored.address, &node.address))
+        if (sfp_is_python(stored.address) && !locate_python(parser, stored.address, &address))
             return parser_damaged(parser, at, "a stack names a Python function that is not there");
         if (stored.ns > 0)
             *VEC_PUSH(image->samples) =
                 (struct sample){image->nodes.count,
-                                is_wait_mark(node.address) ? METRIC_WAIT : METRIC_CPU,
+                                is_wait_mark(address) ? METRIC_WAIT : METRIC_CPU,
                                 seconds(stored.ns),
                                 0,
                                 -1,
                                 stored.samples};
-        *VEC_PUSH(image->nodes) = node;
-        parser->node_at[at / 8] = image->nodes.count;
+        parser->node_at[at / 8] =
+            image_add_node(parser->recording, image, parent, address, piece->chunk.owner) + 1;
     }
     return true;
 }
@@ -291,7 +288,7 @@ static bool parse(struct parser *parser, size_t size)
     if (!parse_chunks(parser, second))
         return false;
     uint32_t wholes = parser->image->samples.count;
-    choose_metrics(parser);
+    prepare_values(parser);
     parse_chunks(parser, third);
     if (parser->recording->with_times)
         spread_over_time(parser->image, wholes);

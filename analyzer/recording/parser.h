@@ -30,6 +30,7 @@ struct parser {
     uint32_t *node_at;                  /* by offset / 8: the node's index + 1 */
     uint32_t (*sample_at)[ALL_METRICS]; /* by node and metric: the sample's index + 1 */
     enum metric metric_of[SFP_METRICS]; /* ALL_METRICS for one whose values are not wanted */
+    double merged_seconds; /* timed values of one node and metric are merged up to this length */
     struct sfp_heap heap;
 };
 
@@ -60,7 +61,7 @@ chunk_parser parse_exchanges;
 chunk_parser parse_device;
 
 /* values.c. Values and holders come once the nodes and the heap are read. */
-void choose_metrics(struct parser *parser);
+void prepare_values(struct parser *parser);
 chunk_parser parse_values;
 chunk_parser parse_heap;
 chunk_parser parse_holders;

@@ -66,12 +66,19 @@ static bool unpack(json_t *document, const char *path, struct strings *pool, str
     return true;
 }
 
-bool record_read(const char *path, struct strings *pool, struct record *record, struct error *error)
+bool record_parse(const char *path, const struct bytes *bytes, struct strings *pool,
+                  struct record *record, struct error *error)
 {
-    json_t *document = json_read(path, MAX_RECORD_BYTES, error);
+    json_t *document =
+        bytes ? json_parse(path, bytes, error) : json_read(path, MAX_RECORD_BYTES, error);
     bool ok = document && unpack(document, path, pool, record, error);
     json_decref(document);
     return ok;
+}
+
+bool record_read(const char *path, struct strings *pool, struct record *record, struct error *error)
+{
+    return record_parse(path, NULL, pool, record, error);
 }
 
 static json_t *own_variables(void)

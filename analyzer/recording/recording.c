@@ -1,6 +1,8 @@
 /* Finding the files of a recording. */
 #include "recording/recording.h"
 
+#include "base/read_ahead.h"
+
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,23 +51,34 @@ void recording_add_file(struct recording *recording, const char *path)
     free(bytes.data);
 }
 
-static void add_records(struct recording *recording, const char *folder)
+typedef VEC(const char *) paths;
+
+static void take_file(void *context, const char *path, const struct bytes *bytes)
+{
+    struct recording *recording = context;
+    struct error error;
+    struct record record;
+    if (ends_with(path, SFP_SUFFIX)) {
+        /* A second reading says what is wrong, or finds a growing file whole. */
+        if (!bytes || !image_parse(recording, path, bytes, &error))
+            recording_add_file(recording, path);
+    } else if (record_parse(path, bytes, recording->pool, &record, &error)) {
+        *VEC_PUSH(recording->records) = record;
+    } else {
+        note_damage(recording, &error);
+    }
+}
+
+static void find_records(struct recording *recording, const char *folder, paths *found)
 {
     struct error error;
     entries list = {0};
     if (!folder_list(folder, recording->pool, &list, &error))
         note_damage(recording, &error);
-    VEC_EACH (entry, list) {
-        if (!ends_with(entry->name, ".json") || *entry->name == '.' ||
-            !first_sight(recording, entry->name))
-            continue;
-        AUTO_FREE char *path = format_text("%s/%s", folder, entry->name);
-        struct record record;
-        if (record_read(path, recording->pool, &record, &error))
-            *VEC_PUSH(recording->records) = record;
-        else
-            note_damage(recording, &error);
-    }
+    VEC_EACH (entry, list)
+        if (ends_with(entry->name, ".json") && *entry->name != '.' &&
+            first_sight(recording, entry->name))
+            *VEC_PUSH(*found) = intern_format(recording->pool, "%s/%s", folder, entry->name);
     VEC_FREE(list);
 }
 
@@ -83,7 +96,8 @@ static bool is_outdated(struct recording *recording, const char *folder)
            map_get(&recording->outdated, (uintptr_t)intern(recording->pool, folder), 0) != NONE;
 }
 
-static bool add_tree(struct recording *recording, const char *folder, bool top, struct error *error)
+static bool add_tree(struct recording *recording, const char *folder, bool top, paths *found,
+                     struct error *error)
 {
     entries list = {0};
     if (!folder_list(folder, recording->pool, &list, error))
@@ -91,7 +105,7 @@ static bool add_tree(struct recording *recording, const char *folder, bool top, 
     VEC_EACH (entry, list)
         if (!entry->folder && strcmp(entry->name, BUILD_FILE) == 0)
             add_build(recording, folder);
-    uint32_t images = recording->images.count;
+    uint32_t before = found->count;
     const char *roofline = NULL;
     VEC_EACH (entry, list) {
         AUTO_FREE char *path = format_text("%s/%s", folder, entry->name);
@@ -106,17 +120,18 @@ static bool add_tree(struct recording *recording, const char *folder, bool top, 
                 *VEC_PUSH(recording->kept_folders) = intern(recording->pool, path);
         } else if (!entry->folder) {
             if (ends_with(entry->name, SFP_SUFFIX) && first_sight(recording, entry->name))
-                recording_add_file(recording, path);
+                *VEC_PUSH(*found) = intern(recording->pool, path);
             else if (strcmp(entry->name, ROOFLINE_FILE) == 0)
                 roofline = intern(recording->pool, path);
         } else if (strcmp(entry->name, RUNS_FOLDER) == 0) {
-            add_records(recording, path);
-        } else if (!is_outdated(recording, path) && !add_tree(recording, path, false, &inner)) {
+            find_records(recording, path, found);
+        } else if (!is_outdated(recording, path) &&
+                   !add_tree(recording, path, false, found, &inner)) {
             note_damage(recording, &inner);
         }
     }
     /* A folder that is named twice, or copied, adds nothing the second time. */
-    if (roofline && recording->images.count > images)
+    if (roofline && found->count > before)
         *VEC_PUSH(recording->rooflines) = roofline;
     VEC_FREE(list);
     return true;
@@ -130,7 +145,11 @@ bool recording_add_folder(struct recording *recording, const char *folder, struc
         return true;
     }
     struct error cause;
-    if (add_tree(recording, folder, true, &cause))
+    paths found = {0};
+    bool listed = add_tree(recording, folder, true, &found, &cause);
+    read_ahead(found.items, found.count, take_file, recording);
+    VEC_FREE(found);
+    if (listed)
         return true;
     if (starts_with(base_name(folder), "gmon.") && access(folder, F_OK) == 0)
         return fail(error, "%s; 'sfprof gprof' reads gmon.out files", cause.message);
@@ -170,6 +189,10 @@ void recording_deinit(struct recording *recording)
         VEC_FREE(module->paths);
     VEC_FREE(recording->images);
     VEC_FREE(recording->records);
+    VEC_FREE(recording->branches);
+    VEC_FREE(recording->call_pairs);
+    map_deinit(&recording->branch_index);
+    map_deinit(&recording->call_pair_index);
     VEC_FREE(recording->modules);
     VEC_FREE(recording->rooflines);
     VEC_FREE(recording->name_folders);

@@ -1,5 +1,5 @@
 /* A recording as its files hold it: addresses, not yet names. docs/formats.md
- * specifies the files. A recording starts zeroed but for `pool` and `with_times`. */
+ * specifies the files. A recording starts zeroed but for `pool`, `with_times` and `coarse`. */
 #ifndef SFPROF_RECORDING_RECORDING_H
 #define SFPROF_RECORDING_RECORDING_H
 
@@ -52,9 +52,22 @@ struct address {
     uint64_t offset; /* link-time address, or enum sfp_mark */
 };
 
+/* As one key. All marks have the same. */
+static inline uint64_t packed_address(struct address address)
+{
+    return address.module == NONE ? 0 : SFP_ADDRESS(address.module + 1, address.offset);
+}
+
+/* A stack of one program. Its processes have mostly the same ones, so the recording holds each
+ * once, after its parent. One with no parent is the program's empty stack. */
+struct branch {
+    struct address address;
+    uint32_t parent;
+};
+
 /* A node of a thread's stacks. Its parent comes before it. */
 struct node {
-    struct address address;
+    uint32_t branch;
     uint32_t parent;
     uint32_t thread;
 };
@@ -69,10 +82,15 @@ struct sample {
     double count; /* how often the stack was seen */
 };
 
-/* Both addresses lie inside call instructions: the caller's, and the hook's. */
-struct count {
+/* Both addresses lie inside call instructions: the caller's, and the hook's. The recording holds
+ * each pair once. */
+struct call_pair {
     struct address from;
     struct address to;
+};
+
+struct __attribute__((packed, aligned(4))) count {
+    uint32_t pair;
     uint64_t calls;
 };
 
@@ -123,9 +141,17 @@ struct record {
 struct recording {
     struct strings *pool;
     bool with_times; /* samples are to be read with their times, which makes many more of them */
+    bool coarse;     /* once there are very many, a thousandth of the recording is fine enough */
+    uint64_t timed_samples;
+    uint64_t earliest_ns; /* of the images so far */
+    uint64_t latest_ns;
     VEC(struct image) images;
     VEC(struct record) records;
     VEC(struct module) modules;
+    VEC(struct branch) branches;
+    VEC(struct call_pair) call_pairs;
+    struct map branch_index;
+    struct map call_pair_index;
     VEC(struct python_function) python_functions;
     struct map python_index;
     VEC(const char *) rooflines;    /* paths of roofline files */
@@ -155,10 +181,25 @@ bool image_parse(struct recording *recording, const char *path, const struct byt
 void image_deinit(struct image *image);
 bool is_wait_mark(struct address address);
 
+/* addresses.c. This adds a node under `parent`, which may be NONE, and gives its index. */
+uint32_t image_add_node(struct recording *recording, struct image *image, uint32_t parent,
+                        struct address address, uint32_t thread);
+void image_add_count(struct recording *recording, struct image *image, struct call_pair addresses,
+                     uint64_t calls);
+
+static inline struct address node_address(const struct recording *recording,
+                                          const struct node *node)
+{
+    return recording->branches.items[node->branch].address;
+}
+
 /* record.c: the file of a record. The caller frees its path. */
 char *record_path(const char *folder, const char *id);
 bool record_read(const char *path, struct strings *pool, struct record *record,
                  struct error *error);
+/* The same, from the file's bytes unless they are NULL. */
+bool record_parse(const char *path, const struct bytes *bytes, struct strings *pool,
+                  struct record *record, struct error *error);
 /* A record that has no machine is given this one, and this process's variables. */
 bool record_write(const char *folder, const struct record *record, struct error *error);
 void record_remove(const char *folder, const struct record *record);

@@ -7,19 +7,26 @@
 
 /* With a higher one, a bin would outlast a century. */
 enum { MAX_LEVEL = 40 };
+enum { MANY_SAMPLES = 200000, COARSE_BINS = 1024 };
 
 static bool is_time(enum metric metric)
 {
     return metric == METRIC_CPU || metric == METRIC_WAIT;
 }
 
+/* The last sample of a node and metric, as its index + 1. */
+static uint32_t *last_sample(struct parser *parser, uint32_t node, enum metric metric)
+{
+    if (parser->sample_at == NULL)
+        parser->sample_at = allocate(parser->image->nodes.count, sizeof *parser->sample_at);
+    return &parser->sample_at[node][metric];
+}
+
 /* Without times, the values of one node and metric make one sample. */
 static void add_untimed(struct parser *parser, uint32_t node, enum metric metric, double value)
 {
     struct image *image = parser->image;
-    if (parser->sample_at == NULL)
-        parser->sample_at = allocate(image->nodes.count, sizeof *parser->sample_at);
-    uint32_t *at = &parser->sample_at[node][metric];
+    uint32_t *at = last_sample(parser, node, metric);
     if (*at == 0) {
         *VEC_PUSH(image->samples) = (struct sample){.node = node, .metric = metric, .end = -1};
         *at = image->samples.count;
@@ -27,18 +34,48 @@ static void add_untimed(struct parser *parser, uint32_t node, enum metric metric
     image->samples.items[*at - 1].value += value;
 }
 
-static void add_timed(struct image *image, uint32_t node, enum metric metric, double value,
+static void add_timed(struct parser *parser, uint32_t node, enum metric metric, double value,
                       const struct sfp_value *stored)
 {
-    double width = ldexp(1e-9, SFP_BIN_BITS + stored->level), start = stored->bin * width;
+    struct image *image = parser->image;
+    double width = 1e-9 * (double)(UINT64_C(1) << (SFP_BIN_BITS + stored->level)),
+           start = stored->bin * width;
     /* The last bin ends with the process. */
     double end = fmin(start + width, fmax(seconds(image->header.wall_ns), start + width / 1024));
-    *VEC_PUSH(image->samples) = (struct sample){node, metric, value, (float)start, (float)end, 0};
+    struct sample sample = {node, metric, value, (float)start, (float)end, 0};
+    uint32_t *at = last_sample(parser, node, metric);
+    if (*at) {
+        struct sample *last = &image->samples.items[*at - 1];
+        float from = last->start < sample.start ? last->start : sample.start;
+        float to = last->end > sample.end ? last->end : sample.end;
+        if (to - from < parser->merged_seconds) {
+            *last = (struct sample){node, metric, last->value + value, from, to, 0};
+            return;
+        }
+    }
+    *VEC_PUSH(image->samples) = sample;
+    *at = image->samples.count;
+    parser->recording->timed_samples++;
+}
+
+/* The recording lasts at least as long as the part that has been read. */
+static void choose_coarseness(struct parser *parser)
+{
+    struct recording *recording = parser->recording;
+    const struct sfp_header *header = &parser->image->header;
+    if (recording->latest_ns == 0 || header->start_ns < recording->earliest_ns)
+        recording->earliest_ns = header->start_ns;
+    if (header->start_ns + header->wall_ns > recording->latest_ns)
+        recording->latest_ns = header->start_ns + header->wall_ns;
+    if (recording->coarse && recording->timed_samples > MANY_SAMPLES)
+        parser->merged_seconds =
+            seconds(recording->latest_ns - recording->earliest_ns) / COARSE_BINS;
 }
 
 /* Without times, the nodes already hold all that the values of CPU time and waiting say. */
-void choose_metrics(struct parser *parser)
+void prepare_values(struct parser *parser)
 {
+    choose_coarseness(parser);
     for (size_t i = 0; i < SFP_METRICS; i++)
         parser->metric_of[i] = ALL_METRICS;
     for (enum metric metric = 0; metric < ALL_METRICS; metric++)
@@ -63,7 +100,7 @@ bool parse_values(struct parser *parser, const struct piece *piece)
         double value =
             metrics[metric].unit == UNIT_SECONDS ? seconds(stored.value) : (double)stored.value;
         if (with_times)
-            add_timed(parser->image, node, metric, value, &stored);
+            add_timed(parser, node, metric, value, &stored);
         else
             add_untimed(parser, node, metric, value);
     }

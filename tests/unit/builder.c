@@ -106,12 +106,6 @@ static struct address address_of(struct builder *builder, struct image *image, c
     return (struct address){module, add_site(&builder->store.modules[module], function, line)};
 }
 
-static uint32_t add_node(struct image *image, struct node node)
-{
-    *VEC_PUSH(image->nodes) = node;
-    return image->nodes.count - 1;
-}
-
 void builder_add_sample(struct builder *builder, struct sample_spec spec)
 {
     struct image *image = &builder->recording.images.items[builder->recording.images.count - 1];
@@ -119,12 +113,12 @@ void builder_add_sample(struct builder *builder, struct sample_spec spec)
     uint32_t node = NONE;
     for (char *rest = stack; rest;) {
         struct address address = address_of(builder, image, strsep(&rest, " "));
-        node = add_node(image, (struct node){address, node, spec.thread});
+        node = image_add_node(&builder->recording, image, node, address, spec.thread);
     }
     free(stack);
     if (spec.metric == METRIC_WAIT) {
         struct address mark = {NONE, SFP_MARK_WAIT_SLEEP + spec.wait};
-        node = add_node(image, (struct node){mark, node, spec.thread});
+        node = image_add_node(&builder->recording, image, node, mark, spec.thread);
     }
     *VEC_PUSH(image->samples) = (struct sample){
         .node = node,

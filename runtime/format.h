@@ -60,7 +60,7 @@ struct sfp_header {
     int32_t rank;         /* MPI rank, or -1 */
     uint32_t state;       /* enum sfp_state */
     uint32_t gaps;        /* enum sfp_gap */
-    uint32_t period_ns;   /* mean CPU time between samples */
+    uint32_t period_ns;   /* mean CPU time between samples, at its longest */
     uint64_t start_ns;    /* CLOCK_REALTIME when this image began to record */
     uint64_t wall_ns;     /* since start_ns, by the monotonic clock */
     uint64_t cpu_ns;      /* total, user and system */

@@ -8,7 +8,7 @@
 static uint32_t launching_node(void)
 {
     struct thread *thread = process_start() ? operations_thread() : NULL;
-    return thread ? current_node(thread, NULL, 0) : 0;
+    return thread ? current_node(thread, &thread->operations.stacks, NULL, 0) : 0;
 }
 
 EXPORT const struct device_recorder DEVICE_RECORDER = {

@@ -361,8 +361,8 @@ int mpi_call(unsigned number, mpi_word arguments[MPI_MOST_ARGUMENTS], const mpi_
     int status = call.positions[MPI_STATUS] | call.positions[MPI_STATUSES];
     if (status && arguments[status - 1] == mpi_library.layout->ignored_status)
         arguments[status - 1] = (mpi_word)(call.pending + call.count);
-    if (!threads_paused() &&
-        !(call.node = current_node(thread, mpi_library.functions[number], *stack)))
+    if (!threads_paused() && !(call.node = current_node(thread, &thread->operations.stacks,
+                                                        mpi_library.functions[number], *stack)))
         store_note_gap(SFP_GAP_CALLS);
 
     int64_t start_ns = now_ns();

@@ -50,13 +50,21 @@ static uintptr_t innermost_frame(struct python_reader *reader, uintptr_t thread_
     return frame_of(objects, reader->state, thread_id);
 }
 
-static uint64_t locate(struct python_reader *reader, uintptr_t frame)
+static uintptr_t code_of(struct objects *objects, uintptr_t frame)
 {
     enum { TAGS = 3 }; /* of a reference, from 3.14 */
-    uintptr_t code =
-        objects_word(&reader->objects, frame + python.layout->frame_code) & ~(uintptr_t)TAGS;
-    uintptr_t instruction =
-        objects_word(&reader->objects, frame + python.layout->frame_instruction);
+    return objects_word(objects, frame + python.layout->frame_code) & ~(uintptr_t)TAGS;
+}
+
+static uintptr_t instruction_of(struct objects *objects, uintptr_t frame)
+{
+    return objects_word(objects, frame + python.layout->frame_instruction);
+}
+
+static uint64_t locate(struct python_reader *reader, uintptr_t frame)
+{
+    uintptr_t code = code_of(&reader->objects, frame);
+    uintptr_t instruction = instruction_of(&reader->objects, frame);
     __auto_type known = &reader->located[scramble(code + instruction) % COUNT_OF(reader->located)];
     if (known->code != code || known->instruction != instruction) {
         known->code = code;
@@ -185,4 +193,23 @@ void python_add_frames(struct python_reader *reader, struct stack *stack, size_t
     if (!all_read && stack->depth <= MOST_FRAMES &&
         (!stack->depth || stack->addresses[stack->depth - 1] != SFP_MARK_CUT))
         stack_cut(stack);
+}
+
+uint64_t python_position(struct python_reader *reader, struct peeker *peeker)
+{
+    const struct python_layout *layout = LOAD(python.layout);
+    if (!layout)
+        return 0;
+    struct objects *objects = &reader->objects;
+    uint64_t hash = 1;
+    uintptr_t frame = innermost_frame(reader, machine_thread_id(), peeker);
+    for (int i = 0; frame && i < MOST_FRAMES; i++) {
+        uintptr_t code = code_of(objects, frame);
+        /* A code object that was freed may have left its address to another. */
+        hash = scramble(hash + code) + objects_word(objects, code + layout->code_file);
+        hash = scramble(hash) + objects_word(objects, code + layout->code_name);
+        hash = scramble(hash) + instruction_of(objects, frame);
+        frame = objects_word(objects, frame + layout->frame_caller);
+    }
+    return frame ? 0 : scramble(hash) | 1;
 }

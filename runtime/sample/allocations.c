@@ -9,10 +9,13 @@
 /* A thread that allocates much needs fewer samples for each byte, so the step doubles. */
 #define SAMPLES_PER_DOUBLING 512
 #define MOST_DOUBLINGS 2
+/* Learning a stack costs more than unwinding it, and pays only in a loop. */
+#define BLOCKS_BEFORE_CACHING 256
 
 THREAD_LOCAL int64_t allocation_countdown;
 static THREAD_LOCAL uint64_t noise;
 static THREAD_LOCAL int64_t samples;
+static THREAD_LOCAL int64_t blocks;
 
 static int64_t sample_bytes(void)
 {
@@ -33,6 +36,18 @@ static int64_t restart_countdown(void)
     return counted;
 }
 
+/* A stack that goes on in another thread's is not known by its return addresses. */
+static node_id allocating_node(struct thread *thread)
+{
+    if (++blocks > BLOCKS_BEFORE_CACHING && !thread->in_runtime && !thread->membership.region &&
+        !thread->membership.task && !thread->service.pool)
+        return current_node(thread, &thread->allocating, NULL, 0);
+    struct registers registers;
+    registers_capture(&registers);
+    stack_start(&thread->stack, 0);
+    return thread_unwind(thread, &registers);
+}
+
 void allocation_record(const void *block, size_t size)
 {
     bool sampled = size < LARGE_BLOCK_BYTES;
@@ -41,10 +56,7 @@ void allocation_record(const void *block, size_t size)
     if (!bytes || !block || !thread)
         return;
     uint64_t mask = signals_block();
-    struct registers registers;
-    registers_capture(&registers);
-    stack_start(&thread->stack, 0);
-    node_id node = thread_unwind(thread, &registers);
+    node_id node = allocating_node(thread);
     int64_t now_ns = totals_age_ns();
     struct period now = {now_ns, now_ns};
     tree_add(&thread->cpu, node, SFP_METRIC_ALLOCATED, bytes, 0, now);

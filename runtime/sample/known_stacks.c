@@ -1,5 +1,6 @@
 #include "sample/known_stacks.h"
 
+#include "python/interpreter.h"
 #include "sample/thread.h"
 
 #include <string.h>
@@ -16,7 +17,8 @@ struct known_stack {
     struct known_stack *next;
     uintptr_t sp;
     const void *callee;
-    node_id node; /* 0 if its return addresses do not settle it, as under an interpreter */
+    uint64_t python; /* python_position() */
+    node_id node;    /* 0 if its return addresses do not settle it */
     uint32_t depth;
     struct return_address returns[];
 };
@@ -56,7 +58,8 @@ static bool note_returns(struct known_stack *known, struct thread *thread,
             /* A worker's stack goes on in another thread's, far from the line that made the call.
              */
             return matched + stack->cut == stack->depth ||
-                   (step == STEP_OUTERMOST && thread->membership.region);
+                   (step == STEP_OUTERMOST &&
+                    (thread->membership.region || (known->python && !stack->cut)));
         uintptr_t place = caller->registers.value[REGISTER_SP] - sizeof place, value;
         if (!peek_word(&thread->unwinder.peeker, place, &value) ||
             value != caller->registers.value[REGISTER_PC])
@@ -77,9 +80,12 @@ static struct known_stack *make_room(struct known_stacks *stacks)
     return (struct known_stack *)(cache->room + cache->used);
 }
 
-static node_id unwind(struct thread *thread, const struct registers *registers, const void *callee,
-                      size_t bucket, bool is_new)
+/* `wanted` says where the thread is. It is added to `bucket`, unless that is negative. */
+static node_id unwind(struct thread *thread, struct known_stacks *stacks,
+                      const struct registers *registers, const struct known_stack *wanted,
+                      int bucket)
 {
+    const void *callee = wanted->callee;
     uint64_t mask = signals_block();
     struct stack *stack = &thread->stack;
     stack_start(stack, 0);
@@ -92,11 +98,11 @@ static node_id unwind(struct thread *thread, const struct registers *registers, 
     node_id node = thread_unwind(thread, registers);
     thread->in_runtime = in_runtime;
 
-    struct known_stack *known = is_new && node ? make_room(&thread->operations.stacks) : NULL;
+    struct known_stack *known = bucket >= 0 && node ? make_room(stacks) : NULL;
     if (known) {
-        struct stack_cache *cache = thread->operations.stacks.cache;
-        *known = (struct known_stack){
-            .next = cache->buckets[bucket], .sp = registers->value[REGISTER_SP], .callee = callee};
+        struct stack_cache *cache = stacks->cache;
+        *known = *wanted;
+        known->next = cache->buckets[bucket];
         known->node = note_returns(known, thread, registers, module != NULL) ? node : 0;
         cache->buckets[bucket] = known;
         cache->used += sizeof *known + known->depth * sizeof *known->returns;
@@ -105,16 +111,29 @@ static node_id unwind(struct thread *thread, const struct registers *registers, 
     return node;
 }
 
-node_id current_node(struct thread *thread, const void *callee, uintptr_t hint)
+static uint64_t position_in_python(struct thread *thread)
+{
+    if (!LOAD(python.layout))
+        return 0;
+    uint64_t mask = signals_block(); /* a sample would use the same reader */
+    uint64_t position = python_position(&thread->python, &thread->unwinder.peeker);
+    signals_restore(mask);
+    return position;
+}
+
+node_id current_node(struct thread *thread, struct known_stacks *stacks, const void *callee,
+                     uintptr_t hint)
 {
     struct registers registers;
     registers_capture(&registers);
     /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the assembly has set it */
     uintptr_t sp = registers.value[REGISTER_SP];
-    size_t bucket = scramble(sp + scramble(hint)) % BUCKETS;
-    const struct stack_cache *cache = thread->operations.stacks.cache;
-    const struct known_stack *known = cache ? cache->buckets[bucket] : NULL;
-    while (known && !(known->sp == sp && known->callee == callee && is_current(known)))
+    struct known_stack wanted = {.sp = sp, .callee = callee, .python = position_in_python(thread)};
+    int bucket = (int)(scramble(sp + scramble(hint + wanted.python)) % BUCKETS);
+    const struct known_stack *known = stacks->cache ? stacks->cache->buckets[bucket] : NULL;
+    while (known && !(known->sp == sp && known->callee == callee &&
+                      known->python == wanted.python && is_current(known)))
         known = known->next;
-    return known && known->node ? known->node : unwind(thread, &registers, callee, bucket, !known);
+    return known && known->node ? known->node
+                                : unwind(thread, stacks, &registers, &wanted, known ? -1 : bucket);
 }

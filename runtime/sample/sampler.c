@@ -11,14 +11,29 @@
  * so that none is skipped. */
 #define INTERVAL_NS (7 * MS / 2)
 
+/* A thread that has run for long needs fewer samples, since each is weighted by its time. The
+ * interval doubles after this much CPU time, and again after three times as much. */
+#define SLOWING_NS (4 * SECOND)
+
 typedef void signal_handler(int, siginfo_t *, void *);
 
 static signal_handler *displaced;
 
 static void set_timer(const struct thread *thread, int64_t first_ns)
 {
-    struct itimerspec times = {to_timespec(INTERVAL_NS), to_timespec(first_ns)};
+    struct itimerspec times = {to_timespec(thread->interval_ns), to_timespec(first_ns)};
     SYS(timer_settime, thread->timer, 0, &times, NULL);
+}
+
+static void slow_down(struct thread *thread)
+{
+    int64_t age_ns = thread->charged_ns - thread->begin_cpu_ns;
+    int64_t interval_ns = INTERVAL_NS << ((age_ns > SLOWING_NS) + (age_ns > 3 * SLOWING_NS));
+    if (interval_ns == thread->interval_ns)
+        return;
+    thread->interval_ns = interval_ns;
+    set_timer(thread, interval_ns);
+    store_header->period_ns = larger(store_header->period_ns, interval_ns);
 }
 
 static void take_sample(struct thread *thread, const ucontext_t *context)
@@ -36,6 +51,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
         totals_refresh_if_stale(); /* in case there is no watcher */
         if (LOAD(arcs_diversions) & ARCS_STARVED)
             CLEAR_BITS(arcs_diversions, ARCS_STARVED);
+        slow_down(thread);
     }
     thread->charged_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     tree_add_own_time(&thread->cpu, thread->charged_ns - start_ns);
@@ -111,6 +127,7 @@ void sampler_start(struct thread *thread)
         store_note_gap(SFP_GAP_TIMER);
         return;
     }
+    thread->interval_ns = INTERVAL_NS;
     /* The first sample comes at a random time. Waiting for the tick does part of that. */
     uint64_t spread = larger(INTERVAL_NS - tick_ns(), 1);
     set_timer(thread, MS / 10 + (int64_t)(scramble(thread->begin_wall_ns) % spread));

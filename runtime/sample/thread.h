@@ -52,6 +52,7 @@ struct thread {
     size_t stack_size;
     struct span own_stack; /* or part of it, or empty */
     unsigned samples;
+    int64_t interval_ns; /* of its timer */
     int64_t begin_wall_ns;
     int64_t begin_cpu_ns;
     int64_t begin_queued_ns;
@@ -69,6 +70,7 @@ struct thread {
     struct service service;
     struct snapshots snapshots;
     struct thread_operations operations;
+    struct known_stacks allocating;
     struct arcs arcs;
     struct tree cpu;   /* and all else that the thread records itself */
     struct tree waits; /* the watcher's */

@@ -107,6 +107,17 @@ def test_numpy_works_and_allocates_on_the_calling_line():
     assert largest["peak_bytes"] == 80_000_000
 
 
+def test_blocks_of_a_loop_keep_their_lines_though_their_native_stacks_are_alike():
+    result = profile(SYSTEM, SCRIPT, "temporaries")
+    large = {
+        row["line"]: row["allocated_bytes"] // 100_001
+        for row in result["allocations"]
+        if row["file"] == str(SCRIPT)
+    }
+    wanted = {"the frequent block": 600, "the rare block": 300, "the temporary": 900}
+    assert {name: large[line_of(name)] for name in wanted} == wanted
+
+
 def test_rows_outlive_the_file():
     copy = Path(shutil.copy(SCRIPT, "copy.py"))
     record(SYSTEM, copy, "light")

@@ -74,6 +74,19 @@ def arrays():
         np.sin(grid, out=grid)  # the ufunc
 
 
+def temporary():
+    return bytearray(100_000)  # the temporary
+
+
+def temporaries():
+    for turn in range(900):
+        if turn % 3:
+            bytearray(100_000)  # the frequent block
+        else:
+            bytearray(100_000)  # the rare block
+        temporary()
+
+
 def multiply(matrix, seconds):
     """Prints the CPU time of all threads."""
     start, until = time.process_time(), time.thread_time() + seconds

@@ -79,6 +79,20 @@ static bool in_slurm_step(void)
     return step >= 0 && step < INT32_MAX && number("SLURM_STEP_NUM_TASKS") > 1;
 }
 
+/* Within an allocation, mpirun has srun start a daemon on each node, which starts the ranks. */
+static bool is_mpi_daemon(void)
+{
+    /* The kernel keeps 15 bytes of a name. */
+    static const char *const daemons[] = {"orted\n", "prted\n", "hydra_pmi_proxy\n",
+                                          "hydra_bstrap_pr\n", "pmi_proxy\n"};
+    char name[32];
+    file_read("/proc/self/comm", name, sizeof name);
+    for (size_t i = 0; i < COUNT_OF(daemons); i++)
+        if (text_equal(name, daemons[i]))
+            return true;
+    return false;
+}
+
 /* The variables in which a launcher gives the rank, the number of ranks and the job's name. */
 struct launcher {
     const char *rank;
@@ -131,6 +145,6 @@ bool job_identify(struct job *job)
     if (job->rank >= 0 && name_hydra_job(job->name, sizeof job->name))
         return true;
     return !in_interactive_shell() &&
-           (in_slurm_step() ? find_among(&slurm, 1, job)
+           (in_slurm_step() ? !is_mpi_daemon() && find_among(&slurm, 1, job)
                             : find_among(other_launchers, COUNT_OF(other_launchers), job));
 }

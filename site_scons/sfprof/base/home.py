@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Optional
 
 import SCons
 
@@ -104,10 +104,14 @@ def bring_up_to_date() -> None:
         raise Stop(f"cannot build in {_prefix}: {error.strerror}; install sfprof instead") from None
 
 
-def ask(*words: str, given: Any = None) -> Any:
+def ask(*words: str, given: Any = None, variables: Optional[Dict[str, str]] = None) -> Any:
     """What one of the analyzer's commands prints as JSON."""
     done = subprocess.run(
-        [analyzer(), *words], input=json.dumps(given).encode(), stdout=subprocess.PIPE, check=False
+        [analyzer(), *words],
+        input=json.dumps(given).encode(),
+        stdout=subprocess.PIPE,
+        env={**os.environ, **(variables or {})},
+        check=False,
     )
     if done.returncode:
         raise Stop(f"`sfprof {words[0]}` failed")

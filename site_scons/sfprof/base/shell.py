@@ -98,6 +98,18 @@ def runs_elsewhere(command: str) -> bool:
     return bool(re.match(r"\$\( ssh |\S*/sfbatch exe=", command))
 
 
+def without_environment(text: str) -> str:
+    """Under pscons, Madagascar puts env and all of the project's variables before each stage."""
+    return re.sub(r"\S*/env(?: +\w+=(?:'[^']*'|\S*))+ +", "", text)
+
+
+def _sent_settings(env: Env, text: str) -> Dict[str, str]:
+    """Those of them that a record describes its run by. A login on another host has none."""
+    given = environment(env)
+    names = WORDS["PERFORMANCE_VARIABLES"] + WORDS["ALLOCATION_VARIABLES"]
+    return {n: given[n] for n in names if n in given and f" {n}='{given[n]}' " in text}
+
+
 def _evaluated(env: Env, text: str) -> List[str]:
     """The words of a simple command, as the shell itself reads them."""
     listing = [env["SHELL"], "-c", f"printf '%s\\0' {text}"]
@@ -113,14 +125,16 @@ def recorded(
     """
     recorder = [home.recorder()] if "--no-names" in record else [home.analyzer(), "record"]
 
-    def wrap(inner: str) -> List[str]:
-        settings = [f"{name}={value}" for name, value in variables.items()]
-        start = [*recorder, f"--flow-command={inner.strip()}", *record]
+    def wrap(inner: str, is_sent: bool = False) -> List[str]:
+        added = {**_sent_settings(env, inner), **variables} if is_sent else variables
+        settings = [f"{name}={value}" for name, value in added.items()]
+        shown = without_environment(inner) if is_sent else inner
+        start = [*recorder, f"--flow-command={shown.strip()}", *record]
         return [*(["env", *settings] if settings else []), *start, "--", env["SHELL"], "-c", inner]
 
     if not elsewhere:
         return wrap(text)
     first, second, *rest = _evaluated(env, text)
     if first == "ssh":
-        return [first, second, join(wrap(" ".join(rest)))]
+        return [first, second, join(wrap(" ".join(rest), is_sent=True))]
     return [first, "exe=" + join(wrap(second[len("exe=") :])), *rest]

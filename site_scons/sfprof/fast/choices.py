@@ -37,6 +37,8 @@ def read() -> Optional[Json]:
             for field, kind in fields.items():
                 if not all(isinstance(entry[field], kind) for entry in tuned[name]):
                     raise ValueError(f"{field} is of the wrong kind in {name}")
+        if not all(isinstance(entry.get("peak_bytes", 0), int) for entry in tuned["flows"]):
+            raise ValueError("peak_bytes is of the wrong kind in flows")
     except FileNotFoundError:
         return None
     except (OSError, ValueError, TypeError, KeyError) as error:

@@ -7,20 +7,26 @@ from typing import Any, Callable, Dict, List, Optional
 
 import SCons.Node
 
-from ..base import home, invocation, own_argument, private, shell
+from ..base import home, invocation, machine, own_argument, private, shell
 from ..base.flow_calls import calls
 from ..base.nodes import Node, asked_for, build_env, commands, override
 from . import choices, substitution
 from .choices import Choice, Json
 from .graph import Graph, first_target
-from .sharing import Sharing
+from .room import Room
+from .sharing import THREADS, Sharing
 
 
 class _Spawner:
     """Starts the commands of one Flow."""
 
-    def __init__(self, node: Node, entry: Json, chosen: List[Choice], sharing: Sharing) -> None:
+    def __init__(
+        self, node: Node, entry: Json, chosen: List[Choice], sharing: Sharing, room: Room
+    ) -> None:
         self._node, self._entry, self._chosen, self._sharing = node, entry, chosen, sharing
+        self._room = room
+        is_elsewhere = any(map(shell.runs_elsewhere, commands(node)))
+        self._bytes: int = 0 if is_elsewhere else entry.get("peak_bytes", 0)
         self._inner = build_env(node)["SPAWN"]
         self._existed = os.path.exists(node.get_abspath())
         digest = choices.command_digest(list(commands(node))) if chosen else None
@@ -41,8 +47,12 @@ class _Spawner:
         if self._existed and counts and counts != [1] and invocation.jobs() > 1:
             # Most others may be up to date, which SCons finds out meanwhile.
             time.sleep(min(self._entry["seconds"] / 100, 1))
-        added = self._sharing.start(self._node, counts, added)
-        return self._inner(sh, escape, first, [text], {**variables, **added})
+
+        def start() -> int:
+            given = {**variables, **self._sharing.start(self._node, counts, added)}
+            return int(self._inner(sh, escape, first, [text], given))
+
+        return self._room.run(self._bytes, start)
 
 
 def _entries(tuned: Json) -> Dict[Node, Json]:
@@ -63,6 +73,17 @@ def _entries(tuned: Json) -> Dict[Node, Json]:
                 piece = {"seconds": seconds, "threads": [1], "command": None}
                 found[node] = {**whole, **piece} if whole.get("cut") else {}
     return found
+
+
+def _warn_of_threads(untuned: List[Node], cores: int) -> None:
+    """Madagascar counts the cores of the whole node. Fewer threads might change the data."""
+    for node in untuned[:1]:
+        threads = str(build_env(node)["ENV"].get(THREADS, ""))
+        if threads.isdigit() and int(threads) > cores and THREADS not in os.environ:
+            invocation.say(
+                f"untuned Flows, such as {node}, keep {threads} threads though this job may use"
+                f" {cores} core{'s' * (cores > 1)}; set {THREADS}, or run `scons tune=1` here"
+            )
 
 
 def _prepare() -> None:
@@ -86,14 +107,16 @@ def _prepare() -> None:
             urgency = graph.urgency(seconds)
             each = {made: urgency[node] for node in urgency for made in graph.targets[node]}
             private.start_most_urgent_first(each)
-    sharing = Sharing(graph, seconds, jobs, home.ask("machine")["cores"], _is_over)
+    usable = machine.usable()
+    sharing, room = Sharing(graph, seconds, jobs, usable.cores, _is_over), Room(usable.memory_bytes)
+    _warn_of_threads([node for node in seconds if not entries[node].get("threads")], usable.cores)
     chosen = collections.defaultdict(list)
     for number, entry in enumerate(tuned["choices"]):
         choice = Choice(entry, number)
         for target in entry["flows"]:
             chosen[target].append(choice)
     for node, entry in entries.items():
-        override(node, SPAWN=_Spawner(node, entry, chosen[entry.get("target")], sharing))
+        override(node, SPAWN=_Spawner(node, entry, chosen[entry.get("target")], sharing, room))
 
 
 def _is_over(node: Node) -> bool:

@@ -61,7 +61,8 @@ class Sharing:
         """The variables for a Flow that starts now. `counts` are the numbers of threads that are
         known to keep its output, and `chosen` what else tune=1 would set."""
         self._started.setdefault(node, time.monotonic())
-        counts = [count for count in counts or [] if count <= self._cores]
+        known = sorted(counts or [])
+        counts = [count for count in known if count <= self._cores] or known[:1]
         if counts == [1]:
             return {**_without(chosen), THREADS: "1"}
         beside = self.beside(node)

@@ -75,6 +75,7 @@ class Reruns:
             return
         command, target = command_of(flow), flow.node.get_path()
         shown = " && ".join(command.expand(piece) for piece in command.pieces)
+        shown = shell.without_environment(shown) if flow.elsewhere else shown
         for line in flow.commands:
             invocation.echo("aside: " + flow.env.subst(line, 0, flow.targets, flow.sources))
         if not invocation.building():

@@ -46,6 +46,8 @@ def _could_write(path: str) -> bool:
         return is_under(real, "/dev/shm")
     if os.path.exists(path):
         return os.access(path, os.W_OK) and not _is_program(path)
+    if _is_program(path.split()[0]):  # a command, as in sfbatch's exe=; its words are judged too
+        return False
     return os.path.dirname(real) != "/" and os.access(os.path.dirname(real), os.W_OK)
 
 

@@ -6,6 +6,7 @@ import re
 import shutil
 from typing import Callable, Dict, List
 
+from ..base import machine
 from . import cache
 from .command import Command
 from .edits import Edit
@@ -47,7 +48,7 @@ class Replay:
 
     def make(self, link: Link) -> str:
         wanted = {_identity(each): each for each in link.compiles()}
-        with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as cores:
+        with concurrent.futures.ThreadPoolExecutor(machine.usable().cores) as cores:
             jobs = {
                 identity: cores.submit(self._compiler, self._edit(each.command, False), each.source)
                 for identity, each in wanted.items()

@@ -10,6 +10,7 @@ import time
 from typing import Any, Callable, Dict, Iterator, List, Optional, TypeVar
 
 from ..base import files, invocation
+from ..base.machine import Machine
 from ..fast import substitution
 from ..fast.choices import Json
 from ..isolation import trials
@@ -32,9 +33,10 @@ class OutOfTime(Exception):
 
 class Lab:
     def __init__(
-        self, workspace: Workspace, machine: Json, tolerance: float, budget: float
+        self, workspace: Workspace, machine: Machine, tolerance: float, budget: float
     ) -> None:
-        self.cores: int = machine["cores"]
+        self.cores: int = machine.cores
+        self.memory_bytes = machine.memory_bytes
         self.tolerance = tolerance
         self.notes: List[str] = []
         self.is_interrupted = False
@@ -77,7 +79,7 @@ class Lab:
     def _stamp(self, task: Task) -> str:
         paths = [node.get_abspath() for node in (*task.command.inputs, *task.command.outputs)]
         stats = [os.stat(path) for path in (*paths, *task.programs) if os.path.exists(path)]
-        facts = [task.text, task.threads, self._machine["cpu"], self.cores]
+        facts = [task.text, task.threads, self._machine.cpu, self.cores]
         facts += [(each.st_size, each.st_mtime_ns) for each in stats]
         return hashlib.sha256(ascii(facts).encode()).hexdigest()
 

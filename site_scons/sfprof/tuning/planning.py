@@ -91,6 +91,15 @@ class Planner:
     def _cut_by_jobs(self) -> List[Task]:
         return [task for task in self._tasks if task.call.is_cut_by_jobs()]
 
+    def _offered_jobs(self) -> Set[int]:
+        """For this machine, which need not be the one that the Flows were recorded on."""
+        limits = [f"--cores={self._lab.cores}", f"--memory={self._lab.memory_bytes}"]
+        try:
+            planned = home.ask("plan", "--format=json", *limits, PROFILE)
+        except invocation.Stop:  # it has said which Flow is too large
+            return {1}
+        return {each["jobs"] for each in planned["plans"]}
+
     def _most_jobs(self, hoped: Dict[Task, Treatment]) -> int:
         """The fewest that get nearly all there is to gain, within the machine's memory."""
         now = invocation.jobs()
@@ -101,14 +110,11 @@ class Planner:
             return now
         seconds = {task: each.seconds for task, each in hoped.items()}
         halved = {task: seconds[task] for task in self._cut_by_jobs()}
-        offered: Set[int] = {
-            plan["jobs"] for plan in home.ask("plan", "--format=json", PROFILE)["plans"]
-        }
         predicted = {
             jobs: self._predict(
                 jobs, seconds, self._work(seconds), {t: s / jobs for t, s in halved.items()}
             )
-            for jobs in sorted(offered or {1})
+            for jobs in sorted(self._offered_jobs())
         }
         # Flows that fill the cores with threads often fill them better as jobs.
         wide = max(jobs for jobs in predicted if jobs <= self._lab.cores)
@@ -156,12 +162,18 @@ class Planner:
         predicted = self._predict(now, seconds, self._work(seconds) if now > 1 else None)
         return Plan(now, treatments, predicted, plan.rehearsal)
 
+    def _fits_in_pieces(self, task: Task, pieces: int) -> bool:
+        """Each may need the memory of the whole."""
+        return pieces * task.peak_bytes <= self._lab.memory_bytes
+
     def _with_cuts(self, plan: Plan) -> Plan:
         """Lets Madagascar cut the Flows with split=, if all keep their data and it pays."""
         tasks = self._cut_by_jobs()
         seconds = {task: each.seconds for task, each in plan.treatments.items()}
         ideal = self._predict(plan.jobs, seconds, pieces={t: seconds[t] / plan.jobs for t in tasks})
         if not tasks or ideal > WORTH * plan.seconds:
+            return plan
+        if not all(self._fits_in_pieces(task, plan.jobs) for task in tasks):
             return plan
         cuts: Dict[Task, cutting.Cut] = {}
         try:
@@ -195,6 +207,9 @@ class Planner:
             split = cutting.along_last_axis(task) if task is task.group[0] else None
             ideal = self._predict(cores, seconds, pieces={task: seconds[task] / cores})
             if not split or ideal > WORTH * whole or task.target in plan.rehearsal.refused:
+                continue
+            if not self._fits_in_pieces(task, cores):
+                self._lab.note(f"{task.target} was not tried in pieces: the memory may not do.")
                 continue
             edit = f"split={split}"
             cut = cutting.trial(self._lab, task, plan.treatments[task], split, cores, 3)

@@ -8,6 +8,7 @@ from typing import Dict, List, NamedTuple, Optional, Set, Tuple
 from ..base import shell
 from ..base.nodes import Node
 from ..fast.graph import Graph
+from ..fast.room import Room
 from ..fast.sharing import THREADS, Sharing
 from ..isolation.aside import Refusal
 from ..isolation.trials import Run
@@ -60,6 +61,7 @@ class Rehearsal:
         self._over: Set[Node] = set()
         self._seconds = {task.node: each.seconds for task, each in hoped.items()}
         self._sharing = Sharing(graph, self._seconds, jobs, lab.cores, self._over.__contains__)
+        self._room = Room(lab.memory_bytes)
         self._samples = samples(list(hoped))
         self._checked: Dict[Task, Treatment] = {}
         self.unsteady: Dict[str, Optional[float]] = {}  # the change from run to run, by target
@@ -92,7 +94,7 @@ class Rehearsal:
                 if ready and len(running) < self._jobs:
                     node = heapq.heappop(ready)[1]
                     if self._tasks.get(node) in self._samples:
-                        running[pool.submit(self._check, self._tasks[node])] = node
+                        running[pool.submit(self._in_turn, self._tasks[node])] = node
                     else:
                         end(node)
                     continue
@@ -100,6 +102,13 @@ class Rehearsal:
                     done.result()
                     end(running.pop(done))
         return {task: self._checked.get(task) or self._inferred(task) for task in self._hoped}
+
+    def _in_turn(self, task: Task) -> None:
+        def check() -> int:
+            self._check(task)
+            return 0
+
+        self._room.run(task.peak_bytes, check)
 
     def _check(self, task: Task) -> None:
         try:

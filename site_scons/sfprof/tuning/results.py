@@ -84,6 +84,7 @@ def flows(plan: Plan, made: Set[str]) -> List[Json]:
             "target": task.target,
             "seconds": each.seconds,
             "threads": each.threads,
+            "peak_bytes": task.peak_bytes,
             "programs": sorted(task.programs),
             "command": choices.command_digest(task.commands),
             "cut": task in plan.cut,

@@ -4,11 +4,11 @@ import json
 import os
 from typing import Dict, List, Optional
 
-from ..base import files, home, invocation, private
+from ..base import files, invocation, machine, private, shell
 from ..base.dataset import describe_change
 from ..base.flow_calls import FlowCall, calls
 from ..base.invocation import Stop
-from ..base.nodes import Node, asked_for
+from ..base.nodes import Node, asked_for, commands
 from ..fast import choices
 from ..fast.choices import Json
 from ..fast.graph import Graph, first_target
@@ -47,6 +47,13 @@ class Tuning:
         everything = Graph(self._calls)
         wanted = everything.needed_for(asked_for())
         self.graph = Graph(node for node in everything.needs if node in wanted)
+        for node in self.graph.needs:
+            # Its trials would time the queue, and would not get the threads that they are to check.
+            if node in self._calls and any(map(shell.runs_elsewhere, commands(node))):
+                raise Stop(
+                    f"tune=1 times Flows on this host, and {node} goes to another; tune with plain"
+                    " scons on one node, without CLUSTER, RSF_CLUSTER or BATCH"
+                )
 
     def _tasks(self, workflow: Workflow, report: Json, cores: int) -> List[Task]:
         recorded = {each["target"]: each for each in report.get("flows", []) if each["processes"]}
@@ -62,13 +69,13 @@ class Tuning:
     def run(self, workflow: Optional[Workflow]) -> None:
         if not workflow or private.build_failed():
             return
-        machine = home.ask("machine")
+        usable = machine.usable()
         try:
             with open(os.path.join(PROFILE, "workflow.json"), encoding="utf-8") as stream:
                 report = json.load(stream)
         except FileNotFoundError:
             report = {}
-        tasks = self._tasks(workflow, report, machine["cores"])
+        tasks = self._tasks(workflow, report, usable.cores)
         if not tasks:
             raise Stop("tune=1 found no recorded Flow; `scons profile=1` says why")
         budget = self._budget
@@ -79,7 +86,7 @@ class Tuning:
             " budget=SECONDS changes that"
         )
         with Workspace() as workspace:
-            lab = Lab(workspace, machine, self._tolerance, budget)
+            lab = Lab(workspace, usable, self._tolerance, budget)
             try:
                 with stopping_on_signals(lab.interrupt):
                     tuned = self._tune(lab, tasks, report["scons"])

@@ -43,6 +43,7 @@ class Task:
         self.variables = shell.environment(flow.env)
         self.seconds: float = max(recorded["alone_seconds"], 1e-4)  # untuned, on an idle machine
         self.cpu_seconds: float = recorded["cpu_seconds"]
+        self.peak_bytes: int = recorded["peak_bytes"]
         self.recorded = recorded
         self.family: int = recorded["family"]
         self.group: List[Task] = [self]

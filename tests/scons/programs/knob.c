@@ -34,6 +34,15 @@ static void start_threads(void)
     usleep(1000);
 }
 
+/* 100 MB, until it ends. */
+static void hold_memory(void)
+{
+    enum { BYTES = 100000000, PAGE = 4096 };
+    static volatile char block[BYTES];
+    for (size_t at = 0; at < BYTES; at += PAGE)
+        block[at] = 1;
+}
+
 int main(int argc, char **argv)
 {
     words = argv + (argc > 1);
@@ -56,6 +65,8 @@ int main(int argc, char **argv)
         abort();
     if (has("hangs") && MACRO)
         pause();
+    if (has("large"))
+        hold_memory();
     usleep((useconds_t)time);
     const char *policy = getenv("OMP_WAIT_POLICY");
     fprintf(stderr, "knob %s: tuned=%d threads=%d policy=%s\n", argv[argc - 1], tuned, threads,

@@ -1,0 +1,42 @@
+"""Holds a Flow back until its memory fits beside that of the Flows that are running."""
+
+import resource
+import signal
+import threading
+from typing import Callable
+
+_STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Room:
+    def __init__(self, memory_bytes: int) -> None:
+        own_bytes = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        self._free = memory_bytes - own_bytes
+        self._running = 0
+        self._stopped = 0  # the status of a command that Ctrl-C or scancel ended
+        self._changed = threading.Condition()
+
+    def run(self, size: int, command: Callable[[], int]) -> int:
+        """Gives the command's status. One that cannot fit at all runs alone. One that is waiting
+        when the build is stopped does not start, and ends as the stopped one did."""
+        if not size:
+            return command()
+        with self._changed:
+            while self._running and size > self._free:
+                self._changed.wait()
+                if self._stopped:
+                    return self._stopped
+            self._free -= size
+            self._running += 1
+        status = 0
+        try:
+            status = command()
+            return status
+        finally:
+            with self._changed:
+                self._free += size
+                self._running -= 1
+                # As Python gives a death by a signal, and as a shell does.
+                if -status in _STOPPING or status - 128 in _STOPPING:
+                    self._stopped = status
+                self._changed.notify_all()

@@ -13,6 +13,7 @@ static const struct {
 } commands[] = {
     {"record", command_record, "run a command, and record it and all that it starts"},
     {"report", command_report, "say where the time of a recording went"},
+    {"top", command_top, "watch a recording as it grows"},
     {"diff", command_diff, "compare two recordings, by Flow and by function"},
     {"plan", command_plan, "predict a workflow's time for each split of the cores"},
     {"gprof", command_gprof, "read gmon.out files as GNU gprof does"},
@@ -23,6 +24,7 @@ static const struct {
     {"samples", command_samples, NULL},
     {"guard", command_guard, NULL},
     {"machine", command_machine, NULL},
+    {"progress", command_progress, NULL},
     {"rounds", command_rounds, NULL},
     {"schedule", command_schedule, NULL},
 };

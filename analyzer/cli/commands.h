@@ -14,6 +14,7 @@ typedef int command(int argc, char **argv, struct error *error);
 
 command command_record;
 command command_report;
+command command_top;
 command command_diff;
 command command_plan;
 command command_gprof;
@@ -23,6 +24,7 @@ command command_ceilings;
 command command_samples;
 command command_guard;
 command command_machine;
+command command_progress;
 command command_rounds;
 command command_schedule;
 

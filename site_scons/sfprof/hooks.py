@@ -5,6 +5,7 @@ target is known and no variable can be overwritten. Modules are imported as they
 that a build which is not profiled pays nothing.
 """
 
+import atexit
 import functools
 import os
 import sys
@@ -38,6 +39,8 @@ def activate() -> None:
     _hook_environments()
     _hook_saving()
     private.around_build(_build)
+    if SCons.Script.GetOption("help"):
+        atexit.register(_help)  # Help() would take the place of SCons's own
 
 
 def activate_site(site_init: str) -> Dict[str, Any]:
@@ -134,6 +137,13 @@ def _hook_flow(kind: Any) -> None:
 
     vars(hooked)["sfprof_hooked"] = True
     kind.Flow = hooked
+
+
+def _help() -> None:
+    if calls or request.declared or "bldutil" in sys.modules:
+        from .base import help
+
+        help.show()
 
 
 def _build(build: Callable[[], Any]) -> Any:

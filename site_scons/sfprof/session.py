@@ -100,7 +100,7 @@ def run(build: Callable[[], Any], also: Iterable[Node] = ()) -> Any:
         profile.run.renew_if_made_otherwise()
         home.depend_on_analyzer(profile.reports)
     try:
-        built = build()
+        built = workflow.build(build) if workflow else build()
         if from_tree and workflow and not private.build_failed():
             from_tree.record_flows(workflow.flows, [] if profiles else flows)
         return built

@@ -10,7 +10,7 @@ from support.tools import ROOT, report, run, sfprof
 DOCS = ROOT / "docs"
 
 
-@pytest.mark.parametrize("command", ["record", "report", "flags", "plan"])
+@pytest.mark.parametrize("command", ["record", "report", "top", "flags", "plan"])
 def test_every_option_and_format_is_in_the_reference_and_the_man_page(command):
     usage = sfprof(command, "--help").stdout
     names = set(re.findall(r"--[a-z][a-z-]+", usage) + re.findall(r"(?m)^  ([a-z]+)  ", usage))
@@ -18,6 +18,16 @@ def test_every_option_and_format_is_in_the_reference_and_the_man_page(command):
     assert page.stderr == ""
     for text in (page.stdout, (DOCS / "commands.md").read_text()):
         assert names and {name for name in names if name not in text} == set()
+
+
+def test_every_command_and_option_is_in_the_man_page():
+    page = run("man", "--nh", "-l", DOCS / "sfprof.1", env={"LC_ALL": "C"}).stdout
+    commands = re.findall(r"(?m)^  ([a-z]+) ", sfprof("--help").stdout)
+    assert commands and [name for name in commands if f"sfprof {name} " not in page] == []
+    for command in set(commands) - {"gprof"}:  # whose options are those of gprof(1)
+        section = re.search(rf"(?ms)^   {command}$(.*?)^ {{0,3}}\S", page)[1]
+        options = re.findall(r"--[a-z][a-z-]+", sfprof(command, "--help").stdout)
+        assert (command, [name for name in options if name not in section]) == (command, [])
 
 
 def fields(value):

@@ -101,6 +101,10 @@ def building() -> bool:
     return not any(SCons.Script.GetOption(name) for name in ("clean", "no_exec", "question"))
 
 
+def shows_progress() -> bool:
+    return building() and os.isatty(1) and not SCons.Script.GetOption("silent")
+
+
 def _write(descriptor: int, data: bytes) -> None:
     """A reader that has gone, as `head` does, is no reason to stop."""
     with contextlib.suppress(OSError):

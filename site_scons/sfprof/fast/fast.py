@@ -10,9 +10,9 @@ import SCons.Node
 from ..base import home, invocation, machine, own_argument, private, shell
 from ..base.flow_calls import calls
 from ..base.nodes import Node, asked_for, build_env, commands, override
+from ..flows.graph import Graph, first_target
 from . import choices, substitution
 from .choices import Choice, Json
-from .graph import Graph, first_target
 from .room import Room
 from .sharing import THREADS, Sharing
 

@@ -6,7 +6,7 @@ from typing import Callable, Dict, List, Optional
 
 from ..base.graphs import reachable
 from ..base.nodes import Node
-from .graph import Graph
+from ..flows.graph import Graph
 
 THREADS = "OMP_NUM_THREADS"
 # These help a Flow that has the machine to itself, and harm one that has not.

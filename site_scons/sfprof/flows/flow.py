@@ -107,6 +107,10 @@ class Flow:
         ]
         return {"command": info.bactsig, "inputs": signs}
 
+    def has_stamp(self) -> bool:
+        """Whether its recording is of a run that succeeded, be that the last or not."""
+        return os.path.exists(self._stamp)
+
     def is_recorded(self) -> bool:
         """Whether the recording matches the last build. SCons sees for itself if that is stale."""
         try:

@@ -12,6 +12,7 @@ import SCons.Script
 from ..base import invocation, shell
 from ..isolation import scratch
 from ..isolation.aside import Command, Piece, Refusal, Workspace
+from . import progress
 from .flow import Flow
 
 # Once the user has interrupted one stage of the work, no later stage runs Flows.
@@ -47,8 +48,9 @@ def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
 
 
 class Reruns:
-    def __init__(self, flows: List[Flow]) -> None:
+    def __init__(self, root: str, flows: List[Flow]) -> None:
         self._flows = flows
+        self._progress = progress.of_reruns(root, flows)
         self._stopped = False
         self.failure = ""  # the first
 
@@ -66,9 +68,13 @@ class Reruns:
             " naming a target limits this, as in `scons profile=1 NAME.rsf`"
         )
         jobs = concurrent.futures.ThreadPoolExecutor(SCons.Script.GetOption("num_jobs"))
-        with stopping_on_signals(self._stop), Workspace() as workspace, jobs:
-            for done in [jobs.submit(self._record, workspace, flow) for flow in self._flows]:
+        with stopping_on_signals(self._stop), self._progress.shown(), Workspace() as space, jobs:
+            for done in [jobs.submit(self._take_turn, space, flow) for flow in self._flows]:
                 done.result()
+
+    def _take_turn(self, workspace: Workspace, flow: Flow) -> None:
+        with self._progress.running(flow.node):
+            self._record(workspace, flow)
 
     def _record(self, workspace: Workspace, flow: Flow) -> None:
         if self._stopped:

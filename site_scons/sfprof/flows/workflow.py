@@ -4,7 +4,7 @@ import contextlib
 import glob
 import os
 import subprocess
-from typing import TYPE_CHECKING, Callable, Dict, Iterable, List, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Dict, Iterable, List, Sequence
 
 import SCons.Node
 import SCons.Script
@@ -70,6 +70,14 @@ class Workflow:
             if not os.access(folder, os.W_OK):
                 raise invocation.Stop(f"cannot write in {folder}; rename it, or ask its owner")
 
+    def build(self, build: Callable[[], Any]) -> Any:
+        if not invocation.shows_progress():
+            return build()
+        from . import progress  # most builds are spared the import
+
+        with progress.of_build(self._root, self.flows, self._asked).shown():
+            return build()
+
     def _finished(self) -> List[Flow]:
         """The finished Flows that were asked for."""
         asked = (group for group in self._groups if any(is_among(n, self._asked) for n in group))
@@ -97,7 +105,7 @@ class Workflow:
         if unrecorded:
             from .reruns import Reruns  # most builds are spared the import
 
-            reruns = Reruns(unrecorded)
+            reruns = Reruns(self._root, unrecorded)
             reruns.run()
             failure = reruns.failure
         if invocation.building():
@@ -149,6 +157,12 @@ class Workflow:
         runs = (profile.run.started for profile in self._profiles)
         return any(flow.ran for flow in self.flows.values()) or any(runs)
 
+    def _is_asked_for(self) -> bool:
+        """Whether the build is about the Flows, and not only their figures, as `scons view` is."""
+        made = [node for flow in self.flows.values() for node in flow.targets]
+        made += [report for profile in self._profiles for report in profile.reports]
+        return any(is_among(node, self._asked) for node in made)
+
     def _report(self, own_seconds: float) -> None:
         flows = [flow for flow in self.flows.values() if flow.ran or flow.is_recorded()]
         folders = [os.path.relpath(flow.folder) for flow in flows]
@@ -168,6 +182,9 @@ class Workflow:
             flow.unlink_kept()
         changed = changes.take_new_summary(self._root)
         if invocation.is_on("tune"):
+            return
+        if changed == changes.UNCHANGED and not self._is_asked_for():
+            invocation.echo(f"sfprof: {PROFILE}/{_REPORTS['html']} is up to date")
             return
         with open(os.path.join(self._root, _REPORTS["workflow"]), "rb") as stream:
             last = f"\nThe full report is in {PROFILE}/{_REPORTS['html']}\n"

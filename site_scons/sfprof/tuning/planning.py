@@ -7,8 +7,8 @@ from typing import Dict, List, NamedTuple, Optional, Set
 from ..base import dataset, home, invocation
 from ..base.nodes import Node
 from ..fast.choices import Json
-from ..fast.graph import Graph
 from ..flows import build_file
+from ..flows.graph import Graph
 from ..isolation.scratch import PROFILE
 from . import cutting
 from .lab import Lab, OutOfTime

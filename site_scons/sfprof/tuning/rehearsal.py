@@ -7,9 +7,9 @@ from typing import Dict, List, NamedTuple, Optional, Set, Tuple
 
 from ..base import shell
 from ..base.nodes import Node
-from ..fast.graph import Graph
 from ..fast.room import Room
 from ..fast.sharing import THREADS, Sharing
+from ..flows.graph import Graph
 from ..isolation.aside import Refusal
 from ..isolation.trials import Run
 from .lab import Lab, OutOfTime

@@ -11,7 +11,7 @@ from ..base.invocation import Stop
 from ..base.nodes import Node, asked_for, commands
 from ..fast import choices
 from ..fast.choices import Json
-from ..fast.graph import Graph, first_target
+from ..flows.graph import Graph, first_target
 from ..flows.reruns import stopping_on_signals
 from ..flows.workflow import Workflow
 from ..isolation.aside import Workspace

@@ -71,6 +71,11 @@ def builder_name(node: Node) -> str:
     return str(node.builder.get_name(node.get_env()))
 
 
+def is_installed(node: Node) -> bool:
+    """Whether Install() makes it. builder_name() compares its builder with all the others."""
+    return node.has_builder() and getattr(node.builder, "name", None) == "InstallBuilder"
+
+
 def commands(node: Node) -> Iterator[str]:
     """A target's commands before expansion, such as `$CCCOM`. Calls no generator of the user's."""
     executor = node.get_executor()

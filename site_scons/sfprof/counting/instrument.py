@@ -11,7 +11,7 @@ import SCons.Subst
 
 from ..base import home, invocation, variables
 from ..base.invocation import Stop
-from ..base.nodes import Env, Node, build_env, builder_name, commands, override, refuse
+from ..base.nodes import Env, Node, build_env, commands, is_installed, override, refuse
 from . import compilers
 
 _COMPILERS = r"(?:SH)?(?:CC|CXX|FORTRAN|F\d\d)"
@@ -89,7 +89,7 @@ def apply(files: List[Node], plain: Set[Node]) -> None:
             if step.links:
                 linked.add(first)
     for node in files:
-        if linked.intersection(node.sources) and builder_name(node) == "InstallBuilder":
+        if linked.intersection(node.sources) and is_installed(node):
             _warn_on_install(node)
 
 

@@ -7,7 +7,7 @@ from typing import Dict, List
 import SCons.Builder
 import SCons.Tool
 
-from ..base.nodes import Node, build_env, builder_name, commands
+from ..base.nodes import Node, build_env, commands, is_installed
 from . import instrument
 
 # A command of the user's own can be repeated if it writes its target, and does nothing else.
@@ -16,7 +16,7 @@ _PLAIN_COMMAND = re.compile(r"[^;&|>]*-o\s*\$(TARGET\b|\{TARGET(S\[0\])?(\.abspa
 
 def origin(node: Node) -> Node:
     """What an installed file is a copy of."""
-    while node.has_builder() and builder_name(node) == "InstallBuilder":
+    while is_installed(node):
         node = node.sources[0]
     return node
 

@@ -56,7 +56,8 @@ class Flow:
         override(node, SPAWN=self._spawn)
 
     def begin_recording(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        if os.path.lexists(self.folder):
+            shutil.rmtree(self.folder, ignore_errors=True)
         os.makedirs(os.path.join(self.folder, "runs"))
         os.symlink(f"../../{KEPT}", os.path.join(self.folder, KEPT))
         self.ran = True
@@ -132,7 +133,7 @@ class Flow:
         with contextlib.suppress(OSError):
             if os.listdir(os.path.join(self.folder, "runs")):  # the disk may have been full
                 with open(self._stamp, "w") as stream:
-                    json.dump(self._last_build(), stream, default=repr)
+                    stream.write(json.dumps(self._last_build(), default=repr))
 
     def is_finished(self) -> bool:
         """Whether this build has left its targets up to date."""

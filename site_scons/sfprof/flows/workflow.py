@@ -4,7 +4,7 @@ import contextlib
 import glob
 import os
 import subprocess
-from typing import TYPE_CHECKING, Any, Callable, Dict, Iterable, List, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Dict, Iterable, List, Optional, Sequence
 
 import SCons.Node
 import SCons.Script
@@ -43,7 +43,7 @@ class Workflow:
         self._watch = Stopwatch()
         self.flows: Dict[Node, Flow] = {}
         # Adds to the recordings of finished Flows, before the reports are made.
-        self.complete: Callable[[List[Flow]], None] = lambda _: None
+        self.complete: Optional[Callable[[List[Flow]], None]] = None
         if os.path.isfile(self._root):
             raise invocation.Stop(f"{self._root} is a file, where the reports go; rename it")
         for node in (node for group in groups for node in group):
@@ -109,7 +109,7 @@ class Workflow:
             reruns.run()
             failure = reruns.failure
         if invocation.building():
-            if not failure and not private.build_failed():
+            if self.complete and not failure and not private.build_failed():
                 ran = [flow for flow in self.flows.values() if flow.ran and flow.is_finished()]
                 asked = [each for each in self._finished() if is_wanted and each.is_recorded()]
                 self.complete(list(dict.fromkeys(ran + asked)))

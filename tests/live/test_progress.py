@@ -1,5 +1,6 @@
 """What `scons profile=1` shows while it runs, and when there is nothing new to show."""
 
+import json
 import os
 import re
 import signal
@@ -12,8 +13,7 @@ CHAIN = """
 from sfprof.proj import *
 Flow('a', None, 'seq 40 >&2 && echo a', rsfflow=0)
 Flow('b', 'a', './steady', rsfflow=0)
-Flow('c', 'b', 'sleep $$PAUSE', rsfflow=0)
-project['ENV']['PAUSE'] = ARGUMENTS.get('pause', '0')
+Flow('c', 'b', 'cat', rsfflow=0)
 """
 
 
@@ -23,7 +23,7 @@ def last_row(screen, pattern):
 
 def test_flows_done_and_the_hottest_function_and_then_the_time_left(steady, screen):
     write(CHAIN)
-    screen.enter("scons profile=1 pause=2")
+    screen.enter("scons profile=1")
     last_row(screen, r"^sfprof: 1 of 3 Flows done; hottest: hot_loop")
     Path("stop").touch()
     screen.prompts()
@@ -31,12 +31,15 @@ def test_flows_done_and_the_hottest_function_and_then_the_time_left(steady, scre
     assert screen.is_as_new() and not any("Flows done" in row for row in rows)
     assert [row for row in rows if row.isdigit()] == [str(number + 1) for number in range(40)]
 
-    # The Flow that is made again is held up, and so is the time that the next one will take.
+    # As if the last Flow had taken 50 hours.
+    summary = json.loads(Path("profile/summary.json").read_text())
+    (last,) = (flow for flow in summary["flows"] if flow["target"] == "c.rsf")
+    last["wall"]["mean"] = 50 * 3600
+    Path("profile/summary.json").write_text(json.dumps(summary))
     for name in ("stop", "b.rsf"):
         os.unlink(name)
     screen.enter("clear; scons profile=1")
-    left = last_row(screen, r"^sfprof: 1 of 3 Flows done, about (\d+) s left")
-    assert int(left[1]) >= 2
+    last_row(screen, r"^sfprof: 1 of 3 Flows done, about 50\.0 h left")
     screen.press("C-z")
     screen.prompts()
     screen.until(lambda _: screen.is_as_new())

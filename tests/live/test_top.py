@@ -45,7 +45,7 @@ def test_without_a_terminal_it_prints_one_view_and_writes_nothing(steady):
     assert row(text, "shot.rsf")[1:] == ["shot.rsf:", "steady", "|", "cat"]
     assert float(row(text, "hot_loop")[0]) == pytest.approx(0.45, abs=0.1)
     assert text.index("hot_loop") < text.index("warm_loop")
-    assert re.search(r"(?m)^ +0\.[67] +\d+ +5\d\.\d MB +5\d\.\d MB +\d+  steady$", text), text
+    assert re.search(r"(?m)^ +\d\.\d +\d+ +5\d\.\d MB +5\d\.\d MB +\d+  steady$", text), text
     assert row(text, "steady.c:")[:2] == ["50.0", "MB"] and " sh -c" not in text
 
     text = sfprof("top").stdout

@@ -23,7 +23,7 @@ from support.scons import (
     write,
 )
 from support.tools import sfprof
-from support.tuning import arguments, needs_two_cores, project, tuned
+from support.tuning import needs_two_cores, project, tuned
 
 
 def variables(madagascar=False):
@@ -64,9 +64,9 @@ def test_a_cancelled_workflow_is_reported_and_goes_on(slurm):
 def test_tune_and_fast_keep_to_the_cores_of_the_allocation(slurm):
     project("knob('a', '200 scales'); knob('b', '200 scales')")
     scons("profile=1")
-    slurm.batch("scons tune=1 budget=1", "--cpus-per-task=1", env=variables())
+    slurm.batch("scons tune=1 budget=0", "--cpus-per-task=1", env=variables())
     result = tuned()
-    assert result["cores"] == 1 and "-j2" not in arguments(result)
+    assert result["cores"] == 1 and "-j2" not in json.dumps(result)
 
     for flow in result["flows"]:
         flow["threads"] = [1, 2]
@@ -84,7 +84,11 @@ def test_tune_and_fast_keep_to_the_memory_of_the_allocation(slurm):
     def srun(memory, *words):
         slurm.run("srun", "--cpus-per-task=2", memory, "scons", *words, env=variables())
 
-    project("knob('a', '500 large'); knob('b', '500 large')")
+    project("""
+        for one, other in ('ab', 'ba'):
+            meet = 'touch %s.up && while [ -e meet -a ! -e %s.up ]; do sleep 0.1; done'
+            Flow(one, 'knob.exe', meet % (one, other) + ' && ./knob.exe 500 large', stdin=0)
+        """)
     scons("profile=1")
     srun("--mem=180M", "tune=1", "budget=0")
     assert "-j2" not in json.dumps(tuned())
@@ -92,9 +96,32 @@ def test_tune_and_fast_keep_to_the_memory_of_the_allocation(slurm):
     assert "-j2" in json.dumps(tuned())
 
     for memory, together in (("--mem-per-cpu=90M", False), ("--mem=1G", True)):
-        remove_datasets()
+        for path in [*Path().glob("*.up"), *Path().glob("*.rsf")]:
+            path.unlink()
+        if together:  # then each waits for the other to start
+            Path("meet").touch()
         srun(memory, "fast=1", "-j2", "profile=1")
         assert overlap(*workflow()["flows"]) == together
+
+
+def test_a_flow_that_waits_for_memory_does_not_start_after_scancel(slurm):
+    write("""
+        from sfprof.proj import *
+        project['ENV']['OMP_NUM_THREADS'] = '64'
+        for name in 'ab':
+            Flow(name, None, 'touch %s.up && sleep 100' % name, rsfflow=0)
+        """)
+    entry = {"seconds": 1, "reads": [], "writes": [], "peak_bytes": 200 << 20}
+    large = [{"target": target, **entry} for target in ("a.rsf", "b.rsf")]
+    choices = {"format": 1, "choices": [], "programs": [], "flows": large}
+    write(json.dumps(choices), name="profile/tune.json")
+    script = "exec env -u OMP_NUM_THREADS scons fast=1 -j2"
+    job = slurm.submit(script, "--cpus-per-task=1", "--mem=300M", env=variables())
+    slurm.until(lambda: slurm.output().count("sleep 100") == 2 and any(Path().glob("*.up")))
+    slurm.run("scancel", job)
+    assert slurm.ending(job) == "CANCELLED"
+    assert len(list(Path().glob("*.up"))) == 1
+    assert "keep 64 threads though this job may use 1 core;" in slurm.output()
 
 
 @pytest.fixture

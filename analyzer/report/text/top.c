@@ -168,9 +168,10 @@ void print_top(FILE *out, const char *folder, const struct glance *glance, uint3
             fprintf(out, "\n%s", tables[kind].heading);
         if (shown[kind] > 0 && shown[kind] < top.rows[kind].count)
             fprintf(out, " (%u of %u)", shown[kind], top.rows[kind].count);
-        for (uint32_t i = 0; i < shown[kind]; i++) {
+        top.rows[kind].count = shown[kind];
+        VEC_EACH (index, top.rows[kind]) {
             putc('\n', out);
-            tables[kind].print_row(&top, top.rows[kind].items[i]);
+            tables[kind].print_row(&top, *index);
         }
         if (shown[kind] > 0)
             putc('\n', out);

@@ -3,7 +3,7 @@
 import resource
 import signal
 import threading
-from typing import Callable
+from typing import Callable, List
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -13,7 +13,7 @@ class Room:
         own_bytes = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         self._free = memory_bytes - own_bytes
         self._running = 0
-        self._stopped = 0  # the status of a command that Ctrl-C or scancel ended
+        self._stopped: List[int] = []  # the statuses of commands that Ctrl-C or scancel ended
         self._changed = threading.Condition()
 
     def run(self, size: int, command: Callable[[], int]) -> int:
@@ -22,10 +22,11 @@ class Room:
         if not size:
             return command()
         with self._changed:
+            before = len(self._stopped)
             while self._running and size > self._free:
                 self._changed.wait()
-                if self._stopped:
-                    return self._stopped
+                if len(self._stopped) > before:
+                    return self._stopped[-1]
             self._free -= size
             self._running += 1
         status = 0
@@ -38,5 +39,5 @@ class Room:
                 self._running -= 1
                 # As Python gives a death by a signal, and as a shell does.
                 if -status in _STOPPING or status - 128 in _STOPPING:
-                    self._stopped = status
+                    self._stopped.append(status)
                 self._changed.notify_all()

@@ -65,7 +65,10 @@ def test_flows_that_run_aside_and_a_killed_scons(steady, screen):
     last_row(screen, "1 of 3 Flows done")
     pid = run("pgrep", "--parent", screen.state("pane_pid")).stdout
     os.kill(int(pid), signal.SIGKILL)
-    screen.until(lambda _: screen.is_as_new())
+    try:
+        screen.until(lambda _: screen.is_as_new())
+    finally:
+        os.killpg(int(pid), signal.SIGKILL)  # the Flow, which would not see `stop` aside
 
 
 def test_help_lists_the_arguments_after_the_projects_own():

@@ -74,6 +74,7 @@ def declare_install(runtime, helpers, recorder, programs):
     files += env.Install(prefix.Dir("lib/sfprof"), helpers)
     files += env.InstallAs(prefix.File("lib/sfprof/gcrt1.o"), "runtime/gcrt1.ld")
     files += env.Install(prefix.Dir("share/man/man1"), "docs/sfprof.1")
+    files += env.Install(prefix.Dir("share/bash-completion/completions"), "completion/sfprof")
     # sfprof.proj compiles the small RSF library in projects that have no Madagascar.
     sources = ["site_scons/sfprof/common.h", *Path().glob("site_scons/**/*.py")]
     for source in map(str, [*sources, *Path().glob("user/rsf/*.[ch]")]):

@@ -73,7 +73,7 @@ static bool read_settings(void)
     settings.gmon_has_prefix = prefix;
     folder = folder ? folder : SFP_DEFAULT_FOLDER;
     if (!make_absolute(settings.folder, folder) ||
-        !make_absolute(settings.gmon_path, prefix ? prefix : "gmon.out")) {
+        (settings.by_hand && !make_absolute(settings.gmon_path, prefix ? prefix : "gmon.out"))) {
         warn("record in", folder, -ENOENT);
         return false;
     }

@@ -111,7 +111,7 @@ static bool load(const struct profile *profile, const char *path, const char *en
     bool same = source && source->verified && source->size == bytes.size &&
                 source->crc == crc32_z(0, bytes.data, bytes.size);
     bool ok = same ? decode(bytes, encoding, text, error)
-                   : fail(error, "%s has changed since %s; rebuild and record again", path,
+                   : fail(error, "%s has changed since %s; record again", path,
                           source && source->verified ? "the run" : "the program was built");
     free(bytes.data);
     return ok;

@@ -6,7 +6,7 @@ from typing import Callable, Dict, List, Optional
 
 from ..base.graphs import reachable
 from ..base.nodes import Node
-from .graph import Graph
+from ..flows.graph import Graph
 
 THREADS = "OMP_NUM_THREADS"
 # These help a Flow that has the machine to itself, and harm one that has not.
@@ -61,7 +61,8 @@ class Sharing:
         """The variables for a Flow that starts now. `counts` are the numbers of threads that are
         known to keep its output, and `chosen` what else tune=1 would set."""
         self._started.setdefault(node, time.monotonic())
-        counts = [count for count in counts or [] if count <= self._cores]
+        known = sorted(counts or [])
+        counts = [count for count in known if count <= self._cores] or known[:1]
         if counts == [1]:
             return {**_without(chosen), THREADS: "1"}
         beside = self.beside(node)

@@ -4,7 +4,7 @@ import contextlib
 import glob
 import os
 import subprocess
-from typing import TYPE_CHECKING, Callable, Dict, Iterable, List, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Dict, Iterable, List, Optional, Sequence
 
 import SCons.Node
 import SCons.Script
@@ -44,7 +44,7 @@ class Workflow:
         self._reported: List[str] = []
         self.flows: Dict[Node, Flow] = {}
         # Adds to the recordings of finished Flows, before the reports are made.
-        self.complete: Callable[[List[Flow]], None] = lambda _: None
+        self.complete: Optional[Callable[[List[Flow]], None]] = None
         if os.path.isfile(self._root):
             raise invocation.Stop(f"{self._root} is a file, where the reports go; rename it")
         for node in (node for group in groups for node in group):
@@ -70,6 +70,14 @@ class Workflow:
                 raise invocation.Stop(f"cannot make {folder}: {error.strerror}") from None
             if not os.access(folder, os.W_OK):
                 raise invocation.Stop(f"cannot write in {folder}; rename it, or ask its owner")
+
+    def build(self, build: Callable[[], Any]) -> Any:
+        if not invocation.shows_progress():
+            return build()
+        from . import progress  # most builds are spared the import
+
+        with progress.of_build(self._root, self.flows, self._asked).shown():
+            return build()
 
     def _finished(self) -> List[Flow]:
         """The finished Flows that were asked for."""
@@ -98,11 +106,11 @@ class Workflow:
         if unrecorded:
             from .reruns import Reruns  # most builds are spared the import
 
-            reruns = Reruns(unrecorded)
+            reruns = Reruns(self._root, unrecorded)
             reruns.run()
             failure = reruns.failure
         if invocation.building():
-            if not failure and not private.build_failed():
+            if self.complete and not failure and not private.build_failed():
                 ran = [flow for flow in self.flows.values() if flow.ran and flow.is_finished()]
                 asked = [each for each in self._finished() if is_wanted and each.is_recorded()]
                 self.complete(list(dict.fromkeys(ran + asked)))
@@ -161,6 +169,12 @@ class Workflow:
         """Once tune.json has changed, which the reports draw on."""
         self._write(_REPORTS)
 
+    def _is_asked_for(self) -> bool:
+        """Whether the build is about the Flows, and not only their figures, as `scons view` is."""
+        made = [node for flow in self.flows.values() for node in flow.targets]
+        made += [report for profile in self._profiles for report in profile.reports]
+        return any(is_among(node, self._asked) for node in made)
+
     def _report(self, own_seconds: float) -> None:
         flows = [flow for flow in self.flows.values() if flow.ran or flow.is_recorded()]
         folders = [os.path.relpath(flow.folder) for flow in flows]
@@ -177,6 +191,9 @@ class Workflow:
             flow.unlink_kept()
         changed = changes.take_new_summary(self._root)
         if invocation.is_on("tune"):
+            return
+        if changed == changes.UNCHANGED and not self._is_asked_for():
+            invocation.echo(f"sfprof: {PROFILE}/{_REPORTS['html']} is up to date")
             return
         with open(os.path.join(self._root, _REPORTS["workflow"]), "rb") as stream:
             last = f"\nThe full report is in {PROFILE}/{_REPORTS['html']}\n"

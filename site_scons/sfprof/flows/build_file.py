@@ -104,14 +104,14 @@ class BuildFile:
             steps.append({**step, **cuts.get(node, {}), "needs": needs})
         return steps
 
-    def _flow_seconds(self, flows: Iterable[Node], own_seconds: float) -> float:
+    def _flow_seconds(self, flows: Iterable[Node]) -> float:
         ran = sum(isinstance(node, SCons.Node.FS.File) for node in self._watch.seconds)
         checked = sum(
             self._watch.has_visited(node) and node not in self._watch.seconds for node in flows
         )
         if self._held and ran <= checked:
             return float(self._held["flow_seconds"])
-        return (own_seconds + checked * _RUN_SECONDS) / max(ran + checked, 1)
+        return (self._watch.own_seconds + checked * _RUN_SECONDS) / max(ran + checked, 1)
 
     def _outdated(self, folders: Iterable[str]) -> List[str]:
         """The records of the Flows' recordings that the report leaves out."""
@@ -120,16 +120,14 @@ class BuildFile:
         records = (path for each in others for path in glob.glob(f"{glob.escape(each)}/runs/*"))
         return sorted(_text(os.path.relpath(path, self._root)) for path in records)
 
-    def write(
-        self, flows: Dict[Node, Step], folders: List[str], own_seconds: float, recorded: bool
-    ) -> None:
+    def write(self, flows: Dict[Node, Step], folders: List[str], recorded: bool) -> None:
         """`folders` hold the recordings that count, and `recorded` is whether any is new."""
         fresh = recorded or not self._held
         document = {
             "format": 1,
             "jobs": SCons.Script.GetOption("num_jobs") if fresh else self._held["jobs"],
             "start_seconds": self._watch.start_seconds,
-            "flow_seconds": self._flow_seconds(flows, own_seconds),
+            "flow_seconds": self._flow_seconds(flows),
             "process_seconds": (
                 cost.process_seconds(self._root) if fresh else self._held["process_seconds"]
             ),

@@ -34,6 +34,7 @@ def _children(node: Node) -> List[Node]:
 class Stopwatch:
     def __init__(self) -> None:
         self.start_seconds = _age()
+        self.own_seconds = 0.0  # SCons's CPU time, from its first target to the end of the build
         self.seconds: Dict[Node, float] = {}  # of each command that ran, by its first target
         self._children: Dict[Node, List[Node]] = {}
         self._first: Dict[Node, Node] = {}
@@ -65,11 +66,10 @@ class Stopwatch:
         finally:
             self._left_out.append(time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID) - start)
 
-    def own_seconds(self) -> float:
-        """SCons's CPU time since it turned to the first target."""
-        if self._began is None:
-            return 0.0
-        return max(time.process_time() - self._began - sum(self._left_out), 0.0)
+    def stop(self) -> None:
+        """As the build ends, before sfprof runs anything aside."""
+        if self._began is not None:
+            self.own_seconds = max(time.process_time() - self._began - sum(self._left_out), 0.0)
 
     def has_visited(self, node: Node) -> bool:
         return node in self._first

@@ -72,11 +72,12 @@ class Workflow:
                 raise invocation.Stop(f"cannot write in {folder}; rename it, or ask its owner")
 
     def build(self, build: Callable[[], Any]) -> Any:
-        if not invocation.shows_progress():
-            return build()
-        from . import progress  # most builds are spared the import
+        with contextlib.ExitStack() as stack:
+            stack.callback(self._watch.stop)
+            if invocation.shows_progress():
+                from . import progress  # most builds are spared the import
 
-        with progress.of_build(self._root, self.flows, self._asked).shown():
+                stack.enter_context(progress.of_build(self._root, self.flows, self._asked).shown())
             return build()
 
     def _finished(self) -> List[Flow]:
@@ -95,7 +96,6 @@ class Workflow:
             return
         if SCons.Script.GetOption("question"):
             return
-        own_seconds = self._watch.own_seconds()
         for flow in self.flows.values():
             if flow.ran and flow.node.get_state() == SCons.Node.executed:
                 flow.stamp()
@@ -114,7 +114,7 @@ class Workflow:
                 ran = [flow for flow in self.flows.values() if flow.ran and flow.is_finished()]
                 asked = [each for each in self._finished() if is_wanted and each.is_recorded()]
                 self.complete(list(dict.fromkeys(ran + asked)))
-            self._report(own_seconds)
+            self._report()
         if failure:
             raise invocation.Stop(failure)
 
@@ -140,7 +140,7 @@ class Workflow:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(os.path.join(self._root, name))
 
-    def _describe_build(self, folders: List[str], own_seconds: float) -> str:
+    def _describe_build(self, folders: List[str]) -> str:
         """Writes the build file, and gives its path."""
         steps: Dict[Node, build_file.Step] = {
             node: {"target": node.get_path()} for node in self.flows
@@ -148,7 +148,7 @@ class Workflow:
         steps.update({each.run.manifest: each.run.as_step() for each in self._profiles})
         described = build_file.BuildFile(self._root, self._watch)
         try:
-            described.write(steps, folders, own_seconds, self._has_recorded())
+            described.write(steps, folders, self._has_recorded())
         except OSError as error:
             raise invocation.Stop(f"cannot write {described.path}: {error.strerror}") from None
         return described.path
@@ -175,14 +175,14 @@ class Workflow:
         made += [report for profile in self._profiles for report in profile.reports]
         return any(is_among(node, self._asked) for node in made)
 
-    def _report(self, own_seconds: float) -> None:
+    def _report(self) -> None:
         flows = [flow for flow in self.flows.values() if flow.ran or flow.is_recorded()]
         folders = [os.path.relpath(flow.folder) for flow in flows]
         folders += [folder for profile in self._profiles for folder in profile.folders()]
         self._remove_reports()
         if not folders:
             return
-        folders.append(self._describe_build(folders, own_seconds))
+        folders.append(self._describe_build(folders))
         self._reported = folders
         invocation.show(b"")
         self._write({**_REPORTS, "summary": changes.NEW})

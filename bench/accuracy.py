@@ -1,6 +1,6 @@
 """How far each profiler's shares are from the truth. These are long runs, so each is made once."""
 
-from typing import Dict
+from typing import Dict, Sequence
 
 from profilers import build, recorders, self_seconds, total_seconds
 from timing import PROGRAMS, clear_recordings, heading, row, run
@@ -13,12 +13,12 @@ def worst_error(seen: Dict[str, float], whole: float, truth: Dict[str, float]) -
     return max(100 * abs(seen.get(name, 0) / whole - share) for name, share in truth.items())
 
 
-def known_shares(_rounds: int) -> None:
+def known_shares(_rounds: int, seconds: int = 10, samplers: Sequence[str] = SAMPLERS) -> None:
     build(f"'{PROGRAMS}/shares.c'")
-    heading("Worst error of a function's share, in points, on 10 s timed by the program itself")
-    for name in SAMPLERS:
+    heading(f"Worst error of a function's share, in points, on {seconds} s that time themselves")
+    for name in samplers:
         clear_recordings()
-        lines = [line.split() for line in run(recorders("")[name]).splitlines()]
+        lines = [line.split() for line in run(recorders(str(seconds))[name]).splitlines()]
         whole = sum(float(own) for _, own, _ in lines)
         true_self = {function: float(own) / whole for function, own, _ in lines}
         true_total = {function: float(total) / whole for function, _, total in lines}
@@ -30,6 +30,10 @@ def known_shares(_rounds: int) -> None:
             f"total {worst_error(total_seconds(name), seen, true_total):5.2f}   "
             f"saw {seen:.2f} of {whole:.2f} s",
         )
+
+
+def long_shares(rounds: int) -> None:
+    known_shares(rounds, 60, ["sfprof"])
 
 
 def call_heavy(_rounds: int) -> None:

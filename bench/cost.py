@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from typing import Sequence
 
 from profilers import GPERFTOOLS, MODELLER, PERF, UFTRACE, build, prefix, recorders, sfprof_report
 from timing import (
@@ -78,26 +79,32 @@ def modeller(rounds: int) -> None:
         table(title, interleave(commands, rounds, timed), "plain", 3)
 
 
-def side_by_side(rounds: int) -> None:
+def side_by_side(rounds: int, steps: int = 3000, teams: Sequence[int] = (1, 2)) -> None:
     """Sharing the same cores, two runs suffer alike from a host whose speed wanders."""
     build(MODELLER)
     run("sfvellayers > vel.rsf")
     cores = sorted(os.sched_getaffinity(0))
-    for threads in (1, 2):
+    for threads in teams:
         pinned = (
             f"OMP_NUM_THREADS={threads} OMP_WAIT_POLICY=passive"
             f" taskset -c {','.join(map(str, cores[:threads]))}"
         )
-        plain = f"{pinned} ./plain nt=3000 < vel.rsf > plain.rsf"
-        heading(f"CPU time of sffdtd2d nt=3000, {threads} thread(s), over a plain run's beside it")
-        commands = recorders("nt=3000 < vel.rsf > dd.rsf")
-        for name in ("plain", "sfprof"):
+        plain = f"{pinned} ./plain nt={steps} < vel.rsf > plain.rsf"
+        heading(
+            f"CPU time of sffdtd2d nt={steps}, {threads} thread(s), over a plain run's beside it"
+        )
+        commands = recorders(f"nt={steps} < vel.rsf > dd.rsf")
+        for name in ("sfprof", "plain"):
             ratios = []
             for _ in range(rounds):
                 clear_recordings()
                 base, other = cpu_seconds_together([plain, f"{pinned} {commands[name]}"])
                 ratios.append(other / base)
-            row(name, spread(ratios, 4))
+            row(name, f"{spread(ratios, 4)} of {base:.1f} s")
+
+
+def long_run(_rounds: int) -> None:
+    side_by_side(1, 150000, [1])
 
 
 def process(rounds: int) -> None:

@@ -1,4 +1,4 @@
-"""What the page costs: to write, to open, and to change its selection."""
+"""What the page costs: to open, and to change its selection."""
 
 import os
 import shutil
@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Iterator
 
-from profilers import MODELLER, build
-from reports import REAL_SHOTS, copy_shot, peak_megabytes
-from timing import heading, interleave, row, run, spread, wall_seconds
+from reports import surveys
+from timing import heading, interleave, row, run, spread
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900"""
@@ -70,19 +69,5 @@ def browse(path: Path, rounds: int) -> None:
 
 
 def survey(rounds: int) -> None:
-    build(MODELLER)
-    run("sfvellayers > vel.rsf")
-    for shot in range(REAL_SHOTS):
-        flow = f"./ours sx={0.3 * shot} < vel.rsf > dd.rsf"
-        run(f"sfprof record -o real{shot} --flow=shot --no-names -- sh -c '{flow}'")
-    commands = {}
-    for count in (1000, 10000):
-        folder = Path(f"survey{count}")
-        (folder / "runs").mkdir(parents=True)
-        for number in range(count):
-            copy_shot(Path(f"real{number % REAL_SHOTS}"), folder, number)
-        commands[f"{count} shots"] = f"sfprof report -f html -o {count}.html {folder}"
-    heading(f"Wall seconds and peak megabytes to write the page, for copies of {REAL_SHOTS} shots")
-    for name, values in interleave(commands, rounds, wall_seconds).items():
-        row(name, f"{spread(values, 3):<32} {peak_megabytes(commands[name]):.0f}")
-    browse(Path("10000.html"), rounds)
+    run(f"sfprof report -f html -o page.html {surveys(10000)[10000]}")
+    browse(Path("page.html"), rounds)

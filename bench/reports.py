@@ -5,6 +5,7 @@ import shutil
 import struct
 import subprocess
 from pathlib import Path
+from typing import Dict, Sequence
 
 from profilers import MODELLER, build, recorders
 from timing import heading, interleave, row, run, spread, table, wall_seconds
@@ -50,26 +51,37 @@ def peak_megabytes(command: str) -> float:
     return float(done.stderr.split()[-1]) / 1000
 
 
-def shots(rounds: int) -> None:
+def surveys(*counts: int) -> Dict[int, Path]:
+    """A recording of so many shots, for each count."""
     build(MODELLER)
     run("sfvellayers > vel.rsf")
     for shot in range(REAL_SHOTS):
         flow = f"./ours sx={0.3 * shot} < vel.rsf > dd.rsf"
         run(f"sfprof record -o real{shot} --flow=shot --no-names -- sh -c '{flow}'")
-    commands = {}
-    for count in (1000, 10000):
-        folder = Path(f"survey{count}")
+    folders = {count: Path(f"survey{count}") for count in counts}
+    for count, folder in folders.items():
         (folder / "runs").mkdir(parents=True)
         for number in range(count):
             copy_shot(Path(f"real{number % REAL_SHOTS}"), folder, number)
         if f"{count} runs" not in run(f"sfprof report {folder}"):
             raise SystemExit(f"bench/run: {folder} does not read as {count} runs")
+    return folders
+
+
+def shots(rounds: int, counts: Sequence[int] = (1000, 10000)) -> None:
+    commands = {}
+    for count, folder in surveys(*counts).items():
         every = " ".join(f"-f {kind} -o out.{kind}" for kind in ("workflow", "json", "html"))
         commands[f"{count} shots, text"] = f"sfprof report {folder}"
         commands[f"{count} shots, JSON and HTML"] = f"sfprof report {every} {folder}"
     heading(f"Wall seconds and peak megabytes to report on copies of {REAL_SHOTS} recorded shots")
     for name, values in interleave(commands, rounds, wall_seconds).items():
         row(name, f"{spread(values, 3):<32} {peak_megabytes(commands[name]):.0f}")
+
+
+def many_shots(rounds: int) -> None:
+    """It needs 9 GB of disk."""
+    shots(rounds, [100000])
 
 
 def make_call_tree(name: str, functions: int) -> None:

@@ -25,7 +25,7 @@ static struct {
     char folder[PATH_BYTES];
     char kept_folder[PATH_BYTES];
     char gmon_path[PATH_BYTES];
-} settings;
+} settings LARGE;
 
 static struct {
     struct lock lock;
@@ -38,7 +38,7 @@ static struct {
 } process;
 
 /* Calls made before libc is ready: by IFUNC resolvers and preinit functions. */
-static struct sfp_arc early_arcs[128];
+static LARGE struct sfp_arc early_arcs[128];
 static bool early_arcs_dropped;
 
 /* NULL until the loader has relocated us. Nothing else may be used before that. */
@@ -57,7 +57,7 @@ static void before_death(void);
 
 static bool make_absolute(char *path, const char *name)
 {
-    static char folder[PATH_BYTES];
+    static LARGE char folder[PATH_BYTES];
     if (name[0] == '/')
         return text_format(path, PATH_BYTES, "%s", name);
     return SYS(getcwd, folder, sizeof folder) > 0 && folder[0] == '/' &&
@@ -246,7 +246,7 @@ void process_set_paused(bool paused)
 /* A forked child would only overwrite its parent's, unless each has its own name. */
 static void write_gmon(bool again)
 {
-    static char path[PATH_BYTES + 16];
+    static LARGE char path[PATH_BYTES + 16];
     if (!settings.by_hand || !process.program->has_calls || (process.gmon_written && !again) ||
         (process.forked && !settings.gmon_has_prefix))
         return;

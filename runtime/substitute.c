@@ -19,7 +19,7 @@ static const char *take_line(const char *text, char *line)
 
 void substitute_program(char **words)
 {
-    static char own[PATH_BYTES], original[PATH_BYTES], other[PATH_BYTES];
+    static LARGE char own[PATH_BYTES], original[PATH_BYTES], other[PATH_BYTES];
     const char *list = text_variable(SFP_ENV_SUBSTITUTES);
     if (!list || SYS(readlinkat, AT_FDCWD, "/proc/self/exe", own, sizeof own - 1) < 0)
         return;

@@ -3,6 +3,7 @@
 #include "../../tests/support/burn.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum function { LIGHT, HEAVY, SHARED, OFTEN, SELDOM, FUNCTIONS };
 static double self[FUNCTIONS];
@@ -44,10 +45,11 @@ KEPT void seldom(void)
     TIMED(total[SELDOM], shared(6000000));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     static const char *const names[] = {"light", "heavy", "shared", "often", "seldom"};
-    while (thread_seconds() < 10) {
+    double seconds = argc > 1 ? strtod(argv[1], NULL) : 10;
+    while (thread_seconds() < seconds) {
         light();
         heavy();
         often();

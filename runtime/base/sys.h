@@ -22,6 +22,9 @@
 #define CLEAR_BITS(place, bits) __atomic_fetch_and(&(place), ~(bits), __ATOMIC_SEQ_CST)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+/* For a large static variable that starts zeroed. These lie apart, so that the small ones share a
+ * few pages: each page that a short process touches costs it a fault. */
+#define LARGE __attribute__((section(".lbss")))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define MS INT64_C(1000000) /* in nanoseconds */
 #define SECOND (1000 * MS)

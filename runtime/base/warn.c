@@ -9,7 +9,7 @@
 enum { NONE, WRITING, READY, SAID };
 
 static int state;
-static char message[PATH_BYTES + 256];
+static LARGE char message[PATH_BYTES + 256];
 static struct stat standard_error;
 
 void warn_init(void)

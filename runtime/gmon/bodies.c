@@ -10,7 +10,7 @@
 static struct {
     uintptr_t body;
     uintptr_t opener;
-} noted[SLOTS];
+} noted[SLOTS] LARGE;
 
 static struct {
     size_t count;
@@ -18,7 +18,7 @@ static struct {
         struct span code;
         uintptr_t opener;
     } items[SLOTS];
-} measured;
+} measured LARGE;
 
 void bodies_note(uintptr_t body, uintptr_t opener)
 {
@@ -37,7 +37,7 @@ void bodies_note(uintptr_t body, uintptr_t opener)
 
 void bodies_measure(const struct placement *program)
 {
-    static struct peeker peeker;
+    static LARGE struct peeker peeker;
     peeker.tables = program->tables;
     measured.count = 0;
     for (size_t slot = 0; slot < SLOTS && program->unwind_table; slot++) {

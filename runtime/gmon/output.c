@@ -42,7 +42,7 @@ static struct {
     long error;
     size_t used;
     uint8_t buffer[4 * PAGE_BYTES];
-} out;
+} out LARGE;
 
 static void flush(void)
 {
@@ -148,7 +148,7 @@ static long put_all(void)
 void gmon_write(const struct module *program, const char *path)
 {
     /* The programs of a pipe end together, and must not mix their files. */
-    static char temporary[PATH_BYTES + 32];
+    static LARGE char temporary[PATH_BYTES + 32];
     text_format(temporary, sizeof temporary, "%s.%lx.new", path,
                 (long)(store_header->start_ns + store_header->pid));
     out.program = &program->placement;

@@ -1,7 +1,7 @@
 /* Finds the MPI library, and redirects other files' calls of it: see mpi_calls.h. */
 #include "base/text.h"
+#include "interpose/linkage.h"
 #include "interpose/mpi_calls.h"
-#include "interpose/mpi_linkage.h"
 #include "interpose/mpi_peers.h"
 #include "process.h"
 #include "record/store.h"

@@ -3,6 +3,7 @@
  *
  * As for OpenMP, the symbols have versions that are not the default, so the linker does not see
  * them. The loader also binds calls that name no version to the first in libsfprof.map. */
+#include "interpose/linkage.h"
 #include "interpose/malloc.h"
 #include "interpose/next.h"
 
@@ -52,21 +53,31 @@ static void seek_one(struct displaced *displaced, const char *name, void *alloca
         function && allocator_base && dladdr(function, &own) && own.dli_fbase == allocator_base;
 }
 
+static int defines_new(struct dl_phdr_info *file, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    struct linkage linkage;
+    return linkage_read(&linkage, file) && !linkage_holds(&linkage, (uintptr_t)&next) &&
+           linkage_find(&linkage, "_Znwm");
+}
+
 /* Early, so as not to disturb a dlerror() of the program's. */
 __attribute__((constructor)) static void seek(void)
 {
     if (LOAD(next.sought))
         return;
-    void *plain = dlsym(RTLD_NEXT, "_Znwm");
-    if (plain) {
+    /* A dlsym that fails is slow, and most programs have no C++. */
+    if (dl_iterate_phdr(defines_new, NULL)) {
+        void *plain = dlsym(RTLD_NEXT, "_Znwm");
         /* dladdr is slow. An allocator that lacks the plain form has none, but may lack others. */
         Dl_info own, allocator;
-        bool beside = dladdr(plain, &own) && dladdr(find_next("malloc"), &allocator) &&
+        bool beside = plain && dladdr(plain, &own) && dladdr(find_next("malloc"), &allocator) &&
                       own.dli_fbase == allocator.dli_fbase;
 #define SEEK(name, version) seek_one(&next.name, #name, beside ? own.dli_fbase : NULL);
         OPERATORS(SEEK, SEEK, SEEK)
+        dlerror();
     }
-    dlerror();
     STORE(next.sought, true);
 }
 

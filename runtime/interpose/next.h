@@ -68,7 +68,8 @@ static inline void *look_up_beside(void *code, const char *name)
     }                                                                                              \
     __attribute__((constructor)) static void find_next_##name(void)                                \
     {                                                                                              \
-        next_##name();                                                                             \
+        if (!next_##name())                                                                        \
+            dlerror(); /* the program is not to find our failure there */                          \
     }
 
 #endif

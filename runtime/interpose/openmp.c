@@ -114,7 +114,7 @@ typedef long gomp_function(void (*body)(void *), void *data, long, long, long, l
     EXPORT long stand_in_##name(void *body, void *data, long a, long b, long c, long d, long e,    \
                                 long f)                                                            \
     {                                                                                              \
-        static struct binding binding;                                                             \
+        static LARGE struct binding binding;                                                       \
         gomp_function *function = bind(&binding, #name, body);                                     \
         struct work work;                                                                          \
         work.first_word = (data_are_read) ? *(void **)data : NULL;                                 \
@@ -156,7 +156,7 @@ static void run_kmp_body(void *global_id, void *team_id, struct work *work)
 /* LLVM's and Intel's. */
 EXPORT void stand_in___kmpc_fork_call(void *location, int count, void *body, ...)
 {
-    static struct binding binding;
+    static LARGE struct binding binding;
     void (*function)(void *, int, void *, ...) = bind(&binding, "__kmpc_fork_call", body);
     void *words[count + 1];
     va_list arguments;
@@ -182,7 +182,7 @@ typedef void gomp_task_function(void *body, long, long, long, long, long, long, 
     EXPORT void stand_in_##name(void *body, long a, long b, long c, long d, long e, long f,        \
                                 long g, long h, long i, long j)                                    \
     {                                                                                              \
-        static struct binding binding;                                                             \
+        static LARGE struct binding binding;                                                       \
         gomp_task_function *function = bind(&binding, #name, body);                                \
         function(process_start() ? origins_wrap(body) : body, a, b, c, d, e, f, g, h, i, j);       \
     }                                                                                              \
@@ -195,7 +195,7 @@ GOMP_TASK_STAND_IN(GOMP_taskloop_ull, "GOMP_4.5");
 EXPORT void *stand_in___kmpc_omp_task_alloc(void *location, int id, int flags, size_t task_size,
                                             size_t shared_size, void *body)
 {
-    static struct binding binding;
+    static LARGE struct binding binding;
     __typeof__(stand_in___kmpc_omp_task_alloc) *function =
         bind(&binding, "__kmpc_omp_task_alloc", body);
     return function(location, id, flags, task_size, shared_size,

@@ -112,7 +112,7 @@ static bool was_live_at_peak(const struct block *block)
 
 static uint64_t resident_bytes(uintptr_t start, uint64_t size)
 {
-    static uint8_t pages[PAGE_BYTES];
+    static LARGE uint8_t pages[PAGE_BYTES];
     uintptr_t end = start + size;
     uint64_t found = 0;
     for (uintptr_t at = start & ~(PAGE_BYTES - 1); at < end;) {

@@ -10,7 +10,7 @@ static struct {
     uint32_t count;
 } functions;
 
-static char folder[PATH_BYTES];
+static LARGE char folder[PATH_BYTES];
 static int64_t start_ns;
 
 void python_functions_init(void)
@@ -34,7 +34,7 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 
 static uint32_t add(const char *name, const char *file, uint32_t first_line)
 {
-    static char path[PATH_BYTES];
+    static LARGE char path[PATH_BYTES];
     /* Before 3.9 a script has the name that it was given. Code with no file has one in <>. */
     if (*file == '/' || *file == '<' || *folder != '/')
         text_format(path, sizeof path, "%s", file);

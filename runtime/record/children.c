@@ -14,7 +14,7 @@ static struct started {
     uintptr_t key;
     struct sfp_child child;
     char name[64];
-} started[512];
+} started[512] LARGE;
 
 static bool wanted;
 static bool any_started;

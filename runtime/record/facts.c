@@ -11,7 +11,7 @@ static char host_for_files[sizeof system_name.nodename];
 static char record[256];
 static struct job job;
 static char ranks[16];
-static char arguments[16 * 1024]; /* a longer command line is cut */
+static LARGE char arguments[16 * 1024]; /* a longer command line is cut */
 static long arguments_size;
 
 void facts_init(void)
@@ -72,7 +72,7 @@ static uint64_t pipe_inode(int fd)
 
 bool facts_write(const char *program, bool forked)
 {
-    static char stat[1024];
+    static LARGE char stat[1024];
     file_read("/proc/self/stat", stat, sizeof stat);
     const char *birth = text_stat_field(stat, 22);
     struct sfp_header *header = store_header;

@@ -31,7 +31,7 @@ static const char *option_value(const char *words, long size, const char *option
  * But each of its proxies is told the port of the one mpiexec. */
 static bool name_hydra_job(char *job, size_t size)
 {
-    static char words[2048], stat[1024];
+    static LARGE char words[2048], stat[1024];
     long pid = SYS(getppid);
     for (int i = 0; i < MOST_ANCESTORS && pid > 1; i++) {
         char path[48];

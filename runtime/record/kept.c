@@ -8,7 +8,7 @@
  * not a `cp` over the file. */
 #define MOST_COPIED_BYTES (8 << 20)
 
-static char kept[PATH_BYTES];
+static LARGE char kept[PATH_BYTES];
 
 bool is_the_systems(const char *path)
 {

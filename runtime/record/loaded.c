@@ -8,12 +8,12 @@
 /* Ends a walk along a list that changes under us. */
 #define MOST_LIBRARIES 8192
 
-static struct peeker peeker;
+static LARGE struct peeker peeker;
 static uintptr_t loader_state; /* its struct r_debug */
 static uintptr_t loader;
 static uintptr_t vdso;
 static uintptr_t program_entry;
-static char name[PATH_BYTES];
+static LARGE char name[PATH_BYTES];
 
 static void read_build_id(uintptr_t at, const ElfW(Phdr) * segment, struct sfp_module *record)
 {

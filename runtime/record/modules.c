@@ -20,7 +20,7 @@ static struct {
     const char *kept_folder;
 } modules;
 
-static struct loaded found; /* under the lock; too large for a handler's stack */
+static LARGE struct loaded found; /* under the lock; too large for a handler's stack */
 
 static struct module *create(void)
 {

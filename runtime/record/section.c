@@ -10,8 +10,8 @@
 /* Linkers put the headers and the build id first. */
 static bool is_loaded_file(long fd, const struct placement *placement)
 {
-    static struct peeker peeker;
-    static uintptr_t words[128];
+    static LARGE struct peeker peeker;
+    static LARGE uintptr_t words[128];
     peeker_forget(&peeker);
     if (!file_read_at(fd, 0, words, sizeof words))
         return false;

@@ -34,7 +34,7 @@ static struct {
     struct segment segments[80]; /* each adds a quarter, so these pass MOST_BYTES */
 } store;
 
-static char path[PATH_BYTES];
+static LARGE char path[PATH_BYTES];
 
 /* Whether space that was reserved in this file can be written with no fault. */
 static bool is_safe_to_map(long fd)
@@ -279,7 +279,7 @@ static struct sfp_header *snapshot(void)
 static long replace_file(void *context)
 {
     const struct sfp_header *copy = context;
-    static char temporary[PATH_BYTES + 8];
+    static LARGE char temporary[PATH_BYTES + 8];
     text_format(temporary, sizeof temporary, "%s.new", path);
     long fd = file_open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
     if (fd < 0)

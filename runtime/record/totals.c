@@ -99,7 +99,7 @@ void totals_refresh_from_proc(void)
     raise_to(&header->written_bytes, (int64_t)(all.written - own.written));
 
     /* The peak in struct rusage carries over from the image before an exec. */
-    static char status[4096];
+    static LARGE char status[4096];
     thread_read((int)SYS(gettid), "status", status, sizeof status);
     raise_to(&header->peak_bytes, text_value(status, "VmHWM:") * 1024);
 }

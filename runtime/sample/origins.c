@@ -12,7 +12,7 @@ struct origin {
     const struct origin *parent; /* of the task that made it, or NULL */
 };
 
-static struct origin origins[MACHINE_TASK_STUBS];
+static LARGE struct origin origins[MACHINE_TASK_STUBS];
 static bool any_taken;
 
 void origins_start(void)

@@ -20,7 +20,7 @@ static struct channel {
     struct askers askers; /* since it was last drained */
     struct thread *asker;
     const struct trace *trace;
-} channels[2048];
+} channels[2048] LARGE;
 
 static bool has_threads;
 static uint64_t samples;

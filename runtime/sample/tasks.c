@@ -58,7 +58,7 @@ static int64_t read_number(const char *path)
 
 static void find_cgroup_limit(void)
 {
-    static char groups[2048], path[sizeof tasks.cgroup_counter];
+    static LARGE char groups[2048], path[sizeof tasks.cgroup_counter];
     file_read("/proc/self/cgroup", groups, sizeof groups);
     const char *version_1 = text_find(groups, ":pids:");
     char *group = (char *)(version_1 ? version_1 : text_find(groups, "0::"));

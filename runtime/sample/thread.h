@@ -66,7 +66,6 @@ struct thread {
     bool in_runtime; /* inside libc, on our own behalf */
     struct signal_stack signal_stack;
     struct membership membership;
-    struct traces traces;
     struct service service;
     struct snapshots snapshots;
     struct thread_operations operations;
@@ -75,6 +74,8 @@ struct thread {
     struct tree cpu;   /* and all else that the thread records itself */
     struct tree waits; /* the watcher's */
     struct watch watch;
+    /* The large parts come last, since each page that is touched costs a fault. */
+    struct traces traces;
     struct stack stack;
     struct unwinder unwinder;
     struct python_reader python;

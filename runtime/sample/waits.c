@@ -130,8 +130,8 @@ static bool is_believed(struct watch *watch, const struct registers *registers,
 static node_id find_node(struct thread *thread, struct unwinder *unwinder,
                          const struct blocked *blocked, int64_t cpu_ns)
 {
-    static struct stack stack;
-    static struct python_reader python;
+    static LARGE struct stack stack;
+    static LARGE struct python_reader python;
     stack_start(&stack, wait_mark(thread->tid, blocked));
     region_unwind(&stack, unwinder, &python, &blocked->registers, blocked->call < 0,
                   thread->membership);
@@ -144,7 +144,7 @@ static node_id find_node(struct thread *thread, struct unwinder *unwinder,
 /* How often the thread has blocked since `*count` was last updated. Updates it. */
 static int64_t blockings_since(const struct thread *thread, int64_t *count)
 {
-    static char status[8192];
+    static LARGE char status[8192];
     thread_read(thread->tid, "status", status, sizeof status);
     int64_t before = *count;
     *count = text_value(status, "\nvoluntary_ctxt_switches:");

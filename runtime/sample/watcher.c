@@ -45,7 +45,7 @@ static struct {
 } watcher;
 
 /* Debuggers look for a pthread above it. They find zeros, and not another thread's. */
-static _Alignas(64) uint8_t stack[STACK_BYTES + PAGE_BYTES];
+static LARGE _Alignas(64) uint8_t stack[STACK_BYTES + PAGE_BYTES];
 static struct unwinder *unwinder;
 
 /* A pipe must reach its end when the program closes it. */

@@ -1,4 +1,4 @@
-#include "interpose/mpi_linkage.h"
+#include "interpose/linkage.h"
 
 #include "base/text.h"
 

@@ -1,8 +1,8 @@
 /* The dynamic symbols of a loaded file, read in place. Unlike dlsym and dlopen, this runs no
  * constructor, allocates nothing and leaves dlerror alone, so it is safe while files are loading.
  */
-#ifndef SFPROF_MPI_LINKAGE_H
-#define SFPROF_MPI_LINKAGE_H
+#ifndef SFPROF_LINKAGE_H
+#define SFPROF_LINKAGE_H
 
 #include "base/sys.h"
 

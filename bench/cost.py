@@ -104,7 +104,7 @@ def side_by_side(rounds: int, steps: int = 3000, teams: Sequence[int] = (1, 2)) 
 
 
 def long_run(_rounds: int) -> None:
-    side_by_side(1, 150000, [1])
+    side_by_side(1, 50000, [1])
 
 
 def process(rounds: int) -> None:

@@ -119,6 +119,7 @@ int64_t sampler_period_ns(void)
 
 void sampler_start(struct thread *thread)
 {
+    thread->interval_ns = INTERVAL_NS;
     sampler_take_signal();
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     event._sigev_un._tid = thread->tid;
@@ -127,7 +128,6 @@ void sampler_start(struct thread *thread)
         store_note_gap(SFP_GAP_TIMER);
         return;
     }
-    thread->interval_ns = INTERVAL_NS;
     /* The first sample comes at a random time. Waiting for the tick does part of that. */
     uint64_t spread = larger(INTERVAL_NS - tick_ns(), 1);
     set_timer(thread, MS / 10 + (int64_t)(scramble(thread->begin_wall_ns) % spread));

@@ -2,8 +2,6 @@
 
 #include "record/totals.h"
 
-/* Timing a run costs some microseconds, so of shorter ones only one in this time is timed. */
-#define TIMED_EVERY_NS (4 * MS)
 #define MOST_WEIGHT 4096
 
 /* By body. Those that share a slot only disturb each other's pace. */
@@ -82,7 +80,8 @@ void team_close(struct team *team, uintptr_t body, uintptr_t library)
     thread->open_regions--;
     if (!team->weight)
         return;
-    pace_of(body)->weight = smaller(TIMED_EVERY_NS / (team->longest_ns + 1), MOST_WEIGHT);
+    /* Timing a run costs as much as a sample, so short ones are timed only as often. */
+    pace_of(body)->weight = smaller(thread->interval_ns / (team->longest_ns + 1), MOST_WEIGHT);
     if (team->has_tasks)
         return;
     uint64_t mask = signals_block();

@@ -20,9 +20,11 @@
 #define LONGEST_PERIOD_NS (250 * MS)
 #define CHORES_PERIOD_NS (100 * MS)
 #define COPY_PERIOD_NS (1 * SECOND)
-/* Beyond an allowance, it takes at most 1 part in SHARE of the wall or CPU time. */
+/* Beyond an allowance, it takes at most 1 part in SHARE of the wall or CPU time. After
+ * YOUTH_NS of that, when it has many looks to go by, it takes a quarter as much. */
 #define ALLOWANCE_NS (10 * MS)
 #define SHARE 200
+#define YOUTH_NS (8 * SECOND)
 
 #ifndef SYS_close_range
 #define SYS_close_range 436
@@ -107,8 +109,9 @@ static int64_t next_period(int64_t now_ns, int64_t spent_ns)
     int64_t age_ns = now_ns - watcher.start_ns;
     int64_t period_ns = smaller(SHORTEST_PERIOD_NS + age_ns / 8, USUAL_PERIOD_NS);
     period_ns = larger(period_ns, smaller((now_ns - watcher.change_ns) / 16, STEADY_PERIOD_NS));
-    int64_t debt_ns =
-        (spent_ns - ALLOWANCE_NS) * SHARE - larger(age_ns, (int64_t)store_header->cpu_ns);
+    int64_t life_ns = larger(age_ns, (int64_t)store_header->cpu_ns);
+    int64_t credit_ns = life_ns - 3 * larger(life_ns - YOUTH_NS, 0) / 4;
+    int64_t debt_ns = (spent_ns - ALLOWANCE_NS) * SHARE - credit_ns;
     return larger(period_ns, smaller(debt_ns, LONGEST_PERIOD_NS));
 }
 

@@ -109,3 +109,11 @@ def test_waiting_is_placed_on_the_users_line_and_idle_helpers_are_left_out():
     nap = line_of("habits.c", "the nap")
     table = sfprof("report", "--format=flat").stdout
     assert re.search(rf"sleep +habits\.c:{nap}  nap, in usleep", table)
+
+
+def test_a_long_thread_is_sampled_less_often_and_keeps_its_shares():
+    result = profile(build(PROGRAMS / "nested.c", counted=False), 4.2, 0, 1)
+    assert result["sample_seconds"] >= 0.007
+    late = result.function("migrate")
+    assert late["total_seconds"] == pytest.approx(1, abs=0.1)
+    assert sum(row["samples"] for row in result.named("interpolate")) < 1.1 / 0.007

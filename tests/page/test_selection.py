@@ -234,3 +234,21 @@ def test_many_ranks_share_lanes_and_merged_samples_keep_their_figures(page: Page
     )
     filters = {"from": start, "to": end}
     assert_page_agrees(page, filters, report(*options(filters)))
+
+
+def test_a_long_survey_is_read_coarsely_and_keeps_its_figures(page: Page) -> None:
+    record(
+        build(Path(__file__).with_name("uneven.c"), "-fopenmp", compiler="mpicc.mpich"),
+        folder="one",
+    )
+    data = bytearray(max((path.read_bytes() for path in Path("one").glob("*.sfp")), key=len))
+    shutil.copytree("one/names", "sfprof.data/names")
+    (start,) = struct.unpack_from("<Q", data, START)
+    for shot in range(3000):
+        struct.pack_into("<I", data, PID, 100000 + shot)
+        struct.pack_into("<Q", data, START, start + 10**9 * shot)
+        Path(f"sfprof.data/{shot:04}.sfp").write_bytes(data)
+    page.open().go("from=2000&to=2500")
+    start, end = (float(text) for text in page.each("#field-span input", "e.value"))
+    filters = {"from": start, "to": end}
+    assert_page_agrees(page, filters, report(*options(filters)))

@@ -196,7 +196,7 @@ static struct map find_lossy_modules(const struct catalog *catalog, bool process
     bool ends_early = false;
     VEC_EACH (image, catalog->recording->images) {
         ends_early |= (image->header.gaps & (SFP_GAP_SPACE | SFP_GAP_STALE)) != 0;
-        if (image->header.gaps & (SFP_GAP_CALLS | SFP_GAP_SPACE | SFP_GAP_STALE))
+        if (lacks_calls(image))
             VEC_EACH (loaded, image->modules)
                 *map_slot(&lossy, (uintptr_t)catalog_module_name(catalog, loaded->module), 0) = 0;
     }

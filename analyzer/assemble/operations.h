@@ -4,11 +4,6 @@
 
 #include "assemble/account.h"
 
-static inline bool lacks_calls(const struct image *image)
-{
-    return image->header.gaps & (SFP_GAP_CALLS | SFP_GAP_SPACE | SFP_GAP_STALE);
-}
-
 /* An empty operation of a name, at the function and line of a frame, which may be NONE. */
 struct operation_sum operation_at(const struct profile *profile, const char *name, uint32_t frame);
 void operation_add(struct operation_sum *operation, const struct image *image,

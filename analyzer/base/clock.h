@@ -22,4 +22,9 @@ static inline uint64_t clock_ns(clockid_t clock)
     return nanoseconds(now);
 }
 
+static inline double monotonic_seconds(void)
+{
+    return seconds(clock_ns(CLOCK_MONOTONIC));
+}
+
 #endif

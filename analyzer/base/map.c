@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <stdbool.h>
-
 struct map_entry {
     uint64_t a;
     uint64_t b;
@@ -43,6 +41,15 @@ uint32_t *map_slot(struct map *map, uint64_t a, uint64_t b)
         map->count++;
     }
     return &entry->value;
+}
+
+bool map_add(struct map *map, uint64_t a, uint64_t b)
+{
+    uint32_t *slot = map_slot(map, a, b);
+    if (*slot != NONE)
+        return false;
+    *slot = 0;
+    return true;
 }
 
 uint32_t map_get(const struct map *map, uint64_t a, uint64_t b)

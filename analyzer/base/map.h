@@ -2,6 +2,7 @@
 #ifndef SFPROF_BASE_MAP_H
 #define SFPROF_BASE_MAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,6 +21,8 @@ static inline uint64_t pair(uint32_t high, uint32_t low)
 /* The key's value, which is NONE when the key is new. The address holds until
  * the next call. */
 uint32_t *map_slot(struct map *map, uint64_t a, uint64_t b);
+/* For a map that is a set. Gives whether the key is new. */
+bool map_add(struct map *map, uint64_t a, uint64_t b);
 /* The key's value, or NONE. */
 uint32_t map_get(const struct map *map, uint64_t a, uint64_t b);
 void map_deinit(struct map *map);

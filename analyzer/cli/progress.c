@@ -35,23 +35,18 @@
 struct progress {
     unsigned long done;
     unsigned long total;
-    double end; /* by now() */
+    double end; /* by monotonic_seconds() */
     bool is_sure;
     char *hottest; /* or NULL */
     chars input;   /* that has not been taken yet */
     struct screen_size size;
 };
 
-static double now(void)
-{
-    return seconds(clock_ns(CLOCK_MONOTONIC));
-}
-
 static void take_line(struct progress *progress, char *line)
 {
     progress->done = strtoul(line, &line, 10);
     progress->total = strtoul(line, &line, 10);
-    progress->end = now() + strtod(line, &line);
+    progress->end = monotonic_seconds() + strtod(line, &line);
     progress->is_sure = strtol(line, &line, 10) != 0;
 }
 
@@ -96,7 +91,7 @@ static void find_hottest(struct progress *progress, struct survey *survey, const
 
 static char *time_left(const struct progress *progress)
 {
-    double left = ceil(progress->end - now());
+    double left = ceil(progress->end - monotonic_seconds());
     const char *word = progress->is_sure ? "about" : "up to";
     if (left <= 0)
         return format_text("%s", "");
@@ -141,13 +136,13 @@ int command_progress(int argc, char **argv, struct error *error)
         return EXIT_SUCCESS;
     struct progress progress = {0};
     struct survey survey = {.since_ns = strtoull(argv[2], NULL, 10)};
-    double next_look = now() + LOOK_SECONDS;
+    double next_look = monotonic_seconds() + LOOK_SECONDS;
     for (double wait = FIRST_SECONDS; read_input(&progress, wait); wait = DRAW_SECONDS) {
-        if (now() >= next_look) {
+        if (monotonic_seconds() >= next_look) {
             uint64_t before = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
             find_hottest(&progress, &survey, argv[1]);
             double spent = seconds(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - before);
-            next_look = now() + fmax(LOOK_SECONDS, REST_FACTOR * spent);
+            next_look = monotonic_seconds() + fmax(LOOK_SECONDS, REST_FACTOR * spent);
         }
         draw(&progress);
     }

@@ -97,21 +97,16 @@ static void draw(const char *folder, const struct glance *glance)
     screen_write(frame);
 }
 
-static double now(void)
-{
-    return seconds(clock_ns(CLOCK_MONOTONIC));
-}
-
 /* Shows a glance until then, drawing it again after a signal. Gives false if the user quits. */
 static bool show_until(double end, const char *folder, const struct glance *glance)
 {
     enum { CONTROL_D = 4 };
-    for (bool drawn = false; !drawn || now() < end;) {
+    for (bool drawn = false; !drawn || monotonic_seconds() < end;) {
         bool is_ours = screen_hold(ENTER, LEAVE, true);
         if (is_ours && !drawn)
             draw(folder, glance);
         struct pollfd keys = {is_ours && isatty(STDIN_FILENO) ? STDIN_FILENO : -1, POLLIN, 0};
-        int ready = poll(&keys, 1, (int)ceil(1000 * fmax(end - now(), 0)));
+        int ready = poll(&keys, 1, (int)ceil(1000 * fmax(end - monotonic_seconds(), 0)));
         char key;
         if (ready > 0 && (read(keys.fd, &key, 1) != 1 || key == 'q' || key == CONTROL_D))
             return false;
@@ -134,8 +129,8 @@ static bool watch(const struct request *request, struct survey *survey, struct e
         }
         /* A terminal that has hung up is one no longer. */
         goes_on = ok && !request->once && screen_exists() &&
-                  show_until(now() + fmax(request->interval, REST_FACTOR * spent), request->folder,
-                             &glance);
+                  show_until(monotonic_seconds() + fmax(request->interval, REST_FACTOR * spent),
+                             request->folder, &glance);
         glance_deinit(&glance);
         if (!ok)
             return false;

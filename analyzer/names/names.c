@@ -1,5 +1,8 @@
 #include "names/names.h"
 
+#include "base/file.h"
+#include <zlib.h>
+
 /* The second word of a key in the index. */
 enum { SITE_AT, ROUTINE_AT, ROUTINE_NAMED, SOURCE_NAMED };
 
@@ -70,4 +73,15 @@ void names_add_source(struct names *names, struct source source)
         *slot = names->sources.count;
         *VEC_PUSH(names->sources) = source;
     }
+}
+
+struct source source_as_it_is(const char *path)
+{
+    struct bytes bytes;
+    struct error ignored;
+    if (!file_read(path, MAX_SOURCE_BYTES, &bytes, &ignored))
+        return (struct source){.path = path};
+    struct source source = {path, true, bytes.size, crc32_z(0, bytes.data, bytes.size)};
+    free(bytes.data);
+    return source;
 }

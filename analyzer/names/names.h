@@ -56,4 +56,7 @@ uint32_t names_add_routine(struct names *names, struct routine routine);
 void names_add_site(struct names *names, struct site site, const struct location *locations);
 void names_add_source(struct names *names, struct source source);
 
+/* A source file as it is now. It is verified if it can be read. */
+struct source source_as_it_is(const char *path);
+
 #endif

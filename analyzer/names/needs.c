@@ -7,11 +7,9 @@ static void want(struct needs *needs, const struct recording *recording, uint32_
 {
     if (address.module == NONE || recording->modules.items[address.module].runtime)
         return;
-    uint32_t *slot = map_slot(&needs->index, pair(folder, address.module), address.offset);
-    if (*slot != NONE)
+    if (!map_add(&needs->index, pair(folder, address.module), address.offset))
         return;
-    *slot = 0;
-    slot = map_slot(&needs->index, pair(folder, address.module), UINT64_MAX);
+    uint32_t *slot = map_slot(&needs->index, pair(folder, address.module), UINT64_MAX);
     if (*slot == NONE) {
         *slot = needs->all.count;
         *VEC_PUSH(needs->all) = (struct need){.module = address.module, .folder = folder};

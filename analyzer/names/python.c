@@ -1,21 +1,14 @@
 #include "names/python.h"
 
 #include <string.h>
-#include <zlib.h>
 
 static void add_source(struct names *names, const struct module *module, const char *path)
 {
     if (names_has_source(names, path))
         return;
-    struct source source = {.path = path};
-    struct bytes bytes;
-    struct error ignored;
-    if (modified_ns(path) == module->mtime_ns &&
-        file_read(path, MAX_SOURCE_BYTES, &bytes, &ignored)) {
-        source = (struct source){path, bytes.size == module->size, bytes.size,
-                                 crc32_z(0, bytes.data, bytes.size)};
-        free(bytes.data);
-    }
+    struct source source = modified_ns(path) == module->mtime_ns ? source_as_it_is(path)
+                                                                 : (struct source){.path = path};
+    source.verified &= source.size == module->size;
     names_add_source(names, source);
 }
 

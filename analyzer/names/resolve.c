@@ -8,7 +8,6 @@
 #include "symbols/naming.h"
 
 #include <inttypes.h>
-#include <zlib.h>
 
 struct resolver {
     struct names *names;
@@ -23,15 +22,9 @@ static void add_source(struct resolver *resolver, const char *path)
 {
     if (path == NULL || names_has_source(resolver->names, path))
         return;
-    struct source source = {.path = path};
-    struct bytes bytes;
-    struct error ignored;
-    if (modified_ns(path) <= binary_facts(resolver->binary)->mtime_ns &&
-        file_read(path, MAX_SOURCE_BYTES, &bytes, &ignored)) {
-        source = (struct source){path, true, bytes.size, crc32_z(0, bytes.data, bytes.size)};
-        free(bytes.data);
-    }
-    names_add_source(resolver->names, source);
+    bool unchanged = modified_ns(path) <= binary_facts(resolver->binary)->mtime_ns;
+    names_add_source(resolver->names,
+                     unchanged ? source_as_it_is(path) : (struct source){.path = path});
 }
 
 static void describe_step(struct resolver *resolver, const struct step *step, struct site *site)

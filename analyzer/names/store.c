@@ -44,10 +44,8 @@ static void take_own(struct loader *loader, struct need *need, bool only)
 
 static void note_unsaved(struct loader *loader, struct need *need)
 {
-    uint32_t *slot = map_slot(&loader->unsaved_index, need->module, need->folder);
-    if (*slot != NONE)
+    if (!map_add(&loader->unsaved_index, need->module, need->folder))
         return;
-    *slot = 0;
     *VEC_PUSH(loader->store->unsaved) =
         (struct unsaved){need->module, loader->folders.all.items[need->folder].path, need->read};
     need->read = (paths){0};

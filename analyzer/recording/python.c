@@ -78,10 +78,8 @@ bool locate_python(struct parser *parser, uint64_t stored, struct address *addre
     uint32_t module = recording->python_functions.items[function].module;
     *address = (struct address){module,
                                 (uint64_t)function * SFP_PYTHON_LINES + SFP_PYTHON_LINE_OF(stored)};
-    uint32_t *listed = map_slot(&parser->by_number, module, BY_PYTHON_MODULE);
-    if (*listed == NONE)
+    if (map_add(&parser->by_number, module, BY_PYTHON_MODULE))
         *VEC_PUSH(parser->image->modules) =
             (struct loaded){module, recording->modules.items[module].paths.items[0]};
-    *listed = 0;
     return true;
 }

@@ -14,10 +14,7 @@
  * nested records link the same files into two folders. */
 static bool first_sight(struct recording *recording, const char *name)
 {
-    uint32_t *slot = map_slot(&recording->seen, (uintptr_t)name, 0);
-    bool first = *slot == NONE;
-    *slot = 0;
-    return first;
+    return map_add(&recording->seen, (uintptr_t)name, 0);
 }
 
 static void note_damage(struct recording *recording, const struct error *error)

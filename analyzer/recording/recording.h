@@ -122,6 +122,12 @@ struct image {
     struct operations operations;
 };
 
+/* Whether some of its calls may be missing, so that its counts are lower bounds. */
+static inline bool lacks_calls(const struct image *image)
+{
+    return image->header.gaps & (SFP_GAP_CALLS | SFP_GAP_SPACE | SFP_GAP_STALE);
+}
+
 /* One `sfprof record`. */
 struct record {
     const char *id;

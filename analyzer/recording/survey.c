@@ -195,14 +195,6 @@ bool survey_update(struct survey *survey, const char *folder, struct error *erro
     return ok;
 }
 
-static bool is_new(struct map *seen, const char *interned)
-{
-    uint32_t *slot = map_slot(seen, (uintptr_t)interned, 0);
-    bool was_new = *slot == NONE;
-    *slot = 0;
-    return was_new;
-}
-
 static void read_process(const struct surveyed_process *process, struct map *seen,
                          struct recording *recording)
 {
@@ -210,7 +202,7 @@ static void read_process(const struct surveyed_process *process, struct map *see
     uint32_t before = recording->images.count;
     recording_add_file(recording, path);
     const char *id = recording->images.count > before ? recording->images.items[before].record : 0;
-    if (id && is_new(seen, id)) {
+    if (id && map_add(seen, (uintptr_t)id, 0)) {
         AUTO_FREE char *file = record_path(process->folder, id);
         struct record record;
         struct error ignored;
@@ -219,13 +211,13 @@ static void read_process(const struct surveyed_process *process, struct map *see
             *VEC_PUSH(recording->records) = record;
         }
     }
-    if (!is_new(seen, process->folder))
+    if (!map_add(seen, (uintptr_t)process->folder, 0))
         return;
     /* Flows share theirs, through links. */
     AUTO_FREE char *link = format_text("%s/" SFP_KEPT_FOLDER, process->folder);
     AUTO_FREE char *real = realpath(link, NULL);
     const char *kept = intern(recording->pool, real);
-    if (kept && is_new(seen, kept))
+    if (kept && map_add(seen, (uintptr_t)kept, 0))
         *VEC_PUSH(recording->kept_folders) = kept;
 }
 

@@ -35,10 +35,8 @@ void put_sources(const struct profile *profile, FILE *out)
     size_t room = SOURCE_BYTES;
     fputs(",\"sources\":[", out);
     VEC_EACH (line, profile->lines) {
-        uint32_t *slot = map_slot(&seen, (uintptr_t)line->file, 0);
-        if (*slot != NONE)
+        if (!map_add(&seen, (uintptr_t)line->file, 0))
             continue;
-        *slot = 0;
         fputs(seen.count > 1 ? ",{\"file\":" : "{\"file\":", out);
         put_text(out, line->file);
         struct error reason;

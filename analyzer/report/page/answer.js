@@ -1,7 +1,7 @@
 // The top of the page, which is of the whole recording: its totals, what to run, and the findings.
 import { reveal } from "./choice.js";
 import { criticalPath, families, flows, processes, profile, scons, threads } from "./data.js";
-import { button, byId, facts, fill, hint, make, share, styled, titled } from "./dom.js";
+import { button, byId, facts, fill, hint, make, meters, titled } from "./dom.js";
 import {
   baseName,
   bytes,
@@ -14,7 +14,7 @@ import {
   times,
 } from "./format.js";
 import { group, keepFocus } from "./keys.js";
-import { greatestFirst, most, sum } from "./lists.js";
+import { greatestFirst, sum } from "./lists.js";
 import { fittedName } from "./names.js";
 import { ANY_FLOW, select, selectFlows } from "./selection.js";
 
@@ -68,19 +68,6 @@ function circumstances() {
   ].filter(Boolean);
 }
 
-// Each row is [label, seconds, tone].
-function timeBars(rows) {
-  const longest = most(rows, ([, seconds]) => seconds);
-  return make(
-    "div.meters",
-    rows.map(([label, seconds, tone]) => [
-      label,
-      make("span", styled({ width: share(seconds, longest) }, make(`span.part.${tone}`))),
-      make("span.figure", duration(seconds)),
-    ]),
-  );
-}
-
 function card(id, title, headline, ...body) {
   return make(`div#${id}.card`, make("div.toolbar", make("h2", title), headline), body);
 }
@@ -104,7 +91,7 @@ function criticalCard() {
     "critical",
     "Critical path",
     make("b", duration(profile.critical_seconds)),
-    timeBars(rows),
+    meters(rows, duration),
     hint(
       "Its longest steps, as if each ran alone. More jobs cannot shorten it. ",
       flows.some((flow) => flow.critical) && all,
@@ -114,10 +101,11 @@ function criticalCard() {
 
 function comparison(before, after) {
   const label = (text) => make("span.label", text);
-  return timeBars([
+  const rows = [
     [label(before[0]), before[1], "queued"],
     [label("predicted"), after, "gain"],
-  ]);
+  ];
+  return meters(rows, duration);
 }
 
 function gain(before, after) {

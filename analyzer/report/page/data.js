@@ -69,6 +69,11 @@ export function metricNamed(name) {
 export const CPU = metricNamed("cpu");
 export const WAIT = metricNamed("wait");
 
+// Of a row of the report, which names its function by index.
+export function functionOf(row) {
+  return profile.functions[row.function];
+}
+
 // The rows whose CPU time is spent waiting.
 export function spins({ role, name }) {
   return role === "mark" && name.startsWith("<waiting for ");

@@ -1,6 +1,6 @@
 // Work on GPUs: kernels, copies and idle time.
 import { functionColumn, leadsToLine } from "./choice.js";
-import { processes, profile } from "./data.js";
+import { functionOf, processes, profile } from "./data.js";
 import { hint, make } from "./dom.js";
 import { duration, place } from "./format.js";
 import { sum } from "./lists.js";
@@ -19,7 +19,6 @@ import {
 
 const MOST_DEVICES = 8;
 
-const functionOf = (row) => profile.functions[row.function];
 const seconds = (row) => row.seconds;
 
 function workTable(id, rows, ownColumns) {

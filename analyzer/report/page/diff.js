@@ -1,5 +1,5 @@
 // The page of a comparison. Its data is the JSON of `sfprof diff`, with the two sides' names.
-import { byId, fill, hint, make, share, styled } from "./dom.js";
+import { byId, fill, hint, make, meters, share, styled } from "./dom.js";
 import { baseName, bytes, counted, duration, seconds } from "./format.js";
 import { most } from "./lists.js";
 import { nameCell } from "./names.js";
@@ -20,18 +20,14 @@ function signed(value) {
 }
 
 function card(title, headline, before, after, format, tone, remark) {
-  const bar = (label, value, barTone) => [
-    make("span.label", label),
-    make(
-      "span",
-      styled({ width: share(value, Math.max(before, after)) }, make(`span.part.${barTone}`)),
-    ),
-    make("span.figure", format(value)),
+  const rows = [
+    [make("span.label", "before"), before, "queued"],
+    [make("span.label", "after"), after, tone],
   ];
   return make(
     "div.card",
     make("div.toolbar", make("h2", title), headline),
-    make("div.meters", bar("before", before, "queued"), bar("after", after, tone)),
+    meters(rows, format),
     hint(remark),
   );
 }

@@ -1,4 +1,5 @@
 // Making elements. Text only ever enters the page as text nodes and properties, never as markup.
+import { most } from "./lists.js";
 
 export function byId(id) {
   return document.getElementById(id);
@@ -65,6 +66,19 @@ export function facts(list) {
     (fact) =>
       fact &&
       make("div", make("dt", fact[0]), make("dd", fact[1], fact[2] && make("small", fact[2]))),
+  );
+}
+
+// Bars on one scale, from a list of [label, value, tone].
+export function meters(rows, format) {
+  const longest = most(rows, ([, value]) => value);
+  return make(
+    "div.meters",
+    rows.map(([label, value, tone]) => [
+      label,
+      make("span", styled({ width: share(value, longest) }, make(`span.part.${tone}`))),
+      make("span.figure", format(value)),
+    ]),
   );
 }
 

@@ -1,6 +1,6 @@
 // The flat profile and the hot lines, and the chosen function's callers and callees.
 import { callSite, choose, functionColumn, leadsToLine, reveal, toneOf } from "./choice.js";
-import { CPU, families, profile, WAIT } from "./data.js";
+import { CPU, families, functionOf, profile, WAIT } from "./data.js";
 import { hint, make, titled } from "./dom.js";
 import { count, place, quantity, range } from "./format.js";
 import { greatestFirst } from "./lists.js";
@@ -79,7 +79,6 @@ export function functionsView() {
 export function linesView() {
   const { metric } = selection;
   const value = (line) => lineValue(metric, line);
-  const functionOf = (line) => profile.functions[line.function];
   const rows = profile.lines.filter((line) => value(line) > 0);
   const columns = [
     textColumn("Line", place, (line) => titled(line.file, make("span", place(line)))),
@@ -101,15 +100,14 @@ function arcTable(title, fn, end) {
   const otherEnd = end === "caller" ? "callee" : "caller";
   const arcs = profile.arcs.filter((arc) => arc[otherEnd] === fn.index && of.isPresent(arc));
   if (arcs.length === 0) return hint(`No ${end}s were seen.`);
-  const functionOf = (arc) => profile.functions[arc[end]];
+  const listed = (arc) => profile.functions[arc[end]];
   const columns = [
-    functionColumn(title, functionOf),
+    functionColumn(title, listed),
     metricColumn("Total", of.total, selection.metric, "In the callee and below, from the caller"),
     arcs.some(of.waiting) && of.waitColumn,
     callsColumn(arcs),
   ];
-  const follow = (arc) =>
-    choose(functionOf(arc), end === "caller" && callSite(functionOf(arc), fn));
+  const follow = (arc) => choose(listed(arc), end === "caller" && callSite(listed(arc), fn));
   const rows = greatestFirst(greatestFirst(arcs, of.waiting), of.total);
   return table(`${end}s`, columns, rows, { choose: follow });
 }

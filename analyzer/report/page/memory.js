@@ -2,7 +2,7 @@
 import { Axis } from "./axis.js";
 import { areaTrack, highest, lane, stack } from "./chart.js";
 import { functionColumn, leadsToLine } from "./choice.js";
-import { metricNamed, profile } from "./data.js";
+import { functionOf, metricNamed } from "./data.js";
 import { hint, legend, make } from "./dom.js";
 import { bytes, count, place } from "./format.js";
 import { largestSites, liveIsKnown, liveSeries, siteOf } from "./heap.js";
@@ -14,8 +14,6 @@ import { bytesColumn, numberColumn, table, wordColumn } from "./table.js";
 const COLUMNS = 480;
 // Of the lines that held most.
 const TONES = ["first", "second", "third", "fourth", "fifth"];
-
-const functionOf = (row) => profile.functions[row.function];
 
 function sumSites() {
   const rows = new Map();

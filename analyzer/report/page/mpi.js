@@ -1,6 +1,6 @@
 // MPI: how evenly the ranks work, the groups of those that are alike, and their calls.
 import { functionColumn, leadsToLine, wholeNote } from "./choice.js";
-import { profile } from "./data.js";
+import { functionOf, profile } from "./data.js";
 import { hint, make } from "./dom.js";
 import { place, shortList } from "./format.js";
 import { select, selection } from "./selection.js";
@@ -15,8 +15,6 @@ import {
   wordColumn,
   wrappedColumn,
 } from "./table.js";
-
-const functionOf = (row) => profile.functions[row.function];
 
 function rankTable() {
   const rows = sumThreadsBy(({ process }) => process.rank).sort((a, b) => a.key - b.key);

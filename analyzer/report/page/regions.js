@@ -1,6 +1,6 @@
 // How evenly the work is spread in OpenMP regions.
 import { functionColumn, leadsToLine, wholeNote } from "./choice.js";
-import { profile } from "./data.js";
+import { functionOf, profile } from "./data.js";
 import { hint, make } from "./dom.js";
 import { percent, place } from "./format.js";
 import { numberColumn, secondsColumn, table, wordColumn } from "./table.js";
@@ -11,7 +11,6 @@ function serialShare({ name, serial_seconds, parallel_seconds }) {
 }
 
 export function regionsView() {
-  const functionOf = (region) => profile.functions[region.function];
   const columns = [
     functionColumn("Opened by", functionOf),
     wordColumn("Line", place),

@@ -1,6 +1,6 @@
 // The hot loops under the machine's ceilings, on logarithmic axes.
 import { functionColumn, leadsToLine, reveal, wholeNote } from "./choice.js";
-import { profile } from "./data.js";
+import { functionOf, profile } from "./data.js";
 import { hint, make, shape } from "./dom.js";
 import { counted, percent, place } from "./format.js";
 import { groupBy } from "./lists.js";
@@ -12,8 +12,6 @@ const PLOT = { width: 640, height: 380, left: 52, right: 120, top: 12, bottom: 4
 const LABEL_LENGTH = 85;
 // A loop with fewer flops for each byte does next to no arithmetic, and is only in the table.
 const LEAST_INTENSITY = 0.005;
-
-const functionOf = (kernel) => profile.functions[kernel.function];
 
 function giga(value) {
   return String(Number((value / 1e9).toPrecision(3)));

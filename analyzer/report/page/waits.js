@@ -1,6 +1,6 @@
 // Where time was spent blocked, and why. It follows analyzer/assemble/waits.c.
 import { functionColumn, leadsToLine } from "./choice.js";
-import { frames, profile, WAIT } from "./data.js";
+import { frames, functionOf, profile, WAIT } from "./data.js";
 import { hint } from "./dom.js";
 import { place } from "./format.js";
 import { entry, greatestFirst, groupBy } from "./lists.js";
@@ -26,7 +26,6 @@ export function waitsView() {
     const site = siteOf(frames[index]);
     entry(sites, keyOf(site), () => site).seconds += seconds;
   }
-  const functionOf = (wait) => profile.functions[wait.function];
   const reasons = (wait) => (recordedWaits.get(keyOf(wait)) ?? []).map(({ kind }) => kind);
   const seconds = (wait) => wait.seconds;
   const columns = [

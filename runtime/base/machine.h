@@ -59,6 +59,12 @@ static inline uintptr_t machine_thread_id(void)
 void registers_from_context(struct registers *registers, const ucontext_t *context);
 void registers_from_syscall(struct registers *registers, const uint64_t arguments[6]);
 
+/* In one instruction, so that a handler of the calling thread comes before it or after. */
+static inline void machine_add(uint64_t *place, uint64_t value)
+{
+    __asm__("addq %1, %0" : "+m"(*place) : "er"(value) : "cc");
+}
+
 /* Returns -errno on failure. */
 static inline long machine_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

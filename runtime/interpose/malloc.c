@@ -53,7 +53,7 @@ static void first_free(void *block)
 
 uint64_t forget(void *block)
 {
-    return process_is_recording() ? allocation_forget(block) : 0;
+    return process_is_started() ? allocation_forget(block) : 0;
 }
 
 /* These are apart so that their callers need no frame. */

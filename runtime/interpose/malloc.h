@@ -12,7 +12,7 @@ void free(void *block);
 
 static inline void *recorded(void *block, size_t size)
 {
-    allocation_record(process_is_recording() ? block : NULL, size);
+    allocation_record(process_is_started() ? block : NULL, size);
     return block;
 }
 

@@ -9,6 +9,7 @@ WEAK const char *Py_GetVersion(void);
 WEAK int Py_IsInitialized(void);
 WEAK uintptr_t PyInterpreterState_Head(void);
 WEAK uintptr_t PyInterpreterState_Main(void); /* from 3.7 */
+WEAK uintptr_t PyGILState_GetThisThreadState(void);
 WEAK extern const char PyCode_Type[];
 WEAK extern const char PyUnicode_Type[];
 WEAK extern const char PyBytes_Type[];
@@ -29,6 +30,7 @@ __attribute__((constructor)) static void find_python(void)
         .bytes_type = (uintptr_t)PyBytes_Type,
         .runtime = (uintptr_t)_PyRuntime,
         .is_initialized = Py_IsInitialized,
+        .own_state = PyGILState_GetThisThreadState,
         .interpreter = PyInterpreterState_Main ? PyInterpreterState_Main : PyInterpreterState_Head,
     };
     uint64_t mask = signals_block();

@@ -8,11 +8,20 @@
 #define FIRST_COUNTERS PAGE_BYTES
 #define COUNTERS_PER_BLOCK 64
 #define LOOKING_SHARE 500
+/* A larger block takes so long to fill that the usual cost of following it does not show. */
+#define MOST_PARKED_BYTES ((uint64_t)16 << 20)
+#define MOST_PARKED_BLOCKS 1024
 
 struct block {
     struct sfp_holder *holder; /* in an unused one, the next unused */
     struct sfp_holding holding;
     uint64_t peaks; /* how many there had been before it */
+    bool sampled;
+    /* Once it has been parked. It is then either empty or wholly touched, and its parker changes it
+     * without the lock. */
+    const struct parked_blocks *parker;
+    const void *address;
+    uint64_t room; /* the bytes that it had */
 };
 
 /* A mask of 0, and its one counter. */
@@ -65,6 +74,7 @@ static bool make_room_in_filter(void)
 
 static void give_back(struct block *block)
 {
+    STORE(block->parker, NULL);
     block->holder = (struct sfp_holder *)heap.unused;
     heap.unused = block;
 }
@@ -129,7 +139,7 @@ static uint64_t resident_bytes(uintptr_t start, uint64_t size)
 
 static void look_at(uintptr_t address, struct block *block)
 {
-    if (block->holding.touched_bytes == block->holding.bytes)
+    if (block->parker || block->holding.touched_bytes == block->holding.bytes)
         return;
     int64_t more =
         (int64_t)(resident_bytes(address, block->holding.bytes) - block->holding.touched_bytes);
@@ -137,65 +147,162 @@ static void look_at(uintptr_t address, struct block *block)
         return;
     struct sfp_holder *holder = remember_peak(block->holder);
     block->holding.touched_bytes += more;
-    holder->now.touched_bytes += more;
+    ADD(holder->now.touched_bytes, more);
     holder->at_peak.touched_bytes += was_live_at_peak(block) ? more : 0;
 }
 
-static uint64_t remove_block(const void *address, bool still_there)
+/* These two leave `live_bytes` and the holder's figures for the peak to their callers. */
+static void fill(struct block *block, struct sfp_holder *holder, struct sfp_holding holding)
 {
-    struct block *block = index_remove(&heap.blocks, (uintptr_t)address);
-    if (!block)
-        return 0;
-    if (still_there && was_live_at_peak(block))
-        look_at((uintptr_t)address, block);
-    struct sfp_holder *holder = remember_peak(block->holder);
-    holder->now.bytes -= block->holding.bytes;
-    holder->now.touched_bytes -= block->holding.touched_bytes;
-    heap.live_bytes -= block->holding.bytes;
-    count(heap_filter, address, -1);
-    give_back(block);
-    return block->holding.bytes;
+    block->holder = holder;
+    block->holding = holding;
+    block->peaks = heap.peak->peaks;
+    ADD(holder->now.bytes, holding.bytes);
+    ADD(holder->now.touched_bytes, holding.touched_bytes);
 }
 
-static bool add_block(const void *address, struct sfp_holding holding, node_id node)
+static struct freed empty(struct block *block)
 {
-    remove_block(address, false); /* an allocator's own functions may have freed it unseen */
+    struct sfp_holding holding = block->holding;
+    block->holding = (struct sfp_holding){0};
+    ADD(block->holder->now.bytes, -holding.bytes);
+    ADD(block->holder->now.touched_bytes, -holding.touched_bytes);
+    return (struct freed){holding.bytes, (node_id)block->holder->node};
+}
+
+static struct freed release(struct block *block)
+{
+    remember_peak(block->holder);
+    struct freed freed = empty(block);
+    ADD(heap.live_bytes, -freed.bytes);
+    return freed;
+}
+
+static void drop(const void *address)
+{
+    give_back(index_remove(&heap.blocks, (uintptr_t)address));
+    count(heap_filter, address, -1);
+}
+
+static struct sfp_holder *add_block(const void *address, uint64_t bytes, bool sampled, node_id node)
+{
+    /* It is parked, or an allocator's own functions have freed it unseen. */
+    struct block *block = index_find(&heap.blocks, (uintptr_t)address);
+    if (block) {
+        release(block);
+        drop(address);
+    }
     struct sfp_holder *holder = find_holder(node);
-    struct block *block =
-        holder && index_make_room(&heap.blocks) && make_room_in_filter() ? take_block() : NULL;
+    block = holder && index_make_room(&heap.blocks) && make_room_in_filter() ? take_block() : NULL;
     if (!block)
-        return false;
-    *block = (struct block){remember_peak(holder), holding, heap.peak->peaks};
+        return NULL;
+    block->sampled = sampled;
+    /* Small blocks share their pages, so they count as touched. */
+    fill(block, remember_peak(holder), (struct sfp_holding){bytes, sampled ? bytes : 0});
     index_add(&heap.blocks, (uintptr_t)address, block);
     count(heap_filter, address, 1);
-    holder->now.bytes += holding.bytes;
-    holder->now.touched_bytes += holding.touched_bytes;
-    heap.live_bytes += holding.bytes;
-    if (heap.live_bytes > heap.peak->peak_bytes) {
-        heap.peak->peak_bytes = heap.live_bytes;
+    uint64_t live_bytes = ADD(heap.live_bytes, bytes) + bytes;
+    if (live_bytes > heap.peak->peak_bytes) {
+        heap.peak->peak_bytes = live_bytes;
         heap.peak->peak_ns = totals_age_ns();
         STORE(heap.peak->peaks, heap.peak->peaks + 1);
     }
+    return holder;
+}
+
+struct sfp_holder *heap_add(const void *address, uint64_t bytes, bool sampled, node_id node)
+{
+    lock(&heap.lock);
+    struct sfp_holder *holder = add_block(address, bytes, sampled, node);
+    if (!holder)
+        store_note_gap(SFP_GAP_HEAP);
+    unlock(&heap.lock);
+    return holder;
+}
+
+/* Another thread may have been given the address since, and its record may now be another's. */
+static struct block *find_parked(const struct parked_blocks *parked, const void *address)
+{
+    struct block *block = index_find(&parked->index, (uintptr_t)address);
+    return block && LOAD(block->parker) == parked && block->address == address ? block : NULL;
+}
+
+static void unpark_all(struct parked_blocks *parked)
+{
+    for (size_t i = 0; i < parked->index.size; i++) {
+        const void *address = (const void *)parked->index.entries[i].key;
+        struct block *block = address ? find_parked(parked, address) : NULL;
+        if (block && block->holding.bytes)
+            block->parker = NULL;
+        else if (block)
+            drop(address);
+    }
+    index_free(&parked->index);
+}
+
+static bool park(struct parked_blocks *parked, const void *address, struct block *block,
+                 uint64_t bytes)
+{
+    index_remove(&parked->index, (uintptr_t)address);
+    if (parked->index.count == MOST_PARKED_BLOCKS)
+        unpark_all(parked);
+    if (!index_make_room(&parked->index))
+        return false;
+    index_add(&parked->index, (uintptr_t)address, block);
+    block->room = block->parker && block->room > bytes ? block->room : bytes;
+    block->address = address;
+    STORE(block->parker, parked);
     return true;
 }
 
-void heap_add(const void *block, uint64_t bytes, bool sampled, node_id node)
+struct freed heap_remove(const void *address, struct parked_blocks *parked)
 {
+    struct freed freed = {0};
     lock(&heap.lock);
-    /* Small blocks share their pages, so they count as touched. */
-    if (!add_block(block, (struct sfp_holding){bytes, sampled ? bytes : 0}, node))
-        store_note_gap(SFP_GAP_HEAP);
+    struct block *block = index_find(&heap.blocks, (uintptr_t)address);
+    if (block) {
+        uint64_t bytes = block->holding.bytes;
+        bool may_park = parked && bytes && bytes <= MOST_PARKED_BYTES && !block->sampled;
+        if (may_park || was_live_at_peak(block))
+            look_at((uintptr_t)address, block);
+        may_park = may_park && block->holding.touched_bytes == bytes;
+        freed = release(block);
+        if (!may_park || !park(parked, address, block, bytes))
+            drop(address);
+    }
     unlock(&heap.lock);
+    return freed;
 }
 
-uint64_t heap_remove(const void *block, node_id *node)
+static bool has_seen_peak(const struct sfp_holder *holder)
 {
-    lock(&heap.lock);
-    const struct block *followed = index_find(&heap.blocks, (uintptr_t)block);
-    *node = followed ? (node_id)followed->holder->node : 0;
-    uint64_t bytes = remove_block(block, true);
-    unlock(&heap.lock);
-    return bytes;
+    return LOAD(holder->peaks) == LOAD(heap.peak->peaks);
+}
+
+bool heap_add_parked(struct parked_blocks *parked, const void *address, uint64_t bytes,
+                     struct sfp_holder *holder)
+{
+    struct block *block = find_parked(parked, address);
+    if (!block || block->holding.bytes || bytes > block->room || !has_seen_peak(holder))
+        return false;
+    uint64_t live_bytes = LOAD(heap.live_bytes);
+    do {
+        if (live_bytes + bytes > LOAD(heap.peak->peak_bytes))
+            return false;
+    } while (!__atomic_compare_exchange_n(&heap.live_bytes, &live_bytes, live_bytes + bytes, false,
+                                          __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
+    fill(block, holder, (struct sfp_holding){bytes, bytes});
+    return true;
+}
+
+struct freed heap_remove_parked(struct parked_blocks *parked, const void *address)
+{
+    struct block *block = find_parked(parked, address);
+    if (!block || !has_seen_peak(block->holder))
+        return (struct freed){0};
+    struct freed freed = empty(block);
+    ADD(heap.live_bytes, -freed.bytes);
+    return freed;
 }
 
 void heap_look_at_pages(bool now)

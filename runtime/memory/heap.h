@@ -29,10 +29,29 @@ static inline bool heap_may_follow(const void *block)
 /* Forgets all blocks. */
 void heap_start(void);
 
-/* `bytes` is its size, or for one that was sampled the bytes that it stands for. */
-void heap_add(const void *block, uint64_t bytes, bool sampled, node_id node);
-/* Returns the bytes that it was added with, and then gives its node; or 0. */
-uint64_t heap_remove(const void *block, node_id *node);
+/* A loop is given the same addresses again and again. So a thread may park the record of a large
+ * block that it frees, if that was wholly touched, and use the record again without the lock.
+ * This is one thread's, and starts zeroed. */
+struct parked_blocks {
+    struct index index; /* by address */
+};
+
+struct freed {
+    uint64_t bytes; /* that the block was added with, or 0 if it was not followed */
+    node_id node;
+};
+
+/* `bytes` is its size, or for one that was sampled the bytes that it stands for. Returns the node's
+ * holder, or NULL. */
+struct sfp_holder *heap_add(const void *address, uint64_t bytes, bool sampled, node_id node);
+/* `parked` is NULL if the record is not to be parked. */
+struct freed heap_remove(const void *address, struct parked_blocks *parked);
+
+/* The same two for a parked record, with signals open. They do nothing if there is none, or if the
+ * figures for the peak must change. */
+bool heap_add_parked(struct parked_blocks *parked, const void *address, uint64_t bytes,
+                     struct sfp_holder *holder);
+struct freed heap_remove_parked(struct parked_blocks *parked, const void *address);
 
 /* Asks the kernel which pages of the live blocks are in memory. Unless `now`, it takes no more than
  * a small share of the time. */

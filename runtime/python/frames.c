@@ -14,8 +14,7 @@ static uintptr_t frame_of(struct objects *objects, uintptr_t state, uintptr_t th
     if (!state || objects_word(objects, state + layout->thread_id) != thread_id)
         return 0;
     uintptr_t frame = objects_word(objects, state + layout->thread_frame);
-    bool has_cframe = layout->minor == 11 || layout->minor == 12;
-    return has_cframe ? objects_word(objects, frame + layout->cframe_frame) : frame;
+    return layout_has_cframe(layout) ? objects_word(objects, frame + layout->cframe_frame) : frame;
 }
 
 /* Other threads' states may be freed at any moment, so the list is always copied. A state has its
@@ -52,8 +51,7 @@ static uintptr_t innermost_frame(struct python_reader *reader, uintptr_t thread_
 
 static uintptr_t code_of(struct objects *objects, uintptr_t frame)
 {
-    enum { TAGS = 3 }; /* of a reference, from 3.14 */
-    return objects_word(objects, frame + python.layout->frame_code) & ~(uintptr_t)TAGS;
+    return objects_word(objects, frame + python.layout->frame_code) & ~(uintptr_t)REFERENCE_TAGS;
 }
 
 static uintptr_t instruction_of(struct objects *objects, uintptr_t frame)
@@ -193,23 +191,4 @@ void python_add_frames(struct python_reader *reader, struct stack *stack, size_t
     if (!all_read && stack->depth <= MOST_FRAMES &&
         (!stack->depth || stack->addresses[stack->depth - 1] != SFP_MARK_CUT))
         stack_cut(stack);
-}
-
-uint64_t python_position(struct python_reader *reader, struct peeker *peeker)
-{
-    const struct python_layout *layout = LOAD(python.layout);
-    if (!layout)
-        return 0;
-    struct objects *objects = &reader->objects;
-    uint64_t hash = 1;
-    uintptr_t frame = innermost_frame(reader, machine_thread_id(), peeker);
-    for (int i = 0; frame && i < MOST_FRAMES; i++) {
-        uintptr_t code = code_of(objects, frame);
-        /* A code object that was freed may have left its address to another. */
-        hash = scramble(hash + code) + objects_word(objects, code + layout->code_file);
-        hash = scramble(hash) + objects_word(objects, code + layout->code_name);
-        hash = scramble(hash) + instruction_of(objects, frame);
-        frame = objects_word(objects, frame + layout->frame_caller);
-    }
-    return frame ? 0 : scramble(hash) | 1;
 }

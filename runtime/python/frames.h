@@ -26,8 +26,4 @@ struct python_reader {
 void python_add_frames(struct python_reader *reader, struct stack *stack, size_t first, bool whole,
                        uintptr_t thread_id, struct peeker *peeker);
 
-/* A hash of where the calling thread is in each of its Python frames, which costs far less than
- * naming them. 0 if no interpreter is followed, or the frames are too many. */
-uint64_t python_position(struct python_reader *reader, struct peeker *peeker);
-
 #endif

@@ -18,7 +18,7 @@ static const struct python_layout *find_layout(const struct python_symbols *symb
         layout = python_layouts[i].minor == number ? &python_layouts[i] : layout;
     if (!layout || !symbols->evaluator || !symbols->code_type || !symbols->string_type ||
         !symbols->bytes_type || !symbols->interpreter || !symbols->is_initialized ||
-        (number >= 13 && !symbols->runtime))
+        !symbols->own_state || (number >= 13 && !symbols->runtime))
         return NULL;
     return *(const uintptr_t *)(symbols->code_type + TYPE_BASIC_SIZE) == layout->code_size ? layout
                                                                                            : NULL;

@@ -16,6 +16,7 @@ struct python_symbols {
     /* These two only read a static variable. */
     uintptr_t (*interpreter)(void);
     int (*is_initialized)(void);
+    uintptr_t (*own_state)(void); /* the calling thread's PyThreadState, or 0 */
 };
 
 extern struct python {

@@ -3,6 +3,7 @@
 #ifndef SFPROF_PYTHON_LAYOUT_H
 #define SFPROF_PYTHON_LAYOUT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The same in every version. */
@@ -15,6 +16,7 @@ enum {
     THREAD_NEXT = 8,
     /* The least `owner` of a frame that only marks an entry into the interpreter, from 3.12. */
     OWNER_OF_ENTRY = 3,
+    REFERENCE_TAGS = 3, /* the low bits of a frame's reference to its code, from 3.14 */
 };
 
 /* Offsets in bytes. */
@@ -49,5 +51,10 @@ static const struct python_layout python_layouts[] = {
     {13, 72, 152, 72, 0, 8, 0, 56, 70, 128, 112, 68, 136, 200, 40, 56},
     {14, 72, 152, 72, 0, 8, 0, 56, 74, 128, 112, 68, 136, 208, 40, 56},
 };
+
+static inline bool layout_has_cframe(const struct python_layout *layout)
+{
+    return layout->minor == 11 || layout->minor == 12;
+}
 
 #endif

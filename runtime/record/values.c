@@ -61,12 +61,17 @@ static void add_to_bin(struct values *values, uint32_t node, enum sfp_metric met
     }
 }
 
+static void reach(struct values *values, int64_t ns)
+{
+    while (bin_of(values, ns) >= SFP_BINS ||
+           (values->index.count > MOST_VALUES && bin_of(values, ns) > 0))
+        merge_in_pairs(values);
+}
+
 void values_add(struct values *values, uint32_t node, enum sfp_metric metric, uint64_t value,
                 int64_t start_ns, int64_t end_ns)
 {
-    while (bin_of(values, end_ns) >= SFP_BINS ||
-           (values->index.count > MOST_VALUES && bin_of(values, end_ns) > 0))
-        merge_in_pairs(values);
+    reach(values, end_ns);
     start_ns = larger(start_ns, 0);
     int64_t first = bin_of(values, start_ns), last = bin_of(values, end_ns);
     /* A sample of about a bin's length is not worth splitting. */
@@ -77,4 +82,30 @@ void values_add(struct values *values, uint32_t node, enum sfp_metric metric, ui
         add_to_bin(values, node, metric, bin, share);
         value -= share;
     }
+}
+
+static void place_tally(struct values *values, struct sfp_value *tally, uint32_t node,
+                        enum sfp_metric metric, int64_t now_ns)
+{
+    reach(values, now_ns);
+    struct sfp_value placed = {node, metric, values->level, bin_of(values, now_ns), 0};
+    tally->value = 0;
+    STORE(*(uint64_t *)tally, *(uint64_t *)&placed);
+}
+
+struct sfp_value *values_take_tally(struct values *values, uint32_t node, enum sfp_metric metric,
+                                    int64_t now_ns)
+{
+    struct sfp_value *tally = take_slot(values);
+    if (tally)
+        place_tally(values, tally, node, metric, now_ns);
+    return tally;
+}
+
+void values_settle(struct values *values, struct sfp_value *tally, int64_t start_ns, int64_t end_ns)
+{
+    uint64_t value = tally->value;
+    place_tally(values, tally, tally->node, tally->metric, end_ns);
+    if (value)
+        values_add(values, tally->node, tally->metric, value, start_ns, end_ns);
 }

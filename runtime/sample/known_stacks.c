@@ -1,6 +1,6 @@
 #include "sample/known_stacks.h"
 
-#include "python/interpreter.h"
+#include "python/position.h"
 #include "sample/thread.h"
 
 #include <string.h>
@@ -111,16 +111,6 @@ static node_id unwind(struct thread *thread, struct known_stacks *stacks,
     return node;
 }
 
-static uint64_t position_in_python(struct thread *thread)
-{
-    if (!LOAD(python.layout))
-        return 0;
-    uint64_t mask = signals_block(); /* a sample would use the same reader */
-    uint64_t position = python_position(&thread->python, &thread->unwinder.peeker);
-    signals_restore(mask);
-    return position;
-}
-
 node_id current_node(struct thread *thread, struct known_stacks *stacks, const void *callee,
                      uintptr_t hint)
 {
@@ -128,7 +118,7 @@ node_id current_node(struct thread *thread, struct known_stacks *stacks, const v
     registers_capture(&registers);
     /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the assembly has set it */
     uintptr_t sp = registers.value[REGISTER_SP];
-    struct known_stack wanted = {.sp = sp, .callee = callee, .python = position_in_python(thread)};
+    struct known_stack wanted = {.sp = sp, .callee = callee, .python = python_position()};
     int bucket = (int)(scramble(sp + scramble(hint + wanted.python)) % BUCKETS);
     const struct known_stack *known = stacks->cache ? stacks->cache->buckets[bucket] : NULL;
     while (known && !(known->sp == sp && known->callee == callee &&

@@ -46,6 +46,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
     node_id node = thread_unwind(thread, &registers);
     thread_charge(thread, node, start_ns, 1);
     pool_note_sample(thread, node);
+    allocations_settle(thread);
     snapshots_offer(&thread->snapshots, thread->cpu.owner, context);
     if (thread->samples++ % 16 == 0) {
         totals_refresh_if_stale(); /* in case there is no watcher */

@@ -5,6 +5,7 @@
 #include "record/arcs.h"
 #include "record/snapshots.h"
 #include "record/tree.h"
+#include "sample/allocations.h"
 #include "sample/operations.h"
 #include "sample/pool.h"
 #include "sample/region.h"
@@ -69,7 +70,7 @@ struct thread {
     struct service service;
     struct snapshots snapshots;
     struct thread_operations operations;
-    struct known_stacks allocating;
+    struct allocating allocating;
     struct arcs arcs;
     struct tree cpu;   /* and all else that the thread records itself */
     struct tree waits; /* the watcher's */

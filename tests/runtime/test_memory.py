@@ -88,6 +88,24 @@ def test_totals_hold_as_the_sampling_of_small_blocks_thins(built):
     assert row["count"] == pytest.approx(2e6, rel=0.05)
 
 
+def test_large_blocks_stay_exact_in_a_loop_even_after_a_kill(built):
+    rows = by_name(profile(built("memory.c"), "reuse", status=-9))
+    figures = ("count", "allocated_bytes", "peak_bytes")
+    assert {name: tuple(row[each] for each in figures) for name, row in rows.items() if name} == {
+        "first": (50000, 50000 * 100000, 0),
+        "second": (50000, 50000 * 70000, 0),
+        "sometimes": (1000, 1000 * 90000, 10 * 90000),
+        "brief": (1000, 1000 * 80000, 0),
+        "last": (1, 20 * MB, 20 * MB),
+    }
+
+
+def test_blocks_that_threads_free_for_each_other(built):
+    rows = by_name(profile(built("memory.c"), "passing"))
+    assert (rows["shared"]["count"], rows["shared"]["peak_bytes"]) == (80000, 70000)
+    assert rows["end"]["peak_bytes"] == 20 * MB
+
+
 def test_threads_share_one_peak(built):
     assert by_name(profile(built("memory.c"), "threads"))["threads"]["peak_bytes"] == 40 * MB
 

@@ -59,6 +59,49 @@ KEPT void churn(void)
     free(touched(malloc(1000), 1)); /* churning */
 }
 
+/* Loops are given the same addresses again and again. */
+KEPT void reuse(void)
+{
+    TIMES(50000)
+    {
+        void *first = touched(malloc(100000), 100000); /* first */
+        free(touched(malloc(70000), 70000));           /* second */
+        free(first);
+    }
+    for (int i = 0; i < 1000; i++) {
+        void *block = touched(malloc(90000), 90000); /* sometimes */
+        if (i % 100)
+            free(block);
+    }
+    TIMES(1000)
+    free(touched(malloc(80000), 80000)); /* brief */
+    touched(malloc(20 * MB), 1); /* last */
+    raise(SIGKILL);
+}
+
+static void *passed;
+
+/* Frees blocks of its own, and those that other threads leave. */
+static void *pass_on(void *unused)
+{
+    for (int i = 0; i < 20000; i++) {
+        void *block = touched(malloc(70000), 70000); /* shared */
+        free(i % 8 ? block : __atomic_exchange_n(&passed, block, __ATOMIC_SEQ_CST));
+    }
+    return unused;
+}
+
+KEPT void passing(void)
+{
+    pthread_t ids[3];
+    for (int i = 0; i < 3; i++)
+        CHECK(pthread_create(&ids[i], NULL, pass_on, NULL) == 0);
+    pass_on(NULL);
+    for (int i = 0; i < 3; i++)
+        CHECK(pthread_join(ids[i], NULL) == 0);
+    touched(malloc(20 * MB), 1); /* end */
+}
+
 static void *hold(void *size)
 {
     for (int i = 0; i < 2000; i++)
@@ -120,6 +163,8 @@ int main(int argc, char **argv)
     CASE(peak)
     CASE(small)
     CASE(churn)
+    CASE(reuse)
+    CASE(passing)
     CASE(threads)
     CASE(killed)
     CASE(forked)

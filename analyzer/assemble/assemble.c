@@ -34,7 +34,7 @@ void profile_assemble(struct profile *profile, struct recording *recording,
         VEC_EACH (loaded, image->modules)
             used[loaded->module] = true;
     VEC_EACH (warning, store->warnings)
-        if (used[warning->module])
+        if (warning->module == NONE || used[warning->module])
             profile_warn(profile, "%s", warning->message);
     add_sources(profile, store, used);
     /* The graph is of whole Flows, and of all of them. */

@@ -89,12 +89,7 @@ static bool link_or_copy(const char *from, const char *to, struct error *error)
     struct bytes bytes;
     if (!file_read(from, SIZE_MAX, &bytes, error))
         return false;
-    struct output output;
-    bool ok = output_open(&output, to, error);
-    if (ok) {
-        fwrite(bytes.data, 1, bytes.size, output.stream);
-        ok = output_close(&output, true, error);
-    }
+    bool ok = file_write(to, &bytes, error);
     free(bytes.data);
     return ok;
 }
@@ -108,8 +103,9 @@ bool finalizer_share(struct finalizer *finalizer, const struct record *record,
         if (!record_write(outer_folder, nested, error))
             return false;
     VEC_EACH (image, finalizer->recording.images) {
-        AUTO_FREE char *path = format_text("%s/%s", outer_folder, base_name(image->path));
-        if (!link_or_copy(image->path, path, error))
+        AUTO_FREE char *path = format_text("%s/%s", outer_folder, image->file.name);
+        AUTO_FREE char *own = file_path(image->file);
+        if (!link_or_copy(own, path, error))
             return false;
     }
     return true;

@@ -17,7 +17,7 @@ static int by_start(const void *left, const void *right)
     const struct image *one = left;
     const struct image *other = right;
     int order = COMPARE(one->header.start_ns, other->header.start_ns);
-    return order ? order : strcmp(one->path, other->path);
+    return order ? order : strcmp(one->file.name, other->file.name);
 }
 
 static uint64_t since(uint64_t now, uint64_t before)

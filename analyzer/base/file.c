@@ -52,6 +52,16 @@ bool file_read(const char *path, size_t limit, struct bytes *bytes, struct error
     return ok;
 }
 
+size_t file_read_start(const char *path, void *start, size_t size)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return 0;
+    ssize_t length = read(descriptor, start, size);
+    close(descriptor);
+    return length < 0 ? 0 : (size_t)length;
+}
+
 uint64_t modified_ns(const char *path)
 {
     struct stat status;
@@ -152,4 +162,13 @@ bool output_close(struct output *output, bool keep, struct error *error)
         unlink(output->temporary);
     free(output->temporary);
     return keep && written;
+}
+
+bool file_write(const char *path, const struct bytes *bytes, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    fwrite(bytes->data, 1, bytes->size, output.stream);
+    return output_close(&output, true, error);
 }

@@ -16,6 +16,12 @@ struct bytes {
 /* Refuses what is not a regular file, and one of more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct bytes *bytes, struct error *error);
 
+/* Reads the first bytes of any file, and gives how many. */
+size_t file_read_start(const char *path, void *start, size_t size);
+
+/* Makes the file, or replaces it in one step. */
+bool file_write(const char *path, const struct bytes *bytes, struct error *error);
+
 /* When a file was last written, or UINT64_MAX if that cannot be told. */
 uint64_t modified_ns(const char *path);
 

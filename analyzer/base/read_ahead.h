@@ -1,13 +1,21 @@
-/* Reads many files on a second thread, while the first uses those before them. */
+/* Reads many files on other threads, while the first uses those before them. */
 #ifndef SFPROF_BASE_READ_AHEAD_H
 #define SFPROF_BASE_READ_AHEAD_H
 
-#include "base/file.h"
+#include <stddef.h>
 
-/* `bytes` is NULL for a file that is large or could not be read, which is left to the taker. */
-typedef void file_taker(void *context, const char *path, const struct bytes *bytes);
+/* Runs on any thread. Puts what it has read in `result`, and gives the bytes that this holds. */
+typedef size_t file_reader(const char *path, void *result);
+/* Runs on the calling thread, in the order of the paths. It frees what the result holds. */
+typedef void file_taker(void *context, const char *path, void *result);
 
-/* Gives each file to `take`, in order, on the calling thread. */
-void read_ahead(const char *const *paths, size_t count, file_taker *take, void *context);
+struct reading {
+    file_reader *read;
+    file_taker *take;
+    void *context;
+    size_t result_size;
+};
+
+void read_ahead(const char *const *paths, size_t count, const struct reading *reading);
 
 #endif

@@ -19,9 +19,8 @@ static bool refuse_selection(const char *folder, const struct selection *selecti
 static bool read_folders(struct recording *recording, const char *const *folders, size_t count,
                          struct error *error)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!recording_add_folder(recording, folders[i], error))
-            return false;
+    if (!recording_add_folders(recording, folders, count, error))
+        return false;
     bool skipped = false;
     VEC_EACH (record, recording->records)
         skipped |= record->skipped != NULL;

@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "cli/commands.h"
 #include "cli/prefix.h"
+#include "recording/packing.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -19,6 +20,7 @@ int record_request_parse(struct record_request *request, int argc, char **argv, 
         {"flow", required_argument, NULL, 'f'},
         {"flow-command", required_argument, NULL, 'c'},
         {"skipped", required_argument, NULL, 's'},
+        {"pack", no_argument, NULL, 'p'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -41,6 +43,9 @@ int record_request_parse(struct record_request *request, int argc, char **argv, 
             break;
         case 's':
             request->skipped = optarg;
+            break;
+        case 'p':
+            request->pack = true;
             break;
         case 'h':
             request->help = true;
@@ -132,8 +137,11 @@ static int run_recorded(const struct record_request *request, struct record *rec
     record->status = ending_status(&ending);
     if (!started)
         record_remove(folder, record);
-    else if (write_ending(folder, record) && sequel)
+    bool is_whole = started && write_ending(folder, record);
+    if (is_whole && sequel)
         sequel(context, record, folder, outer_folder);
+    if (is_whole && request->pack)
+        pack_record(folder, record->id);
     return ending_repeat(&ending);
 }
 

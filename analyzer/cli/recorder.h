@@ -11,6 +11,7 @@ struct record_request {
     const char *flow;
     const char *shown_command;
     const char *skipped; /* for the SCons tool: note this reason, and run nothing */
+    bool pack;           /* for the SCons tool, whose records have a folder to themselves */
     bool no_waits;
     bool no_names;
     bool help;

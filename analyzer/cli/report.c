@@ -75,6 +75,8 @@ struct job {
 struct request {
     VEC(struct job) jobs;
     struct selection selection;
+    const char *list; /* for the SCons tool: a file of more folders than a command line holds */
+    VEC(const char *) folders;
     bool help;
 };
 
@@ -156,17 +158,12 @@ static bool is_asked_for(const struct request *request, report_writer *writer)
 static int parse_options(int argc, char **argv, struct request *request, struct error *error)
 {
     static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"rank", required_argument, NULL, 'r'},
-        {"program", required_argument, NULL, 'p'},
-        {"flow", required_argument, NULL, 'w'},
-        {"thread", required_argument, NULL, 't'},
-        {"from", required_argument, NULL, '<'},
-        {"to", required_argument, NULL, '>'},
-        {"help", no_argument, NULL, 'h'},
-        {"encoding", required_argument, NULL, 'e'},
-        {0},
+        {"format", required_argument, NULL, 'f'},   {"output", required_argument, NULL, 'o'},
+        {"rank", required_argument, NULL, 'r'},     {"program", required_argument, NULL, 'p'},
+        {"flow", required_argument, NULL, 'w'},     {"thread", required_argument, NULL, 't'},
+        {"from", required_argument, NULL, '<'},     {"to", required_argument, NULL, '>'},
+        {"folders", required_argument, NULL, 'l'},  {"help", no_argument, NULL, 'h'},
+        {"encoding", required_argument, NULL, 'e'}, {0},
     };
     struct job *job = VEC_PUSH(request->jobs);
     for (int found; (found = getopt_long(argc, argv, ":f:o:h", options, NULL)) != -1;) {
@@ -185,6 +182,9 @@ static int parse_options(int argc, char **argv, struct request *request, struct 
         case 'e':
             /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt_long gave a value */
             setenv(ENCODING_VARIABLE, optarg, 1);
+            break;
+        case 'l':
+            request->list = optarg;
             break;
         case 'h':
             request->help = true;
@@ -231,13 +231,26 @@ static bool summary_on_terminal(const struct request *request)
     return false;
 }
 
-static bool run(const struct request *request, const char *const *folders, size_t count,
-                struct error *error)
+/* Each of its paths ends in a NUL. */
+static bool add_listed(struct request *request, struct strings *pool, struct error *error)
 {
-    static const char *const default_folder[] = {SFP_DEFAULT_FOLDER};
+    struct bytes bytes;
+    if (!file_read(request->list, UINT32_MAX, &bytes, error))
+        return false;
+    for (size_t at = 0; at < bytes.size; at += strlen((char *)bytes.data + at) + 1)
+        *VEC_PUSH(request->folders) = intern(pool, (char *)bytes.data + at);
+    free(bytes.data);
+    return true;
+}
+
+static bool run(struct request *request, struct error *error)
+{
     struct profile profile = {0};
-    bool ok = profile_open(count ? folders : default_folder, count ? count : 1, &request->selection,
-                           &profile, error);
+    bool ok = !request->list || add_listed(request, &profile.strings, error);
+    if (request->folders.count == 0)
+        *VEC_PUSH(request->folders) = SFP_DEFAULT_FOLDER;
+    ok = ok && profile_open(request->folders.items, request->folders.count, &request->selection,
+                            &profile, error);
     if (ok && !summary_on_terminal(request))
         print_warnings(&profile);
     if (ok) {
@@ -254,11 +267,13 @@ int command_report(int argc, char **argv, struct error *error)
 {
     struct request request = {.selection.to = INFINITY};
     int status = parse_options(argc, argv, &request, error);
+    for (int i = optind; i < argc; i++)
+        *VEC_PUSH(request.folders) = argv[i];
     if (request.help)
         print_usage();
-    else if (status == EXIT_SUCCESS &&
-             !run(&request, (const char *const *)argv + optind, (size_t)(argc - optind), error))
+    else if (status == EXIT_SUCCESS && !run(&request, error))
         status = EXIT_FAILURE;
     VEC_FREE(request.jobs);
+    VEC_FREE(request.folders);
     return status;
 }

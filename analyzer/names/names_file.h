@@ -2,7 +2,7 @@
 #ifndef SFPROF_NAMES_NAMES_FILE_H
 #define SFPROF_NAMES_NAMES_FILE_H
 
-#include "base/error.h"
+#include "base/file.h"
 #include "names/names.h"
 
 #include <jansson.h>
@@ -15,6 +15,8 @@
 bool names_read(struct names *names, const char *path, struct error *error);
 bool names_unpack(struct names *names, json_t *document, const char *path, struct error *error);
 
+/* The bytes of the file, which the caller frees. */
+struct bytes names_file(const struct names *names);
 bool names_write(const struct names *names, const char *path, struct error *error);
 
 #endif

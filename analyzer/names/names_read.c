@@ -1,9 +1,8 @@
+#include "base/gzip.h"
+#include "base/json.h"
 #include "format.h"
 #include "names/names_file.h"
-
-#include <errno.h>
-#include <string.h>
-#include <zlib.h>
+#include "recording/pack.h"
 
 /* Unpacked; a million sites take about half of this. */
 #define MAX_NAMES_BYTES ((size_t)1 << 30)
@@ -180,30 +179,16 @@ bool names_unpack(struct names *names, json_t *document, const char *path, struc
     return true;
 }
 
-static size_t read_some(void *buffer, size_t size, void *file)
-{
-    if ((size_t)gztell(file) > MAX_NAMES_BYTES)
-        return (size_t)-1;
-    return (size_t)gzread(file, buffer, (unsigned)size);
-}
-
 bool names_read(struct names *names, const char *path, struct error *error)
 {
-    gzFile file = gzopen(path, "rbe");
-    if (file == NULL)
-        return fail(error, "%s: %s", path, strerror(errno));
-    json_error_t cause;
-    json_t *document = json_load_callback(read_some, file, 0, &cause);
-    int status = Z_OK;
-    gzerror(file, &status);
-    bool ok = false;
-    if (status != Z_OK)
-        error_set(error, "%s: truncated or damaged: it does not unpack", path);
-    else if (document == NULL)
-        error_set(error, "%s: damaged, or over the limit of 1 GiB: %s", path, cause.text);
-    else
-        ok = names_unpack(names, document, path, error);
+    struct bytes zipped = {0}, text = {0};
+    json_t *document = stored_read(path, MAX_NAMES_BYTES, &zipped, error) &&
+                               gunzip(path, &zipped, MAX_NAMES_BYTES, &text, error)
+                           ? json_parse(path, &text, error)
+                           : NULL;
+    free(zipped.data);
+    free(text.data);
+    bool ok = document && names_unpack(names, document, path, error);
     json_decref(document);
-    gzclose(file);
     return ok;
 }

@@ -1,11 +1,9 @@
-#include "base/file.h"
+#include "base/gzip.h"
 #include "base/json.h"
 #include "format.h"
 #include "names/names_file.h"
 
-#include <string.h>
-#include <unistd.h>
-#include <zlib.h>
+#define LEVEL 6
 
 /* What is null, 0 or false is left out. */
 static void put_text(json_t *object, const char *key, const char *text)
@@ -145,17 +143,18 @@ static json_t *pack(const struct names *names)
     return document;
 }
 
-bool names_write(const struct names *names, const char *path, struct error *error)
+struct bytes names_file(const struct names *names)
 {
-    struct output output;
-    if (!output_open(&output, path, error))
-        return false;
     json_t *document = pack(names);
     AUTO_FREE char *text = allocated(json_dumps(document, JSON_COMPACT));
     json_decref(document);
-    gzFile file = gzdopen(dup(fileno(output.stream)), "wb");
-    bool written = file && gzputs(file, text) >= 0;
-    if (gzclose(file) != Z_OK || !written)
-        written = fail(error, "cannot write %s; is the disk full?", path);
-    return output_close(&output, written, error);
+    return gzip(text, strlen(text), LEVEL);
+}
+
+bool names_write(const struct names *names, const char *path, struct error *error)
+{
+    struct bytes bytes = names_file(names);
+    bool written = file_write(path, &bytes, error);
+    free(bytes.data);
+    return written;
 }

@@ -11,7 +11,7 @@ struct loader {
     const struct recording *recording;
     struct names_folders folders;
     struct needs needs;
-    struct map unsaved_index; /* by module and folder */
+    struct map unsaved_index; /* by module and folder; groups by NONE and folder */
     struct map imports;       /* the names that newly resolved code calls */
 };
 
@@ -44,11 +44,22 @@ static void take_own(struct loader *loader, struct need *need, bool only)
 
 static void note_unsaved(struct loader *loader, struct need *need)
 {
+    struct store *store = loader->store;
+    struct names_folder *folder = &loader->folders.all.items[need->folder];
     if (!map_add(&loader->unsaved_index, need->module, need->folder))
         return;
-    *VEC_PUSH(loader->store->unsaved) =
-        (struct unsaved){need->module, loader->folders.all.items[need->folder].path, need->read};
-    need->read = (paths){0};
+    if (folder->path) {
+        *VEC_PUSH(store->unsaved) = (struct unsaved){need->module, folder->path, need->read};
+        need->read = (paths){0};
+        return;
+    }
+    uint32_t *slot = map_slot(&loader->unsaved_index, NONE, need->folder);
+    if (*slot == NONE) {
+        *slot = store->unsaved_groups.count;
+        VEC_PUSH(store->unsaved_groups)->folders = folder->members;
+        folder->members = (paths){0};
+    }
+    *VEC_PUSH(store->unsaved_groups.items[*slot].modules) = need->module;
 }
 
 /* What the names still lack, in order. */
@@ -192,12 +203,9 @@ void store_init(struct store *store, const struct recording *recording)
     store->modules = allocate(store->count, sizeof *store->modules);
     for (uint32_t i = 0; i < store->count; i++)
         store->modules[i].pool = recording->pool;
-    struct loader loader = {.store = store,
-                            .recording = recording,
-                            .folders = {.store = store, .recording = recording}};
+    struct loader loader = {.store = store, .recording = recording};
+    names_folders_init(&loader.folders, store, recording);
     needs_add_recorded(&loader.needs, &loader.folders);
-    VEC_EACH (folder, recording->name_folders)
-        names_folders_add(&loader.folders, *folder);
     meet_needs(&loader);
     take_unseen(&loader);
     while (loader.imports.count > 0) {
@@ -224,4 +232,9 @@ void store_deinit(struct store *store)
     VEC_EACH (unsaved, store->unsaved)
         VEC_FREE(unsaved->replaces);
     VEC_FREE(store->unsaved);
+    VEC_EACH (group, store->unsaved_groups) {
+        VEC_FREE(group->modules);
+        VEC_FREE(group->folders);
+    }
+    VEC_FREE(store->unsaved_groups);
 }

@@ -7,7 +7,7 @@
 #include "recording/recording.h"
 
 struct store_warning {
-    uint32_t module;
+    uint32_t module; /* or NONE */
     const char *message;
     bool lasting; /* reading the binary again would not help */
 };
@@ -22,6 +22,12 @@ struct unsaved {
     paths replaces; /* its files for the module, all of whose names the store has */
 };
 
+/* Folders of packed processes, which all lack some names of these modules. */
+struct unsaved_group {
+    module_list modules;
+    paths folders;
+};
+
 struct store {
     struct names *modules;   /* one for each of the recording's */
     module_list *neighbours; /* of each: the libraries loaded with it that may be the user's */
@@ -29,6 +35,7 @@ struct store {
     VEC(struct store_warning) warnings;
     module_list unknown; /* those with addresses that could not be named */
     VEC(struct unsaved) unsaved;
+    VEC(struct unsaved_group) unsaved_groups;
 };
 
 /* Afterwards every address of the recording's images, but those of the runtime, has a site. */

@@ -1,5 +1,6 @@
 /* The files in which the SCons tool describes a workflow: its graph, and trials of threads. */
 #include "base/json.h"
+#include "recording/pack.h"
 #include "recording/recording.h"
 
 #include <string.h>
@@ -63,11 +64,11 @@ static void note_outdated(struct recording *recording, const char *folder, const
     for (size_t i = 0; i < json_array_size(records); i++) {
         const char *name = json_string_value(json_array_get(records, i));
         AUTO_FREE char *path = format_text("%s/%s", folder, name ? name : "");
-        char *runs = strrchr(path, '/') - strlen("/" RUNS_FOLDER);
-        if (runs <= path || !starts_with(runs, "/" RUNS_FOLDER "/") || access(path, F_OK) != 0)
+        if (name == NULL || access(path, F_OK) != 0)
             continue;
-        *runs = '\0';
-        *map_slot(&recording->outdated, (uintptr_t)intern(recording->pool, path), 0) = 0;
+        const char *holder = folder_around(recording->pool, path);
+        map_add(&recording->outdated,
+                (uintptr_t)(is_pack(path) ? holder : folder_around(recording->pool, holder)), 0);
     }
 }
 

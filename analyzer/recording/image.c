@@ -10,8 +10,7 @@ enum { MAX_THREADS = 1 << 16 };
 
 bool parser_damaged(struct parser *parser, uint64_t offset, const char *what)
 {
-    return fail(parser->error, "%s: damaged at byte %" PRIu64 ": %s", parser->image->path, offset,
-                what);
+    return fail(parser->error, "%s: damaged at byte %" PRIu64 ": %s", parser->path, offset, what);
 }
 
 static bool parse_facts(struct parser *parser, const struct piece *piece)
@@ -238,7 +237,7 @@ static bool parse_chunks(struct parser *parser, chunk_parser *const by_kind[SFP_
 static bool parse_header(struct parser *parser, size_t size)
 {
     struct sfp_header *header = &parser->image->header;
-    const char *path = parser->image->path;
+    const char *path = parser->path;
     memcpy(header, parser->data, size < sizeof *header ? size : sizeof *header);
     if (size == 0 || (size >= sizeof *header && memcmp(header->magic, "\0\0\0\0\0\0\0", 8) == 0))
         return fail(parser->error,
@@ -295,12 +294,13 @@ static bool parse(struct parser *parser, size_t size)
     return true;
 }
 
-bool image_parse(struct recording *recording, const char *path, const struct bytes *bytes,
+bool image_parse(struct recording *recording, struct file_place file, const struct bytes *bytes,
                  struct error *error)
 {
-    struct image image = {.path = intern(recording->pool, path)};
+    struct image image = {.file = file};
+    AUTO_FREE char *path = file_path(file);
     struct parser parser = {
-        .recording = recording, .image = &image, .data = bytes->data, .error = error};
+        .recording = recording, .image = &image, .path = path, .data = bytes->data, .error = error};
     bool ok = parse(&parser, bytes->size);
     VEC_FIT(image.arguments, 0);
     VEC_FIT(image.modules, 0);

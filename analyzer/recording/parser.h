@@ -20,6 +20,7 @@ enum {
 struct parser {
     struct recording *recording;
     struct image *image;
+    const char *path;
     const uint8_t *data;
     struct error *error;
     bool live; /* what refers forward may be newer than this copy */

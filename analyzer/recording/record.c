@@ -1,17 +1,16 @@
 /* The file that describes one `sfprof record`. */
 #include "base/json.h"
 #include "recording/machine.h"
+#include "recording/pack.h"
 #include "recording/recording.h"
 #include "sfprof/common.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_RECORD_BYTES ((size_t)64 << 20)
-
 char *record_path(const char *folder, const char *id)
 {
-    return format_text("%s/" RUNS_FOLDER "/%s.json", folder, id);
+    return format_text("%s/" RUNS_FOLDER "/%s" RECORD_SUFFIX, folder, id);
 }
 
 /* Records of the first release have neither the machine nor the variables. */
@@ -69,8 +68,7 @@ static bool unpack(json_t *document, const char *path, struct strings *pool, str
 bool record_parse(const char *path, const struct bytes *bytes, struct strings *pool,
                   struct record *record, struct error *error)
 {
-    json_t *document =
-        bytes ? json_parse(path, bytes, error) : json_read(path, MAX_RECORD_BYTES, error);
+    json_t *document = json_parse(path, bytes, error);
     bool ok = document && unpack(document, path, pool, record, error);
     json_decref(document);
     return ok;
@@ -78,7 +76,11 @@ bool record_parse(const char *path, const struct bytes *bytes, struct strings *p
 
 bool record_read(const char *path, struct strings *pool, struct record *record, struct error *error)
 {
-    return record_parse(path, NULL, pool, record, error);
+    struct bytes bytes = {0};
+    bool ok = stored_read(path, MAX_RECORD_BYTES, &bytes, error) &&
+              record_parse(path, &bytes, pool, record, error);
+    free(bytes.data);
+    return ok;
 }
 
 static json_t *own_variables(void)

@@ -10,6 +10,8 @@
 #include "recording/operations.h"
 
 #define RUNS_FOLDER "runs"
+#define RECORD_SUFFIX ".json"
+#define MAX_RECORD_BYTES ((size_t)64 << 20)
 #define NAMES_FOLDER "names"
 #define BUILD_FILE "build.json"
 #define ROOFLINE_FILE "roofline.json"
@@ -99,9 +101,22 @@ struct child {
     const char *name;
 };
 
+/* Where a file was found. All are interned. */
+struct file_place {
+    const char *folder;
+    const char *pack; /* the path of the pack in that folder which holds it, or NULL */
+    const char *name;
+};
+
+/* The caller frees it. */
+static inline char *file_path(struct file_place file)
+{
+    return format_text("%s/%s", file.pack ? file.pack : file.folder, file.name);
+}
+
 /* One process file: a process from its fork or exec to its exec or end. */
 struct image {
-    const char *path;
+    struct file_place file;
     struct sfp_header header;
     const char *host;
     const char *program;
@@ -161,19 +176,20 @@ struct recording {
     VEC(struct python_function) python_functions;
     struct map python_index;
     VEC(const char *) rooflines;    /* paths of roofline files */
-    VEC(const char *) name_folders; /* where names are stored */
+    VEC(const char *) name_folders; /* and packs, where names are stored */
     VEC(const char *) kept_folders; /* where executables are kept */
     VEC(const char *) damaged;      /* a message for each file that was skipped */
     uint32_t unread_images;         /* the process files among those */
-    struct map seen;                /* files by base name; modules by key and name; their paths */
+    struct map seen;                /* modules by key and name; their paths */
     struct build build;
     uint32_t builds_met;
     struct map outdated; /* the folders that a build file says to leave out */
 };
 
-/* Adds a folder and those below it, or a build file alone. A file met before, by name, is not added
- * again. */
-bool recording_add_folder(struct recording *recording, const char *folder, struct error *error);
+/* files.c. Adds folders and those below them, or a build file alone. A file that is met twice, by
+ * name, is added once. */
+bool recording_add_folders(struct recording *recording, const char *const *folders, size_t count,
+                           struct error *error);
 /* Adds one process file, or a message to `damaged`. */
 void recording_add_file(struct recording *recording, const char *path);
 /* Removes the copies of the recording's binaries from a folder's kept/, if nothing is still
@@ -181,8 +197,8 @@ void recording_add_file(struct recording *recording, const char *path);
 void recording_drop_kept(const struct recording *recording, const char *kept_folder);
 void recording_deinit(struct recording *recording);
 
-/* image.c: adds the process in `bytes`, which came from `path`. */
-bool image_parse(struct recording *recording, const char *path, const struct bytes *bytes,
+/* image.c: adds the process in `bytes`, which came from `file`. */
+bool image_parse(struct recording *recording, struct file_place file, const struct bytes *bytes,
                  struct error *error);
 void image_deinit(struct image *image);
 bool is_wait_mark(struct address address);
@@ -203,7 +219,7 @@ static inline struct address node_address(const struct recording *recording,
 char *record_path(const char *folder, const char *id);
 bool record_read(const char *path, struct strings *pool, struct record *record,
                  struct error *error);
-/* The same, from the file's bytes unless they are NULL. */
+/* The same, from the file's bytes. */
 bool record_parse(const char *path, const struct bytes *bytes, struct strings *pool,
                   struct record *record, struct error *error);
 /* A record that has no machine is given this one, and this process's variables. */

@@ -1,5 +1,7 @@
 #include "recording/snapshots.h"
 
+#include "recording/pack.h"
+
 #include <string.h>
 
 /* `modules` gives the recording's module for a number of the file's. */
@@ -20,7 +22,8 @@ void snapshots_read(const struct image *image, snapshots *list)
 {
     struct bytes bytes;
     struct error ignored; /* without them there are fewer findings, and no figure changes */
-    if (!file_read(image->path, UINT32_MAX, &bytes, &ignored))
+    AUTO_FREE char *path = file_path(image->file);
+    if (!stored_read(path, UINT32_MAX, &bytes, &ignored))
         return;
     uint64_t end = image->header.used < bytes.size ? image->header.used : bytes.size;
     struct map modules = {0};

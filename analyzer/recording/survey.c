@@ -1,11 +1,8 @@
 #include "recording/survey.h"
 
 #include "base/clock.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
-#include <sys/utsname.h>
-#include <unistd.h>
+#include "recording/liveness.h"
+#include "recording/pack.h"
 
 /* A process on a network file system writes its file every 16 s, and clients cache for longer. */
 #define SILENCE_NS UINT64_C(90000000000)
@@ -18,36 +15,22 @@ enum { PROCESS, RECORD, FOLDER };
 struct walk {
     struct survey *survey;
     uint64_t now_ns;
-    const char *local; /* how the files of this host's processes start */
-    index_list met;    /* processes */
-    struct map flows;  /* by target: the worst of these */
+    index_list met;   /* processes */
+    struct map flows; /* by target: the worst of these */
 };
 enum { FLOW_ENDED, FLOW_FAILED, FLOW_UNFINISHED };
 
-static ssize_t read_start(const char *path, void *start, size_t size)
+static bool read_stored_header(const char *path, struct sfp_header *header)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return -1;
-    ssize_t length = read(file, start, size);
-    close(file);
-    return length;
-}
-
-/* A process that was killed leaves the header of one that runs, so the kernel is asked. */
-static bool is_alive(struct surveyed_process *process)
-{
-    enum { STATE = 3, BIRTH = 22, RESIDENT = 24 };
-    AUTO_FREE char *path = format_text("/proc/%" PRIu32 "/stat", process->pid);
-    char text[1024] = "";
-    read_start(path, text, sizeof text - 1);
-    const char *fields[RESIDENT + 1];
-    char *rest = strrchr(text, ')');
-    for (int i = STATE - 1; i <= RESIDENT; i++)
-        if ((fields[i] = strsep(&rest, " ")) == NULL)
-            return false;
-    process->resident_bytes = strtoull(fields[RESIDENT], NULL, 10) * (uint64_t)getpagesize();
-    return *fields[STATE] != 'Z' && strtoull(fields[BIRTH], NULL, 10) == process->birth_ticks;
+    if (!is_in_pack(path))
+        return file_read_start(path, header, sizeof *header) == sizeof *header;
+    struct bytes bytes = {0};
+    struct error ignored;
+    bool ok = stored_read(path, SIZE_MAX, &bytes, &ignored) && bytes.size >= sizeof *header;
+    if (ok)
+        memcpy(header, bytes.data, sizeof *header);
+    free(bytes.data);
+    return ok;
 }
 
 static void read_header(const struct walk *walk, struct surveyed_process *process)
@@ -55,7 +38,7 @@ static void read_header(const struct walk *walk, struct surveyed_process *proces
     AUTO_FREE char *path = format_text("%s/%s", process->folder, process->name);
     struct sfp_header header;
     process->running = false;
-    if (read_start(path, &header, sizeof header) != sizeof header ||
+    if (!read_stored_header(path, &header) ||
         memcmp(header.magic, SFP_MAGIC, sizeof header.magic) != 0)
         return;
     bool has_advanced =
@@ -68,12 +51,13 @@ static void read_header(const struct walk *walk, struct surveyed_process *proces
     process->start_ns = header.start_ns;
     process->wall_ns = header.wall_ns;
     process->cpu_ns = header.cpu_ns;
-    AUTO_FREE char *local = format_text("%s-%" PRIu32 "-", walk->local, header.pid);
-    bool is_local = starts_with(process->name, local);
-    /* One that is marked as replaced goes on if its exec fails. */
-    process->ended = header.state == SFP_EXITED || (is_local && !is_alive(process));
-    process->running = header.state == SFP_RUNNING && !process->ended &&
-                       (is_local || header.start_ns + header.wall_ns + SILENCE_NS > walk->now_ns);
+    struct liveness liveness =
+        is_in_pack(path) ? (struct liveness){.ended = true} : liveness_of(process->name, &header);
+    process->resident_bytes = liveness.resident_bytes;
+    process->ended = liveness.ended;
+    process->running =
+        header.state == SFP_RUNNING && !process->ended &&
+        (liveness.local || header.start_ns + header.wall_ns + SILENCE_NS > walk->now_ns);
 }
 
 static void meet_process(struct walk *walk, const char *folder, const char *name)
@@ -104,6 +88,7 @@ static void meet_record(struct walk *walk, const char *folder, const char *name)
         VEC_PUSH(survey->records)->status = -1;
     }
     struct surveyed_record *known = &survey->records.items[*slot];
+    known->folder = folder;
     if (known->status < 0) {
         AUTO_FREE char *path = format_text("%s/%s", folder, name);
         struct strings pool = {0};
@@ -111,7 +96,7 @@ static void meet_record(struct walk *walk, const char *folder, const char *name)
         struct error ignored;
         if (record_read(path, &pool, &record, &ignored))
             *known = (struct surveyed_record){
-                record.skipped ? NULL : intern(&survey->pool, record.flow), record.status};
+                folder, record.skipped ? NULL : intern(&survey->pool, record.flow), record.status};
         strings_deinit(&pool);
     }
     if (known->flow == NULL)
@@ -139,8 +124,8 @@ static bool list_folder(struct walk *walk, const char *path, entries *list, stru
     bool ok = true;
     if (modified >= survey->since_ns && !(folder->settled && modified == folder->modified_ns)) {
         folder->list.count = 0;
-        ok = folder_list(path, &survey->pool, &folder->list, error);
-        folder->settled = ok && modified + TICK_NS < walk->now_ns;
+        ok = stored_list(path, &survey->pool, &folder->list, error);
+        folder->settled = ok && (is_pack(path) || modified + TICK_NS < walk->now_ns);
         folder->modified_ns = modified;
     }
     *list = folder->list;
@@ -152,18 +137,18 @@ static bool walk_folder(struct walk *walk, const char *path, struct error *error
     entries list;
     if (!list_folder(walk, path, &list, error))
         return false;
-    bool holds_records = strcmp(base_name(path), RUNS_FOLDER) == 0;
+    bool holds_records = strcmp(base_name(path), RUNS_FOLDER) == 0 || is_pack(path);
     VEC_EACH (entry, list) {
         struct error ignored; /* a Flow that runs again removes its folder */
         if (*entry->name == '.' || !strcmp(entry->name, NAMES_FOLDER) ||
             !strcmp(entry->name, SFP_KEPT_FOLDER))
             continue;
-        if (entry->folder)
+        if (entry->folder || ends_with(entry->name, PACK_SUFFIX))
             walk_folder(walk, intern_format(&walk->survey->pool, "%s/%s", path, entry->name),
                         &ignored);
         else if (ends_with(entry->name, SFP_SUFFIX))
             meet_process(walk, path, entry->name);
-        else if (holds_records && ends_with(entry->name, ".json"))
+        else if (holds_records && ends_with(entry->name, RECORD_SUFFIX))
             meet_record(walk, path, entry->name);
     }
     return true;
@@ -179,9 +164,7 @@ static int newest_first(const void *left, const void *right)
 
 bool survey_update(struct survey *survey, const char *folder, struct error *error)
 {
-    struct utsname host = {0};
-    uname(&host);
-    struct walk walk = {survey, clock_ns(CLOCK_REALTIME), host.nodename, {0}, {0}};
+    struct walk walk = {survey, clock_ns(CLOCK_REALTIME), {0}, {0}};
     survey->updates++;
     survey->newest.count = survey->running = survey->flows_ended = survey->flows_failed = 0;
     bool ok = walk_folder(&walk, intern(&survey->pool, folder), error);
@@ -195,33 +178,53 @@ bool survey_update(struct survey *survey, const char *folder, struct error *erro
     return ok;
 }
 
-static void read_process(const struct surveyed_process *process, struct map *seen,
-                         struct recording *recording)
+static void read_record(struct survey *survey, const char *id, struct recording *recording)
 {
-    AUTO_FREE char *path = format_text("%s/%s", process->folder, process->name);
-    uint32_t before = recording->images.count;
-    recording_add_file(recording, path);
-    const char *id = recording->images.count > before ? recording->images.items[before].record : 0;
-    if (id && map_add(seen, (uintptr_t)id, 0)) {
-        AUTO_FREE char *file = record_path(process->folder, id);
-        struct record record;
-        struct error ignored;
-        if (record_read(file, recording->pool, &record, &ignored)) {
-            record.cpu_ns = 0; /* or the processes that are left out would count as unrecorded */
-            *VEC_PUSH(recording->records) = record;
-        }
-    }
-    if (!map_add(seen, (uintptr_t)process->folder, 0))
+    const char *name = intern_format(&survey->pool, "%s" RECORD_SUFFIX, id);
+    uint32_t index = map_get(&survey->index, (uintptr_t)name, RECORD);
+    if (index == NONE)
         return;
+    AUTO_FREE char *path = format_text("%s/%s", survey->records.items[index].folder, name);
+    struct record record;
+    struct error ignored;
+    if (record_read(path, recording->pool, &record, &ignored)) {
+        record.cpu_ns = 0; /* or the processes that are left out would count as unrecorded */
+        *VEC_PUSH(recording->records) = record;
+    }
+}
+
+/* Says where the names of a folder's processes may be found. */
+static void add_names(const struct survey *survey, const char *folder, struct map *seen,
+                      struct recording *recording)
+{
+    uint32_t index = map_get(&survey->index, (uintptr_t)folder, FOLDER);
+    VEC_EACH (entry, survey->folders.items[index].list)
+        if (ends_with(entry->name, NAMES_PACK_SUFFIX))
+            *VEC_PUSH(recording->name_folders) =
+                intern_format(recording->pool, "%s/%s", folder, entry->name);
     /* Flows share theirs, through links. */
-    AUTO_FREE char *link = format_text("%s/" SFP_KEPT_FOLDER, process->folder);
+    AUTO_FREE char *link = format_text("%s/" SFP_KEPT_FOLDER, folder);
     AUTO_FREE char *real = realpath(link, NULL);
     const char *kept = intern(recording->pool, real);
     if (kept && map_add(seen, (uintptr_t)kept, 0))
         *VEC_PUSH(recording->kept_folders) = kept;
 }
 
-void survey_read(const struct survey *survey, uint32_t most, struct recording *recording)
+static void read_process(struct survey *survey, const struct surveyed_process *process,
+                         struct map *seen, struct recording *recording)
+{
+    AUTO_FREE char *path = format_text("%s/%s", process->folder, process->name);
+    uint32_t before = recording->images.count;
+    recording_add_file(recording, path);
+    const char *id = recording->images.count > before ? recording->images.items[before].record : 0;
+    if (id && map_add(seen, (uintptr_t)id, 0))
+        read_record(survey, id, recording);
+    const char *folder = folder_around(&survey->pool, path);
+    if (map_add(seen, (uintptr_t)folder, 0))
+        add_names(survey, folder, seen, recording);
+}
+
+void survey_read(struct survey *survey, uint32_t most, struct recording *recording)
 {
     struct map seen = {0};
     struct map taken = {0};
@@ -231,7 +234,7 @@ void survey_read(const struct survey *survey, uint32_t most, struct recording *r
         if (i < most)
             *map_slot(&taken, process->pid, process->birth_ticks) = 0;
         if (map_get(&taken, process->pid, process->birth_ticks) != NONE)
-            read_process(process, &seen, recording);
+            read_process(survey, process, &seen, recording);
     }
     map_deinit(&seen);
     map_deinit(&taken);
@@ -239,7 +242,7 @@ void survey_read(const struct survey *survey, uint32_t most, struct recording *r
 
 const struct surveyed_process *survey_find(struct survey *survey, const struct image *image)
 {
-    const char *name = intern(&survey->pool, base_name(image->path));
+    const char *name = intern(&survey->pool, image->file.name);
     return &survey->processes.items[map_get(&survey->index, (uintptr_t)name, PROCESS)];
 }
 

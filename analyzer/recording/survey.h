@@ -8,7 +8,7 @@
 
 /* A process file, by its header alone. */
 struct surveyed_process {
-    const char *folder;
+    const char *folder; /* or pack */
     const char *name;
     uint32_t update; /* the last that met it */
     uint32_t pid;
@@ -23,6 +23,7 @@ struct surveyed_process {
 };
 
 struct surveyed_record {
+    const char *folder;
     const char *flow; /* or NULL */
     int status;
 };
@@ -52,7 +53,7 @@ struct survey {
 
 bool survey_update(struct survey *survey, const char *folder, struct error *error);
 /* Adds the first `most` of the newest processes to a recording, with their records. */
-void survey_read(const struct survey *survey, uint32_t most, struct recording *recording);
+void survey_read(struct survey *survey, uint32_t most, struct recording *recording);
 /* For an image that survey_read() added. */
 const struct surveyed_process *survey_find(struct survey *survey, const struct image *image);
 void survey_deinit(struct survey *survey);

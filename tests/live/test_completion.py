@@ -10,6 +10,8 @@ from support.tools import BUILD, ROOT, run, sfprof
 
 SCRIPT = ROOT / "completion" / "sfprof"
 
+FOR_THE_TOOL = {"--skipped=", "--pack", "--folders="}
+
 
 def offered(line):
     text = '. "$0"; COMP_LINE=$1 COMP_POINT=${#1}; _sfprof; printf "%s\\n" "${COMPREPLY[@]}"'
@@ -27,7 +29,7 @@ def test_every_command_and_long_option_of_the_source_is_offered():
         source = (ROOT / f"analyzer/cli/{command.replace('record', 'recorder')}.c").read_text()
         options = re.findall(r'\{"([a-z-]+)", (required|no)_argument', source)
         expected = {f"--{name}{'=' * (kind == 'required')}" for name, kind in options}
-        assert offered(f"sfprof {command} -") == expected - {"--skipped="}
+        assert offered(f"sfprof {command} -") == expected - FOR_THE_TOOL
 
 
 @pytest.mark.parametrize("command", ["report", "diff", "plan"])

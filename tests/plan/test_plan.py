@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.packs import read_pack, write_pack
 from support.scons import edit, needs_madagascar, scons, workflow, write
 from support.tools import ROOT, SFPROF, build, report, run, sfprof
 
@@ -95,15 +96,16 @@ def test_what_one_build_measured_outlasts_the_next_and_idle_days_do_not_count(su
     scons("profile=1", "-j2")
     assert plan()["critical_path"] == PATH
     assert all(workflow()["scons"][key] == before["scons"][key] for key in ("jobs", "flow_seconds"))
-    for path in Path("profile/flows/stack.txt.prof").rglob("*.*"):
-        data, day = bytearray(path.read_bytes()), 86400 * 10**9
-        if path.suffix == ".sfp":
-            data[56:64] = (int.from_bytes(data[56:64], "little") + day).to_bytes(8, "little")
-        elif path.suffix == ".json":
-            data = json.dumps(
-                {**json.loads(data), "start_ns": json.loads(data)["start_ns"] + day}
-            ).encode()
-        path.write_bytes(data)
+    (path,) = Path("profile/flows/stack.txt.prof").glob("*.sfpack")
+    members, day = read_pack(path), 86400 * 10**9
+    for name, data in members.items():
+        if name.endswith(".sfp"):
+            start = int.from_bytes(data[56:64], "little") + day
+            members[name] = data[:56] + start.to_bytes(8, "little") + data[64:]
+        else:
+            record = json.loads(data)
+            members[name] = json.dumps({**record, "start_ns": record["start_ns"] + day}).encode()
+    write_pack(path, members)
     later = report("profile")
     assert later["flows"][-1]["start_seconds"] > 86400
     assert later["elapsed_seconds"] == pytest.approx(before["elapsed_seconds"])

@@ -60,7 +60,7 @@ void builder_add_process(struct builder *builder, struct process_spec spec)
 {
     struct strings *pool = builder->recording.pool;
     struct image image = {
-        .path = intern_format(pool, "%u" SFP_SUFFIX, spec.pid),
+        .file = {intern(pool, "."), NULL, intern_format(pool, "%u" SFP_SUFFIX, spec.pid)},
         .header = {.pid = spec.pid,
                    .rank = spec.has_rank ? spec.rank : -1,
                    .state = SFP_EXITED,

@@ -66,10 +66,13 @@ START_TEST(a_file_that_two_folders_share_is_read_once)
     VEC_PUSH(recording.modules)->key = intern(&pool, "key");
     struct names taken = {.pool = &pool};
     struct store store = {.modules = &taken, .count = 1};
-    struct names_folders folders = {.store = &store, .recording = &recording};
+    *VEC_PUSH(recording.name_folders) = intern(&pool, "one");
+    *VEC_PUSH(recording.name_folders) = intern(&pool, "other");
+    struct names_folders folders;
+    names_folders_init(&folders, &store, &recording);
     paths read = {0};
-    names_folders_take(&folders, names_folders_add(&folders, intern(&pool, "one")), 0, &read);
-    names_folders_take(&folders, names_folders_add(&folders, intern(&pool, "other")), 0, &read);
+    names_folders_take(&folders, 0, 0, &read);
+    names_folders_take(&folders, 1, 0, &read);
     ck_assert_ptr_nonnull(names_site(&taken, TABLE));
     ck_assert_uint_eq(read.count, 2);
     ck_assert_uint_eq(store.warnings.count, 0);

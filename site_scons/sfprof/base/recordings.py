@@ -19,6 +19,9 @@ _FILES = [
     "stamp",
     "*.sfp",
     "*.sfp.new",
+    "*.sfpack",
+    "*.sfnames",
+    "*.sf*.tmp",
     "runs/*.json",
     "runs/*.tmp",
     "kept/*[0-9a-f]",
@@ -29,6 +32,21 @@ _FILES += ["names/*.json.gz", "names/*.tmp"]
 def files(folder: str) -> List[str]:
     """Those that are sfprof's."""
     return [path for each in _FILES for path in glob.glob(f"{glob.escape(folder)}/{each}")]
+
+
+def _list(folder: str) -> List[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def records(folder: str) -> List[str]:
+    """The files in it that hold records. Their names tell one recording from the next."""
+    names = _list(folder)
+    loose = _list(f"{folder}/runs") if "runs" in names else []
+    found = [name for name in names if name.endswith(".sfpack")]
+    return sorted(found + [f"runs/{name}" for name in loose if name.endswith(".json")])
 
 
 def remove(folder: str) -> None:

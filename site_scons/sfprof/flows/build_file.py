@@ -9,7 +9,7 @@ from typing import Any, Dict, Iterable, Iterator, List, Set
 import SCons.Node.FS
 import SCons.Script
 
-from ..base import files, invocation
+from ..base import files, invocation, recordings
 from ..base.flow_calls import calls
 from ..base.nodes import Node
 from . import cost
@@ -117,7 +117,7 @@ class BuildFile:
         """The records of the Flows' recordings that the report leaves out."""
         others = set(glob.glob(f"{glob.escape(self._root)}/flows/*.prof"))
         others -= set(map(os.path.abspath, folders))
-        records = (path for each in others for path in glob.glob(f"{glob.escape(each)}/runs/*"))
+        records = (f"{each}/{name}" for each in others for name in recordings.records(each))
         return sorted(_text(os.path.relpath(path, self._root)) for path in records)
 
     def write(self, flows: Dict[Node, Step], folders: List[str], recorded: bool) -> None:

@@ -1,12 +1,7 @@
-"""One Flow of a profiled workflow, and its recording.
-
-profile/flows/TARGET.prof/         the recording, which the Flow's next run replaces
-profile/flows/TARGET.prof/stamp    its command and inputs, once the Flow has succeeded
-"""
+"""One Flow of a profiled workflow, and its recording, which its next run replaces."""
 
 import contextlib
 import hashlib
-import json
 import os
 import shutil
 import subprocess
@@ -17,6 +12,7 @@ import SCons.Node
 from ..base import home, invocation, private, shell
 from ..base.nodes import Node, build_env, commands, override
 from ..counting import counted
+from .stamps import Build, Stamps
 from .stopwatch import Stopwatch
 
 # Where all Flows keep their programs, through links, until the report has stored the names.
@@ -39,8 +35,9 @@ def _same_input(one: List[Any], other: List[Any]) -> bool:
 class Flow:
     """The recording is outside the command's text, so no signature changes."""
 
-    def __init__(self, node: Node, root: str, watch: Stopwatch) -> None:
+    def __init__(self, node: Node, root: str, watch: Stopwatch, stamps: Stamps) -> None:
         self.node = node
+        self._stamps = stamps
         self._watch = watch
         self.folder = os.path.join(root, "flows", _folder_name(node.get_path()))
         self.substitutes: Dict[Node, Node] = {}
@@ -52,13 +49,12 @@ class Flow:
         self.sources: List[Node] = list(node.get_executor().get_all_sources())
         self.depends: List[Node] = list(node.depends)
         self.elsewhere = any(map(shell.runs_elsewhere, self.commands))
-        self._stamp = os.path.join(self.folder, "stamp")
         override(node, SPAWN=self._spawn)
 
     def begin_recording(self) -> None:
         if os.path.lexists(self.folder):
             shutil.rmtree(self.folder, ignore_errors=True)
-        os.makedirs(os.path.join(self.folder, "runs"))
+        os.makedirs(self.folder)
         os.symlink(f"../../{KEPT}", os.path.join(self.folder, KEPT))
         self.ran = True
 
@@ -83,7 +79,7 @@ class Flow:
 
     def _options(self) -> List[str]:
         """Names are left to the report."""
-        return ["-o", self.folder, "--no-names", f"--flow={self.node.get_path()}"]
+        return ["-o", self.folder, "--no-names", "--pack", f"--flow={self.node.get_path()}"]
 
     def recorded(self, text: str, *options: str) -> List[str]:
         """The command that runs shell text into the recording."""
@@ -96,7 +92,7 @@ class Flow:
         if subprocess.call(words) != 0:
             invocation.say(f"warning: {self.node} was not run again: {reason}")
 
-    def _last_build(self) -> Optional[Dict[str, Any]]:
+    def _last_build(self) -> Optional[Build]:
         """The command and inputs from which SCons last made the targets."""
         try:
             info = private.stored_build_info(self.node)
@@ -110,30 +106,22 @@ class Flow:
 
     def has_stamp(self) -> bool:
         """Whether its recording is of a run that succeeded, be that the last or not."""
-        return os.path.exists(self._stamp)
+        return self._stamps.find(self.folder) is not None
 
     def is_recorded(self) -> bool:
         """Whether the recording matches the last build. SCons sees for itself if that is stale."""
-        try:
-            with open(self._stamp) as stream:
-                held = json.load(stream)
-        except (OSError, ValueError):
-            return False
-        last = self._last_build()
+        held = self._stamps.find(self.folder)
+        last = held and self._last_build()
         return bool(
-            last
-            and isinstance(held, dict)
+            held
+            and last
             and held["command"] == last["command"]
             and len(held["inputs"]) == len(last["inputs"])
             and all(map(_same_input, held["inputs"], last["inputs"]))
         )
 
     def stamp(self) -> None:
-        """Without one, the Flow is only recorded again."""
-        with contextlib.suppress(OSError):
-            if os.listdir(os.path.join(self.folder, "runs")):  # the disk may have been full
-                with open(self._stamp, "w") as stream:
-                    stream.write(json.dumps(self._last_build(), default=repr))
+        self._stamps.add(self.folder, self._last_build())
 
     def is_finished(self) -> bool:
         """Whether this build has left its targets up to date."""

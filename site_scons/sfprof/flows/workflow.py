@@ -4,6 +4,7 @@ import contextlib
 import glob
 import os
 import subprocess
+import tempfile
 from typing import TYPE_CHECKING, Any, Callable, Dict, Iterable, List, Optional, Sequence
 
 import SCons.Node
@@ -13,7 +14,7 @@ from ..base import home, invocation, private, recordings
 from ..base.nodes import Node, asked_for, is_among
 from ..counting import counted
 from ..isolation.scratch import PROFILE
-from . import build_file, changes
+from . import build_file, changes, stamps
 from .flow import KEPT, Flow
 from .stopwatch import Stopwatch
 
@@ -41,6 +42,7 @@ class Workflow:
         self._groups = groups
         self._profiles = profiles
         self._watch = Stopwatch()
+        self._stamps = stamps.Stamps(self._root)
         self._reported: List[str] = []
         self.flows: Dict[Node, Flow] = {}
         # Adds to the recordings of finished Flows, before the reports are made.
@@ -49,7 +51,7 @@ class Workflow:
             raise invocation.Stop(f"{self._root} is a file, where the reports go; rename it")
         for node in (node for group in groups for node in group):
             if node is node.get_executor().get_all_targets()[0] and node not in self.flows:
-                self.flows[node] = Flow(node, self._root, self._watch)
+                self.flows[node] = Flow(node, self._root, self._watch, self._stamps)
         # The reports come after every other target, so naming one asks for the usual build.
         everything = SCons.Script.DEFAULT_TARGETS or ["#"]
         for name in _REPORTS.values():
@@ -114,6 +116,7 @@ class Workflow:
                 ran = [flow for flow in self.flows.values() if flow.ran and flow.is_finished()]
                 asked = [each for each in self._finished() if is_wanted and each.is_recorded()]
                 self.complete(list(dict.fromkeys(ran + asked)))
+            self._stamps.drop_replaced()
             self._report()
         if failure:
             raise invocation.Stop(failure)
@@ -121,7 +124,7 @@ class Workflow:
     def _clean(self) -> None:
         self._remove_reports()
         if not SCons.Script.COMMAND_LINE_TARGETS:
-            self._remove([build_file.NAME, *changes.FILES])
+            self._remove([build_file.NAME, stamps.NAME, *changes.FILES])
             for folder in glob.glob(f"{glob.escape(self._root)}/flows/*.prof"):
                 recordings.remove(folder)
             self._remove_shared([KEPT, "names"])
@@ -162,8 +165,11 @@ class Workflow:
         command = [home.analyzer(), "report"]
         for kind, name in reports.items():
             command += [f"--format={kind}", "-o", os.path.join(self._root, name)]
-        if subprocess.call([*command, "--", *self._reported]) != 0:
-            raise invocation.Stop("the workflow's report could not be written")
+        with tempfile.NamedTemporaryFile(prefix="sfprof-") as listed:
+            listed.write(b"".join(os.fsencode(folder) + b"\0" for folder in self._reported))
+            listed.flush()
+            if subprocess.call([*command, f"--folders={listed.name}"]) != 0:
+                raise invocation.Stop("the workflow's report could not be written")
 
     def report_again(self) -> None:
         """Once tune.json has changed, which the reports draw on."""

@@ -3,6 +3,7 @@
 #define SFPROF_DIFF_DIFF_H
 
 #include "diff/summary.h"
+#include "report/text/text.h"
 
 #include <stdio.h>
 
@@ -39,6 +40,9 @@ struct diff {
  * a summary, which the diff then owns. */
 void diff_compare(struct diff *diff);
 void diff_deinit(struct diff *diff);
+
+/* "within noise", "2.1x faster"... */
+struct figure verdict(const struct change *change);
 
 void diff_print_text(const struct diff *diff, FILE *out);
 /* A workflow's elapsed time and memory, and the first few Flows that changed. */

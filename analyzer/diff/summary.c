@@ -1,6 +1,6 @@
 #include "diff/summary.h"
 
-#include "base/json.h"
+#include "report/export/json_writer.h"
 
 #include <math.h>
 
@@ -97,11 +97,20 @@ void summary_deinit(struct summary *summary)
     strings_deinit(&summary->strings);
 }
 
-static json_t *measure_json(const struct measure *measure)
+static void emit_measure(struct json_writer *json, const char *key, const struct measure *measure)
 {
-    return json_pack("{s:i, s:f, s:f, s:f}", "count", measure->over_runs.count, "mean",
-                     measure->over_runs.mean, "deviation", measure->over_runs.deviation, "queued",
-                     fmax(measure->excused, 0));
+    emit_open(json, key, '{');
+    EMIT_FIELD(json, &measure->over_runs, count);
+    EMIT_FIELD(json, &measure->over_runs, mean);
+    EMIT_FIELD(json, &measure->over_runs, deviation);
+    EMIT(json, "queued", fmax(measure->excused, 0));
+    emit_close(json, '}');
+}
+
+static void emit_flow(struct json_writer *json, const struct flow_summary *flow)
+{
+    EMIT_FIELD(json, flow, target);
+    emit_measure(json, "wall", &flow->wall);
 }
 
 bool report_summary_file(const struct profile *profile, FILE *out, struct error *error)
@@ -109,18 +118,16 @@ bool report_summary_file(const struct profile *profile, FILE *out, struct error 
     (void)error;
     struct summary summary = {0};
     summary_of(profile, &summary);
-    json_t *flows = json_array();
-    VEC_EACH (flow, summary.flows)
-        json_array_append_new(flows, json_pack("{s:o, s:o}", "target", json_text(flow->target),
-                                               "wall", measure_json(&flow->wall)));
-    json_t *document =
-        allocated(json_pack("{s:i, s:i, s:o, s:o, s:o, s:I, s:o}", "format", JSON_FORMAT, "runs",
-                            summary.runs, "cpu", measure_json(&summary.cpu), "wall",
-                            measure_json(&summary.wall), "elapsed", measure_json(&summary.elapsed),
-                            "peak_bytes", (json_int_t)summary.peak_bytes, "flows", flows));
-    json_dumpf(document, out, JSON_REAL_PRECISION(9));
-    putc('\n', out);
-    json_decref(document);
+    struct json_writer *json = &(struct json_writer){.out = out, .compact = true};
+    emit_open(json, NULL, '{');
+    EMIT(json, "format", JSON_FORMAT);
+    EMIT_FIELD(json, &summary, runs);
+    emit_measure(json, "cpu", &summary.cpu);
+    emit_measure(json, "wall", &summary.wall);
+    emit_measure(json, "elapsed", &summary.elapsed);
+    EMIT_FIELD(json, &summary, peak_bytes);
+    EMIT_OBJECTS(json, "flows", summary.flows, emit_flow(json, item));
+    emit_close(json, '}');
     summary_deinit(&summary);
     return true;
 }

@@ -4,7 +4,6 @@
 
 #include "plan/plan.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 /* text/plan.c. There is at least one plan. */
@@ -14,7 +13,5 @@ void print_outlook(const struct profile *profile, FILE *out);
 
 /* export/plan_json.c */
 void print_plans_json(const struct profile *profile, const struct planning *planning, FILE *out);
-/* Adds the same to a JSON report, with null for what is not known. */
-void add_outlook_json(json_t *document, const struct profile *profile);
 
 #endif

@@ -1,40 +1,30 @@
-/* A profile as the JSON document that docs/formats.md specifies. */
+/* The parts of the JSON report, which docs/formats.md specifies. Each writes members of an object.
+ */
 #ifndef SFPROF_REPORT_JSON_H
 #define SFPROF_REPORT_JSON_H
 
 #include "model/profile.h"
+#include "report/export/json_writer.h"
 
-#include <jansson.h>
+/* json.c: all but the processes and Flows, which the page holds in a form of its own. */
+void emit_overview(struct json_writer *json, const struct profile *profile);
+/* workflow_json.c: `processes`; and for a workflow `scons`, `flows` and `families`. */
+void emit_processes_and_flows(struct json_writer *json, const struct profile *profile);
+/* operations_json.c: `ranks`, `rank_groups`, `mpi_calls` and `devices`. */
+void emit_operations(struct json_writer *json, const struct profile *profile);
+/* plan_json.c: the critical path, the best plan and the results of tuning. */
+void emit_outlook(struct json_writer *json, const struct profile *profile);
+/* roofline_json.c: `kernels` and `roofline`, if one was measured. */
+void emit_roofline(struct json_writer *json, const struct roofline *roofline);
 
-/* The caller releases the result. */
+/* The whole report read back, for tests. The caller releases it. */
 json_t *profile_json(const struct profile *profile);
 
-/* Adds `kernels` and `roofline`, if one was measured. */
-void add_roofline_json(json_t *document, const struct roofline *roofline);
-/* Adds `mpi_calls`, `rank_groups` and `devices`, and more fields to the document's `ranks`. */
-void add_operations_json(json_t *document, const struct profile *profile);
+/* What the parts share. */
 
-/* For those parts. */
-
-static inline json_t *reference(uint32_t index)
-{
-    return index == NONE ? json_null() : json_integer(index);
-}
-
-static inline json_t *count_if(bool known, uint64_t count)
-{
-    return known ? json_integer((json_int_t)count) : json_null();
-}
-
-json_t *spread_json(const struct spread *spread);
-
-/* An array of the expression `convert`, for each `item` of a vector. */
-#define LIST(vec, convert)                                                                         \
-    ({                                                                                             \
-        json_t *list = json_array();                                                               \
-        VEC_EACH (item, vec)                                                                       \
-            json_array_append_new(list, convert);                                                  \
-        list;                                                                                      \
-    })
+void emit_spread(struct json_writer *json, const char *key, const struct spread *spread);
+/* `function`, `file` and `line`. Both arguments are indices, or NONE. */
+void emit_place(struct json_writer *json, const struct profile *profile, uint32_t function,
+                uint32_t line);
 
 #endif

@@ -1,98 +1,123 @@
-/* The JSON report's calls of MPI, groups of ranks, and devices. */
-#include "base/json.h"
+/* The JSON report's ranks, calls of MPI and devices. */
 #include "report/export/json.h"
 
 /* Of one call. `peer_count` says how many it had. */
 enum { MOST_PEERS = 16 };
 
-static json_t *seconds_if(bool known, double time)
+static void emit_traffic(struct json_writer *json, bool known, struct traffic traffic)
 {
-    return known ? json_real(time) : json_null();
+    EMIT_IF(json, "sent_bytes", known, traffic.sent_bytes);
+    EMIT_IF(json, "received_bytes", known, traffic.received_bytes);
 }
 
-static json_t *with_traffic(json_t *object, bool known, const struct traffic *traffic)
+static void emit_rank_time(struct json_writer *json, const char *key, bool known,
+                           struct rank_time time)
 {
-    json_object_set_new(object, "sent_bytes", count_if(known, traffic->sent_bytes));
-    json_object_set_new(object, "received_bytes", count_if(known, traffic->received_bytes));
-    return object;
+    if (!known || time.rank < 0) {
+        emit_null(json, key);
+        return;
+    }
+    emit_open(json, key, '{');
+    EMIT_FIELD(json, &time, rank);
+    EMIT_FIELD(json, &time, seconds);
+    emit_close(json, '}');
 }
 
-static json_t *rank_time_json(bool known, struct rank_time time)
+static void emit_rank(struct json_writer *json, const struct rank *rank)
 {
-    return known && time.rank >= 0
-               ? json_pack("{s:i, s:f}", "rank", time.rank, "seconds", time.seconds)
-               : json_null();
+    EMIT_FIELD(json, rank, rank);
+    EMIT_FIELD(json, rank, host);
+    EMIT_FIELD(json, rank, wall_seconds);
+    EMIT_FIELD(json, rank, cpu_seconds);
+    EMIT_FIELD(json, rank, wait_seconds);
+    EMIT_FIELD(json, rank, mpi_seconds);
+    EMIT_FIELD(json, rank, mpi_wait_seconds);
+    EMIT_FIELD(json, rank, work_seconds);
+    emit_traffic(json, rank->calls_counted && !rank->calls_partial, rank->traffic);
+    emit_rank_time(json, "waits_for", rank->awaited.seconds > 0, rank->awaited);
 }
 
-static json_t *operation_json(const struct profile *profile, const struct operation_sum *operation,
-                              const char *name_field, const char *count_field)
+static void emit_group(struct json_writer *json, const struct rank_group *group)
 {
-    const struct line *line =
-        operation->line == NONE ? NULL : &profile->lines.items[operation->line];
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", name_field, json_text(operation->name),
-                     count_field, count_if(operation_is_counted(operation), operation->count),
-                     "seconds", seconds_if(!operation->divided, operation->seconds), "function",
-                     reference(operation->function), "file", json_text(line ? line->file : NULL),
-                     "line", count_if(line, line ? line->line : 0));
+    EMIT_FIELD(json, group, ranks);
+    EMIT_FIELD(json, &group->work_seconds, count);
+    EMIT_FIELD(json, group, outliers);
+    EMIT_FIELD(json, group, host);
+    emit_spread(json, "work_seconds", &group->work_seconds);
+    emit_spread(json, "mpi_seconds", &group->mpi_seconds);
+    emit_spread(json, "wait_seconds", &group->wait_seconds);
+    emit_index(json, "function", group->function);
+    EMIT_IF(json, "excess_seconds", group->function != NONE, group->excess_seconds);
 }
 
-static json_t *call_json(const struct profile *profile, const struct mpi_call *call)
+static void emit_operation(struct json_writer *json, const struct profile *profile,
+                           const struct operation_sum *operation, const char *name_key,
+                           const char *count_key)
+{
+    EMIT(json, name_key, operation->name);
+    EMIT_IF(json, count_key, operation_is_counted(operation), operation->count);
+    EMIT_IF(json, "seconds", !operation->divided, operation->seconds);
+    emit_place(json, profile, operation->function, operation->line);
+}
+
+static void emit_peer(struct json_writer *json, const struct peer *peer, bool sized)
+{
+    EMIT_FIELD(json, peer, rank);
+    EMIT_FIELD(json, peer, seconds);
+    emit_traffic(json, sized, peer->traffic);
+}
+
+static void emit_call(struct json_writer *json, const struct profile *profile,
+                      const struct mpi_call *call)
 {
     bool whole = !call->operation.divided;
     bool sized = call->sized && operation_is_counted(&call->operation);
-    json_t *peers = whole ? json_array() : json_null();
-    for (uint32_t i = 0; whole && i < call->peers.count && i < MOST_PEERS; i++) {
-        const struct peer *peer = &call->peers.items[i];
-        json_t *object = rank_time_json(true, (struct rank_time){peer->rank, peer->seconds});
-        json_array_append_new(peers, with_traffic(object, sized, &peer->traffic));
-    }
-    json_t *object = operation_json(profile, &call->operation, "call", "calls");
-    json_object_set_new(object, "ranks", count_if(whole, call->ranks));
-    json_object_set_new(object, "least", rank_time_json(whole, call->least));
-    json_object_set_new(object, "most", rank_time_json(whole, call->most));
-    json_object_set_new(object, "peer_count", count_if(whole, call->peers.count));
-    json_object_set_new(object, "peers", peers);
-    return with_traffic(object, sized, &call->traffic);
+    emit_operation(json, profile, &call->operation, "call", "calls");
+    EMIT_IF(json, "ranks", whole, call->ranks);
+    emit_rank_time(json, "least", whole, call->least);
+    emit_rank_time(json, "most", whole, call->most);
+    EMIT_IF(json, "peer_count", whole, call->peers.count);
+    __auto_type listed = call->peers;
+    listed.count = listed.count < MOST_PEERS ? listed.count : MOST_PEERS;
+    if (whole)
+        EMIT_OBJECTS(json, "peers", listed, emit_peer(json, item, sized));
+    else
+        emit_null(json, "peers");
+    emit_traffic(json, sized, call->traffic);
 }
 
-static json_t *group_json(const struct rank_group *group)
+static void emit_work(struct json_writer *json, const struct profile *profile,
+                      const struct device *device, bool copies)
 {
-    return json_pack("{s:s, s:i, s:b, s:o, s:o, s:o, s:o, s:o, s:o}", "ranks", group->ranks,
-                     "count", group->work_seconds.count, "outliers", group->outliers, "host",
-                     json_text(group->host), "work_seconds", spread_json(&group->work_seconds),
-                     "mpi_seconds", spread_json(&group->mpi_seconds), "wait_seconds",
-                     spread_json(&group->wait_seconds), "function", reference(group->function),
-                     "excess_seconds", seconds_if(group->function != NONE, group->excess_seconds));
-}
-
-static json_t *device_json(const struct profile *profile, const struct device *device)
-{
-    json_t *kernels = json_array(), *copies = json_array();
+    emit_open(json, copies ? "copies" : "kernels", '[');
     VEC_EACH (work, device->work) {
-        const struct operation_sum *operation = &work->operation;
-        json_t *object = work->is_copy ? operation_json(profile, operation, "kind", "count")
-                                       : operation_json(profile, operation, "name", "launches");
-        if (work->is_copy)
-            json_object_set_new(object, "bytes",
-                                count_if(operation_is_counted(operation), work->bytes));
-        json_array_append_new(work->is_copy ? copies : kernels, object);
+        if (work->is_copy != copies)
+            continue;
+        emit_open(json, NULL, '{');
+        emit_operation(json, profile, &work->operation, copies ? "kind" : "name",
+                       copies ? "count" : "launches");
+        if (copies)
+            EMIT_IF(json, "bytes", operation_is_counted(&work->operation), work->bytes);
+        emit_close(json, '}');
     }
-    return json_pack("{s:o, s:i, s:o, s:o, s:o, s:o}", "name", json_text(device->name), "process",
-                     device->process, "kernels", kernels, "copies", copies, "busy_seconds",
-                     seconds_if(device->timed, device->busy_seconds), "idle_seconds",
-                     seconds_if(device->timed, device->idle_seconds));
+    emit_close(json, ']');
 }
 
-void add_operations_json(json_t *document, const struct profile *profile)
+static void emit_device(struct json_writer *json, const struct profile *profile,
+                        const struct device *device)
 {
-    VEC_EACH (rank, profile->ranks) {
-        json_t *object =
-            json_array_get(json_object_get(document, "ranks"), VEC_INDEX(profile->ranks, rank));
-        with_traffic(object, rank->calls_counted && !rank->calls_partial, &rank->traffic);
-        json_object_set_new(object, "waits_for",
-                            rank_time_json(rank->awaited.seconds > 0, rank->awaited));
-    }
-    json_object_set_new(document, "rank_groups", LIST(profile->rank_groups, group_json(item)));
-    json_object_set_new(document, "mpi_calls", LIST(profile->mpi_calls, call_json(profile, item)));
-    json_object_set_new(document, "devices", LIST(profile->devices, device_json(profile, item)));
+    EMIT_FIELD(json, device, name);
+    EMIT_FIELD(json, device, process);
+    emit_work(json, profile, device, false);
+    emit_work(json, profile, device, true);
+    EMIT_IF(json, "busy_seconds", device->timed, device->busy_seconds);
+    EMIT_IF(json, "idle_seconds", device->timed, device->idle_seconds);
+}
+
+void emit_operations(struct json_writer *json, const struct profile *profile)
+{
+    EMIT_OBJECTS(json, "ranks", profile->ranks, emit_rank(json, item));
+    EMIT_OBJECTS(json, "rank_groups", profile->rank_groups, emit_group(json, item));
+    EMIT_OBJECTS(json, "mpi_calls", profile->mpi_calls, emit_call(json, profile, item));
+    EMIT_OBJECTS(json, "devices", profile->devices, emit_device(json, profile, item));
 }

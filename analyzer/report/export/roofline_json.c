@@ -2,52 +2,51 @@
 #include "report/export/json.h"
 #include "roofline/ceilings.h"
 
-static json_t *count_json(double count)
+static void emit_count(struct json_writer *json, const char *key, bool known, double count)
 {
-    return count < (double)INT64_MAX ? json_integer((json_int_t)count) : json_real(count);
+    if (known && count < (double)INT64_MAX)
+        emit_whole(json, key, (int64_t)count);
+    else
+        EMIT_IF(json, key, known, count);
 }
 
-static json_t *rate_json(const struct kernel *kernel, double rate)
-{
-    return kernel_is_timed(kernel) ? json_real(rate) : json_null();
-}
-
-static json_t *kernel_json(const struct roofline *roofline, const struct kernel *kernel)
+static void emit_kernel(struct json_writer *json, const struct roofline *roofline,
+                        const struct kernel *kernel)
 {
     const struct ceilings *ceilings = &roofline->ceilings.items[kernel->ceilings];
     double elapsed = kernel->seconds / ceilings->threads;
-    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:f, s:o, s:o, s:o, s:i, s:o, s:o, s:i, s:o}",
-                     "function", kernel->function, "file", json_text(kernel->file), "line",
-                     kernel->line ? json_integer(kernel->line) : json_null(), "flops",
-                     count_json(kernel->flops), "bytes", count_json(kernel->bytes), "seconds",
-                     kernel->seconds, "bound", json_text(kernel->bound), "of_limit",
-                     kernel->bound ? json_real(kernel->of_limit) : json_null(), "limit",
-                     json_text(kernel->bound ? kernel->limit : NULL), "threads", ceilings->threads,
-                     "flops_per_second", rate_json(kernel, kernel->flops / elapsed),
-                     "bytes_per_second", rate_json(kernel, kernel->bytes / elapsed), "vector_bytes",
-                     kernel_vector_bytes(kernel), "memory_bytes",
-                     kernel->has_traffic ? count_json(kernel->traffic[ceilings->level_count - 1])
-                                         : json_null());
+    EMIT_FIELD(json, kernel, function);
+    EMIT_FIELD(json, kernel, file);
+    EMIT_IF(json, "line", kernel->line > 0, kernel->line);
+    emit_count(json, "flops", true, kernel->flops);
+    emit_count(json, "bytes", true, kernel->bytes);
+    EMIT_FIELD(json, kernel, seconds);
+    EMIT_FIELD(json, kernel, bound);
+    EMIT_IF(json, "of_limit", kernel->bound, kernel->of_limit);
+    EMIT_IF(json, "limit", kernel->bound, kernel->limit);
+    EMIT_FIELD(json, ceilings, threads);
+    EMIT_IF(json, "flops_per_second", kernel_is_timed(kernel), kernel->flops / elapsed);
+    EMIT_IF(json, "bytes_per_second", kernel_is_timed(kernel), kernel->bytes / elapsed);
+    EMIT(json, "vector_bytes", kernel_vector_bytes(kernel));
+    emit_count(json, "memory_bytes", kernel->has_traffic,
+               kernel->traffic[ceilings->level_count - 1]);
 }
 
-void add_roofline_json(json_t *document, const struct roofline *roofline)
+static void emit_uncounted(struct json_writer *json, const struct uncounted *part)
+{
+    EMIT_FIELD(json, part, name);
+    EMIT_FIELD(json, part, reason);
+    EMIT_IF(json, "seconds", part->seconds >= 0, part->seconds);
+}
+
+void emit_roofline(struct json_writer *json, const struct roofline *roofline)
 {
     if (!roofline->measured)
         return;
-    json_t *kernels = json_array();
-    VEC_EACH (kernel, roofline->kernels)
-        json_array_append_new(kernels, kernel_json(roofline, kernel));
-    json_t *ceilings = json_array();
-    VEC_EACH (each, roofline->ceilings)
-        json_array_append_new(ceilings, ceilings_json(each));
-    json_t *uncounted = json_array();
-    VEC_EACH (part, roofline->uncounted)
-        json_array_append_new(
-            uncounted, json_pack("{s:o, s:o, s:o}", "name", json_text(part->name), "reason",
-                                 json_text(part->reason), "seconds",
-                                 part->seconds < 0 ? json_null() : json_real(part->seconds)));
-    json_object_set_new(document, "kernels", kernels);
-    json_object_set_new(document, "roofline",
-                        json_pack("{s:f, s:o, s:o}", "cpu_seconds", roofline->cpu_seconds,
-                                  "ceilings", ceilings, "uncounted", uncounted));
+    EMIT_OBJECTS(json, "kernels", roofline->kernels, emit_kernel(json, roofline, item));
+    emit_open(json, "roofline", '{');
+    EMIT_FIELD(json, roofline, cpu_seconds);
+    EMIT_VALUES(json, "ceilings", roofline->ceilings, ceilings_json(item));
+    EMIT_OBJECTS(json, "uncounted", roofline->uncounted, emit_uncounted(json, item));
+    emit_close(json, '}');
 }

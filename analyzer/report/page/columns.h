@@ -3,23 +3,35 @@
 #ifndef SFPROF_REPORT_PAGE_COLUMNS_H
 #define SFPROF_REPORT_PAGE_COLUMNS_H
 
-#include "base/memory.h"
+#include "report/export/json_writer.h"
 
-#include <jansson.h>
 #include <math.h>
-#include <stdio.h>
-
-/* These write one value. A number is rounded to a whole one. */
-void put_number(FILE *out, double value);
-void put_index(FILE *out, uint32_t index); /* null for NONE */
-void put_text(FILE *out, const char *text);
-void put_json(FILE *out, json_t *value); /* and releases it */
-/* As microseconds. data.js converts back the fields whose names end in "seconds". */
-void put_seconds(FILE *out, double time);
 
 static inline double microseconds(double time)
 {
     return round(time * 1e6);
+}
+
+/* These write one value, as put_text() does. */
+
+/* Rounded to a whole one. */
+static inline void put_number(FILE *out, double value)
+{
+    put_whole(out, llround(value));
+}
+
+/* As microseconds. data.js converts back the fields whose names end in "seconds". */
+static inline void put_seconds(FILE *out, double time)
+{
+    put_number(out, microseconds(time));
+}
+
+static inline void put_index(FILE *out, uint32_t index)
+{
+    if (index == NONE)
+        fputs("null", out);
+    else
+        put_whole(out, index);
 }
 
 static inline double step_to(double *last, double value)

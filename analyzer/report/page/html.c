@@ -1,25 +1,10 @@
 /* The page of report/page/, with a profile inside it. data.js says what the page makes of it. */
-#include "base/json.h"
 #include "model/libraries.h"
 #include "report/export/json.h"
 #include "report/page/columns.h"
 #include "report/page/pack.h"
 #include "report/page/parts.h"
-#include "report/plans.h"
 #include "report/report.h"
-
-/* The JSON report without its processes and Flows, which are too many to hold as a tree. */
-static json_t *overview_json(const struct profile *profile)
-{
-    struct profile rest = *profile;
-    rest.processes.count = rest.flows.count = 0;
-    json_t *document = profile_json(&rest);
-    AUTO_FREE char *title = profile_title(profile);
-    json_object_set_new(document, "title", json_text(title));
-    if (profile->flows.count > 0)
-        add_outlook_json(document, profile);
-    return document;
-}
 
 static void put_build(const struct build *build, FILE *out)
 {
@@ -125,8 +110,11 @@ bool report_html(const struct profile *profile, FILE *out, struct error *error)
 {
     (void)error;
     FILE *json = pack_open(page_html, out);
-    fputs("{\"profile\":", json);
-    put_json(json, overview_json(profile));
+    struct json_writer overview = {.out = json, .compact = true};
+    emit_open(&overview, NULL, '{');
+    emit_open(&overview, "profile", '{');
+    emit_overview(&overview, profile);
+    emit_close(&overview, '}');
     put_build(&profile->build, json);
     put_frames(profile, json);
     put_processes(profile, json);

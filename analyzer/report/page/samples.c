@@ -3,7 +3,6 @@
  * Where there are too many, those of one thread, stack and metric are merged within the cells of a
  * grid of time. A sample that crosses a line of the grid is divided as --from and --to would divide
  * it. So the page gives the same figures as they do for any span from one line to another. */
-#include "base/json.h"
 #include "report/page/columns.h"
 #include "report/page/parts.h"
 
@@ -144,15 +143,18 @@ static void put_metrics(FILE *out)
 {
     static const char *const units[] = {
         [UNIT_SECONDS] = "seconds", [UNIT_BYTES] = "bytes", [UNIT_COUNT] = "count"};
-    json_t *list = json_array();
-    for (enum metric metric = 0; metric < ALL_METRICS; metric++)
-        json_array_append_new(list, json_pack("{s:o, s:s, s:f, s:b, s:b}", "name",
-                                              json_text(metrics[metric].name), "unit",
-                                              units[metrics[metric].unit], "scale",
-                                              scale_of(metric), "summed", metric < METRICS,
-                                              "of_peak", metrics[metric].of_largest_process));
-    fputs(",\"metrics\":", out);
-    put_json(out, list);
+    struct json_writer *json = &(struct json_writer){.out = out, .compact = true, .follows = true};
+    emit_open(json, "metrics", '[');
+    for (enum metric metric = 0; metric < ALL_METRICS; metric++) {
+        emit_open(json, NULL, '{');
+        EMIT(json, "name", metrics[metric].name);
+        EMIT(json, "unit", units[metrics[metric].unit]);
+        EMIT(json, "scale", scale_of(metric));
+        emit_flag(json, "summed", metric < METRICS);
+        EMIT(json, "of_peak", metrics[metric].of_largest_process);
+        emit_close(json, '}');
+    }
+    emit_close(json, ']');
 }
 
 static double process_start(const struct gathering *gathering, const struct page_sample *sample)

@@ -1,5 +1,4 @@
 /* The text of the source files that the page lists. */
-#include "base/json.h"
 #include "report/page/columns.h"
 #include "report/page/parts.h"
 #include "report/text/source_text.h"

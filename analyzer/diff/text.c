@@ -1,13 +1,8 @@
-/* A comparison as text, as JSON and as a page. */
-#include "base/json.h"
+/* A comparison as text. */
 #include "diff/diff.h"
-#include "report/page/columns.h"
-#include "report/page/pack.h"
-#include "report/text/text.h"
 
 #include <string.h>
 
-enum { JSON_FORMAT = 1 };
 /* The text shows every significant row, and fills up to this many with others. */
 enum { LEAST_ROWS = 15, LEAST_FLOWS = 5 };
 enum { BRIEF_FLOWS = 5 };
@@ -22,7 +17,7 @@ static void print_side(const char *title, const struct diff_side *side, FILE *ou
         fprintf(out, ", %u run%s\n", side->summary.runs, plural(side->summary.runs));
 }
 
-static struct figure verdict(const struct change *change)
+struct figure verdict(const struct change *change)
 {
     struct figure figure = {"within noise"};
     if (!change->significant)
@@ -142,72 +137,4 @@ void diff_print_text(const struct diff *diff, FILE *out)
         putc('\n', out);
         print_wrapped(out, *note, 0);
     }
-}
-
-static json_t *change_json(const struct change *change)
-{
-    return json_pack("{s:f, s:f, s:f, s:b, s:s}", "before_seconds", change->before, "after_seconds",
-                     change->after, "margin_seconds", change->margin, "significant",
-                     change->significant, "verdict", verdict(change).text);
-}
-
-static json_t *row_json(const struct diff_row *row)
-{
-    const struct function *function = row->function;
-    json_t *object = json_pack("{s:o, s:o, s:o}", "name", json_text(function->name), "module",
-                               json_text(function->module), "file", json_text(function->file));
-    json_t *change = change_json(&row->change);
-    json_object_update(object, change);
-    json_decref(change);
-    return object;
-}
-
-static json_t *flows_json(const struct diff *diff)
-{
-    json_t *flows = json_array();
-    VEC_EACH (flow, diff->flows) {
-        json_t *object = change_json(&flow->change);
-        json_object_set_new(object, "target", json_text(flow->target));
-        json_array_append_new(flows, object);
-    }
-    return flows;
-}
-
-static json_t *diff_json(const struct diff *diff)
-{
-    json_t *functions = json_array();
-    VEC_EACH (row, diff->rows)
-        json_array_append_new(functions, row_json(row));
-    json_t *notes = json_array();
-    VEC_EACH (note, diff->notes)
-        json_array_append_new(notes, json_text(*note));
-    json_t *document =
-        allocated(json_pack("{s:i, s:i, s:i, s:o, s:o, s:o, s:o}", "format", JSON_FORMAT,
-                            "before_runs", diff->before.summary.runs, "after_runs",
-                            diff->after.summary.runs, "total", change_json(&diff->cpu), "wall",
-                            change_json(&diff->wall), "functions", functions, "notes", notes));
-    json_object_set_new(document, "elapsed", change_json(&diff->elapsed));
-    json_object_set_new(document, "memory",
-                        json_pack("{s:I, s:I}", "before_bytes",
-                                  (json_int_t)diff->before.summary.peak_bytes, "after_bytes",
-                                  (json_int_t)diff->after.summary.peak_bytes));
-    json_object_set_new(document, "flows", flows_json(diff));
-    json_object_set_new(document, "before", json_text(diff->before.folder));
-    json_object_set_new(document, "after", json_text(diff->after.folder));
-    return document;
-}
-
-void diff_print_json(const struct diff *diff, FILE *out)
-{
-    json_t *document = diff_json(diff);
-    json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-    json_decref(document);
-    putc('\n', out);
-}
-
-void diff_print_html(const struct diff *diff, FILE *out)
-{
-    FILE *json = pack_open(diff_html, out);
-    put_json(json, diff_json(diff));
-    fclose(json);
 }

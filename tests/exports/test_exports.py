@@ -161,3 +161,9 @@ def test_csv_names_are_not_formulas(awkward):
     rows = {row["name"]: row for row in csv_rows(awkward)}
     assert {"'" + NAMES["heavy"], "'" + NAMES["light"], "'-caf\\xe9"} <= set(rows)
     assert rows["main"]["module"] == "'+a;\"b"
+
+
+@pytest.mark.parametrize("kind", ["flat", "graph"])
+def test_names_keep_to_their_rows_in_the_tables(awkward, kind):
+    text = export(kind, awkward).read_bytes()
+    assert b"+two lines 12" in text and b"+two\n" not in text

@@ -33,7 +33,7 @@ static void print_row(FILE *out, const struct source_text *text, uint64_t number
         seconds_or_blank(line_wait_seconds(line)).text, count_or_blank(line->calls).text, number);
     if (number <= text->lines.count)
         for (const char *rest = text->lines.items[number - 1]; *rest; rest++)
-            putc((unsigned char)*rest < ' ' && *rest != '\t' ? ' ' : *rest, out);
+            putc(*rest == '\t' ? '\t' : visible(*rest), out);
     putc('\n', out);
 }
 

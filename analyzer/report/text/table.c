@@ -1,5 +1,7 @@
 #include "report/text/table.h"
 
+#include "report/text/text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -43,6 +45,12 @@ static void label_rows(struct table *table)
                 row->label =
                     label_of(&table->strings, &functions[VEC_INDEX(table->rows, row)], detail);
         map_deinit(&uses);
+    }
+    VEC_EACH (row, table->rows) {
+        AUTO_FREE char *label = format_text("%s", row->label);
+        for (char *at = label; *at; at++)
+            *at = visible(*at);
+        row->label = intern(&table->strings, label);
     }
 }
 

@@ -54,8 +54,8 @@ const char *plural(uint64_t count)
 
 static void put_visible(FILE *out, const char *text, size_t length)
 {
-    for (const unsigned char *byte = (const unsigned char *)text; length-- > 0; byte++)
-        putc(*byte < ' ' || *byte == 0x7f ? ' ' : *byte, out);
+    for (size_t i = 0; i < length; i++)
+        putc(visible(text[i]), out);
 }
 
 void print_text(FILE *out, const char *text, size_t width)

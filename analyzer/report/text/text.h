@@ -22,6 +22,12 @@ struct figure size_text(uint64_t bytes);
 struct figure metric_text(enum metric metric, double value);
 const char *plural(uint64_t count);
 
+/* A control character would break a row, or command the terminal. */
+static inline char visible(char byte)
+{
+    return (char)((unsigned char)byte < ' ' || byte == 0x7f ? ' ' : byte);
+}
+
 /* Prints users' text on one line, with control characters as spaces; and only so many columns of
  * it, if `width` is not 0. */
 void print_text(FILE *out, const char *text, size_t width);

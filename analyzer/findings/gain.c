@@ -54,14 +54,18 @@ static struct program_cut *cut_programs(const struct profile *profile, const str
     return cuts;
 }
 
-/* Adds a process's part of its program's cut to its task, but for `saved_seconds`, which it gives.
- */
+static double part_of_program(const struct profile *profile, const struct process *process)
+{
+    return ratio(process->cpu_seconds, profile->programs.items[process->program].cpu_seconds);
+}
+
+/* Adds to a task what a process is left with, and gives what the process saves. */
 static double cut_process(const struct profile *profile, const struct tally *saving, uint32_t index,
                           const struct program_cut *cut, struct task *task)
 {
     const struct process *process = &profile->processes.items[index];
     const struct program *program = &profile->programs.items[process->program];
-    double part = ratio(process->cpu_seconds, program->cpu_seconds);
+    double part = part_of_program(profile, process);
     double longest = 0, threaded = 0, longest_threaded = 0;
     VEC_EACH (thread, process->threads) {
         double work = thread->cpu_seconds - thread->openmp_wait_seconds;
@@ -75,8 +79,6 @@ static double cut_process(const struct profile *profile, const struct tally *sav
     }
     double own = tally_get(saving, SAVED_IN_PROCESS, index);
     double pace = threaded > 0 ? longest_threaded / threaded : 1;
-    /* Spinning delays a process only while its other threads queue for a core. */
-    double spun = fmin(part * cut->spinning, process->runnable_seconds);
     double computing = own + part * (cut->serial + pace * cut->threaded + cut->shared);
     task->load_seconds +=
         fmax(process->cpu_seconds - process->teamwork.spin_seconds - process->mpi_seconds - own -
@@ -84,9 +86,23 @@ static double cut_process(const struct profile *profile, const struct tally *sav
              0);
     task->left_seconds = fmax(task->left_seconds, longest - process->mpi_seconds - computing);
     task->around_seconds += tally_get(saving, SAVED_AROUND, index);
-    return fmin(computing + spun + tally_get(saving, SAVED_WAITING, index), process->wall_seconds);
+    return fmin(computing + tally_get(saving, SAVED_WAITING, index), process->wall_seconds);
 }
 
+/* The time for which a process's work queued for a core. An idle thread's queueing delays nothing.
+ */
+static double delay_seconds(const struct process *process)
+{
+    const struct thread *first = process->threads.items;
+    if (process->threads.count == 0)
+        return 0;
+    double helping = process->cpu_seconds - first->cpu_seconds;
+    double idle = ratio(process->teamwork.spin_seconds - first->openmp_wait_seconds, helping);
+    double helpers = (1 - idle) * (process->runnable_seconds - first->runnable_seconds);
+    return first->runnable_seconds + fmax(helpers, process->teamwork.crowded_seconds);
+}
+
+/* What a task gains of its savings. */
 static double settle(const struct task *task, double cores)
 {
     double least = fmax(task->left_seconds, task->load_seconds / cores);
@@ -100,7 +116,9 @@ static struct task *cut_tasks(const struct profile *profile, const struct tally 
     struct task *tasks = allocate(count, sizeof *tasks);
     AUTO_FREE struct program_cut *cuts = cut_programs(profile, saving);
     AUTO_FREE double *starts = allocate(count, sizeof *starts);
-    struct tally by_rank = {0};
+    AUTO_TALLY by_rank = {0};
+    AUTO_TALLY spun = {0};
+    AUTO_TALLY delayed = {0};
     VEC_EACH (process, profile->processes) {
         uint32_t at = process->flow != NONE ? process->flow : profile->flows.count + process->run;
         struct task *task = &tasks[at];
@@ -110,15 +128,23 @@ static struct task *cut_tasks(const struct profile *profile, const struct tally 
             fmax(task->wall_seconds, process->start_seconds + process->wall_seconds - starts[at]);
         double saved = cut_process(profile, saving, VEC_INDEX(profile->processes, process),
                                    &cuts[process->program], task);
-        tally_add(&by_rank, at, (uint32_t)process->rank, saved);
+        uint32_t rank = (uint32_t)process->rank;
+        tally_add(&by_rank, at, rank, saved);
+        tally_add(&delayed, at, rank, delay_seconds(process));
+        if (cuts[process->program].spinning > 0)
+            tally_add(&spun, at, rank,
+                      cuts[process->program].spinning * part_of_program(profile, process));
     }
+    /* Spinning costs elapsed time only while it keeps work from a core. */
+    VEC_EACH (sum, spun.sums)
+        tally_add(&by_rank, sum->group, sum->item,
+                  fmin(sum->seconds, tally_get(&delayed, sum->group, sum->item)));
     /* Ranks run side by side, so only the greatest of their savings counts. */
     VEC_EACH (sum, by_rank.sums)
         if (sum->item != NONE)
             tasks[sum->group].saved_seconds = fmax(tasks[sum->group].saved_seconds, sum->seconds);
     for (uint32_t i = 0; i < count; i++)
         tasks[i].saved_seconds += tally_get(&by_rank, i, NONE);
-    tally_deinit(&by_rank);
     return tasks;
 }
 

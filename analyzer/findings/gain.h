@@ -6,6 +6,8 @@
 #include "base/tally.h"
 #include "model/profile.h"
 
+#define AUTO_TALLY __attribute__((cleanup(tally_deinit))) struct tally
+
 /* A saving is a tally of seconds whose groups are these. Each says what its items are. */
 enum saved {
     SAVED_IN_FRAME,    /* CPU time of a frame */

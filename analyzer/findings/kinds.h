@@ -71,8 +71,6 @@ struct finding *add_finding(struct profile *profile, const char *kind, uint32_t 
                             const struct tally *saving, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 
-#define AUTO_TALLY __attribute__((cleanup(tally_deinit))) struct tally
-
 /* Whether some CPU time is at least a share of the whole, and too long to be a few stray samples.
  */
 bool stands_out(const struct profile *profile, double time, double share);

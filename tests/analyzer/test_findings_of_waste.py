@@ -1,13 +1,14 @@
 """Findings about memory, libraries and idle threads: each fires, and not on a near miss."""
 
 import os
+import struct
 import sysconfig
 from pathlib import Path
 
 import pytest
 from sources import PROGRAMS, line_of
 
-from support.tools import build, profile
+from support.tools import build, profile, report
 
 CORES = sorted(os.sched_getaffinity(0))
 LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
@@ -170,13 +171,13 @@ def test_fft_length_near_miss():
     assert not transforms("5").findings("fft-length")
 
 
-def products(blas, pause, **variables):
+def products(blas, pause, pipe="", **variables):
     library = LIBRARIES / blas / "libblas.so.3"
     if not library.exists():
         pytest.skip(f"there is no {library}")
     program = plain("products.c", library, f"-Wl,-rpath,{library.parent}")
     # Under setsid, a thread that yields keeps its share of a busy machine.
-    return profile("setsid", "-w", program, pause, env=variables)
+    return profile("setsid", "-w", "sh", "-c", f'"$0" {pause} {pipe}', program, env=variables)
 
 
 def test_reference_blas():
@@ -192,6 +193,30 @@ def test_openblas_at_work_is_neither_the_reference_nor_spinning():
 def test_blas_spin():
     result = products("openblas-pthread", 0.05, OPENBLAS_NUM_THREADS="2")
     assert "OPENBLAS_NUM_THREADS=1" in message(result, "blas-spin")
+
+
+def set_queueing(thread, seconds):
+    """Rewrites the thread's struct sfp_thread."""
+    old, new = (
+        struct.pack("<IIQ", thread["tid"], 1, round(1e9 * time))
+        for time in (thread["runnable_seconds"], seconds)
+    )
+    for path in Path("sfprof.data").glob("*.sfp"):
+        path.write_bytes(path.read_bytes().replace(old, new))
+
+
+@needs_two_cores
+@pytest.mark.parametrize(("queued", "gain"), [("spinner", 0), ("main", 0.1), ("reader", 0.1)])
+def test_spinning_costs_only_the_time_that_working_threads_queue(queued, gain):
+    result = products("openblas-pthread", 0.05, "| cat", OPENBLAS_NUM_THREADS="2")
+    threads = {process["program"]: process["thread_list"] for process in result["processes"]}
+    main, spinner = threads["products"]
+    chosen = {"spinner": spinner, "main": main, "reader": threads["cat"][0]}[queued]
+    for process in result["processes"]:
+        for thread in process["thread_list"]:
+            set_queueing(thread, 0.1 if thread is chosen else 0)
+    (finding,) = report().findings("blas-spin")
+    assert finding["gain_seconds"] == pytest.approx(gain, abs=0.03)
 
 
 def two_threads_on(cores):

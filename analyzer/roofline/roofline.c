@@ -27,8 +27,7 @@ static uint32_t function_named(struct profile *profile, struct function wanted)
     return profile->functions.count - 1;
 }
 
-/* Flows that were counted in different builds have their own; the first for those threads serves.
- */
+/* Each build measures ceilings anew. Loops on alike threads and caches share the first read. */
 static uint32_t ceilings_index(struct roofline *roofline, const struct ceilings *ceilings)
 {
     VEC_EACH (held, roofline->ceilings)
@@ -111,19 +110,22 @@ static bool read_kernel(struct profile *profile, json_t *row)
     return true;
 }
 
-static void add_uncounted(struct profile *profile, struct uncounted part)
+/* `index` finds a part by its name and reason. Each Flow of a survey may have one. */
+static void add_uncounted(struct profile *profile, struct map *index, struct uncounted part)
 {
     part.name = intern(&profile->strings, part.name);
     part.reason = intern(&profile->strings, part.reason);
-    VEC_EACH (held, profile->roofline.uncounted)
-        if (held->name == part.name && held->reason == part.reason) {
-            held->seconds += part.seconds;
-            return;
-        }
-    *VEC_PUSH(profile->roofline.uncounted) = part;
+    uint32_t *slot = map_slot(index, (uintptr_t)part.name, (uintptr_t)part.reason);
+    if (*slot == NONE) {
+        *slot = profile->roofline.uncounted.count;
+        *VEC_PUSH(profile->roofline.uncounted) = part;
+    } else {
+        profile->roofline.uncounted.items[*slot].seconds += part.seconds;
+    }
 }
 
-static bool read_document(struct profile *profile, json_t *document, const char *only_flow)
+static bool read_document(struct profile *profile, struct map *parts, json_t *document,
+                          const char *only_flow)
 {
     int format = 0;
     const char *flow = NULL;
@@ -138,7 +140,7 @@ static bool read_document(struct profile *profile, json_t *document, const char 
     profile->roofline.measured = true;
     profile->roofline.cpu_seconds += cpu_seconds;
     if (failure)
-        add_uncounted(profile, (struct uncounted){flow, failure, -1});
+        add_uncounted(profile, parts, (struct uncounted){flow, failure, -1});
     size_t index = 0;
     json_t *row = NULL;
     json_t *rows = json_object_get(document, "kernels");
@@ -152,7 +154,7 @@ static bool read_document(struct profile *profile, json_t *document, const char 
                         "seconds", &part.seconds) != 0 ||
             !is_figure(part.seconds))
             return false;
-        add_uncounted(profile, part);
+        add_uncounted(profile, parts, part);
     }
     return true;
 }
@@ -179,13 +181,15 @@ void add_roofline(struct profile *profile, const struct recording *recording,
         profile_warn(profile, "the roofline is left out: of the filters, only --flow divides it");
         return;
     }
+    struct map parts = {0};
     VEC_EACH (path, recording->rooflines) {
         struct error error;
         json_t *document = json_read(*path, MAX_FILE_BYTES, &error);
-        if (!document || !read_document(profile, document, selection->flow))
+        if (!document || !read_document(profile, &parts, document, selection->flow))
             profile_warn(profile, "%s is damaged; delete it, and run with roofline=1 again", *path);
         json_decref(document);
     }
+    map_deinit(&parts);
     struct roofline *roofline = &profile->roofline;
     VEC_EACH (kernel, roofline->kernels)
         judge_kernel(kernel, &roofline->ceilings.items[kernel->ceilings]);

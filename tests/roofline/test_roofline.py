@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 from pathlib import Path
 
@@ -178,3 +179,15 @@ def test_an_installed_program_and_its_shared_library():
 def test_misuse(words, argument, message):
     write(START + f"Flow('report', None, Profile('/bin/echo', roofline={argument}))")
     assert message in error_line(scons(*words, status=2))
+
+
+def test_many_uncounted_parts_are_read_in_linear_time():
+    sfprof("record", "--", "true")
+    parts = [{"name": str(i % 150000), "reason": "r", "seconds": 1} for i in range(150001)]
+    held = {"format": 1, "flow": "a", "cpu_seconds": len(parts), "uncounted": parts}
+    Path("sfprof.data/roofline.json").write_text(json.dumps(held))
+    done = sfprof(
+        "report", "-f", "json", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (3, 3))
+    )
+    listed = json.loads(done.stdout)["roofline"]["uncounted"]
+    assert (len(listed), listed[0]) == (150000, {"name": "0", "reason": "r", "seconds": 2})

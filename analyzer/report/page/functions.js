@@ -22,6 +22,7 @@ const MARKS = new Map([
   ["<waiting for OpenMP>", "Time in the OpenMP runtime, mostly waiting for other threads."],
   ["<waiting for MPI>", "Time in the MPI library, waiting for other ranks."],
   ["<waiting for GPU>", "Time in the GPU's driver, waiting for the device."],
+  ["<Python start-up and exit>", "The interpreter's time before and after the script."],
   ["<unknown>", "Code at an address outside every known program and library."],
   ["<stack cut>", "It stands for the outer callers that could not be found."],
 ]);

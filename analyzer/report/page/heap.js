@@ -35,7 +35,7 @@ function findSites() {
 
 export const siteOf = findSites();
 
-// An earlier release did not record what was freed. That does no harm if nothing was.
+// A page made with --from lacks what was freed. That does no harm if nothing was.
 function isLiveKnown() {
   const all = (field) => sum(profile.allocations, (row) => row[field]);
   return FREED.recorded || (ALLOCATED.recorded && all("allocated_bytes") === all("peak_bytes"));

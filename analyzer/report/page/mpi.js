@@ -87,8 +87,8 @@ function callTable() {
 
 export function mpiView() {
   const counted = [
-    profile.rank_groups?.length > 1 && groupTable(),
-    profile.mpi_calls?.length > 0 && callTable(),
+    profile.rank_groups.length > 1 && groupTable(),
+    profile.mpi_calls.length > 0 && callTable(),
   ];
   const note = counted.some(Boolean) && wholeNote("The figures below are of the whole recording");
   return make("div.stacked", rankTable(), note, counted);

@@ -33,7 +33,7 @@ const VIEWS = [
   ["processes", "Processes", processesView, true],
   ["mpi", "MPI", mpiView, profile.ranks.length > 0],
   ["regions", "OpenMP", regionsView, profile.regions.length > 0],
-  ["devices", "GPU", devicesView, profile.devices?.length > 0],
+  ["devices", "GPU", devicesView, profile.devices.length > 0],
   ["waiting", "Waiting", waitsView, profile.waits.length > 0],
   ["memory", "Memory", memoryView, profile.allocations.length > 0],
   ["roofline", "Roofline", rooflineView, profile.roofline],

@@ -10,16 +10,15 @@
 /* The least that is drawn, in percent of the CPU time or of the waiting. */
 #define LEAST_NODE 0.5
 #define LEAST_ARC 0.1
-/* Shorter waits are noise, whatever their share. */
-#define LEAST_WAIT_SECONDS 0.005
 
 enum { LONGEST_NAME = 80 };
 
 static double weight(const struct profile *profile, double cpu_seconds, double wait_seconds)
 {
-    return fmax(
-        percent(cpu_seconds, profile->sum[METRIC_CPU]),
-        wait_seconds < LEAST_WAIT_SECONDS ? 0 : percent(wait_seconds, profile->sum[METRIC_WAIT]));
+    return fmax(percent(cpu_seconds, profile->sum[METRIC_CPU]),
+                wait_seconds < LEAST_PRINTED_SECONDS
+                    ? 0
+                    : percent(wait_seconds, profile->sum[METRIC_WAIT]));
 }
 
 static bool is_drawn(const struct profile *profile, uint32_t index)
@@ -61,7 +60,7 @@ static void put_node(FILE *out, const struct profile *profile, const struct func
     fprintf(out, "self %.2f s (%.1f%%)\\ntotal %.2f s (%.1f%%)", function->self[METRIC_CPU], self,
             function->total[METRIC_CPU],
             percent(function->total[METRIC_CPU], profile->sum[METRIC_CPU]));
-    if (function->total[METRIC_WAIT] >= LEAST_WAIT_SECONDS)
+    if (function->total[METRIC_WAIT] >= LEAST_PRINTED_SECONDS)
         fprintf(out, "\\nwaiting %.2f s", function->total[METRIC_WAIT]);
     if (function->counted)
         fprintf(out, "\\n%" PRIu64 " call%s", function->calls, plural(function->calls));

@@ -178,7 +178,7 @@ static void print_own_line(const struct graph *graph, uint32_t index)
     table_print_name(row, 0, graph->out);
 }
 
-static void print_function(const struct graph *graph, uint32_t index)
+static void print_entry(const struct graph *graph, uint32_t index)
 {
     int indent = graph->children_width + 42;
     const struct groups *callers = &graph->callers;
@@ -193,7 +193,7 @@ static void print_function(const struct graph *graph, uint32_t index)
 
     print_own_line(graph, index);
     const struct function *function = &graph->table->profile->functions.items[index];
-    if (function->total[METRIC_WAIT] >= LEAST_WAIT_SECONDS)
+    if (function->total[METRIC_WAIT] >= LEAST_PRINTED_SECONDS)
         fprintf(graph->out, "%*swaiting %.2f s in all (%u)\n", indent - 2, "",
                 function->total[METRIC_WAIT], graph->rows[index].number);
 
@@ -248,7 +248,7 @@ static void print_entries(const struct graph *graph)
         const struct table_row *row = &graph->rows[table->order[i]];
         if (!row->selected || row->interior || !table_row_active(table, row))
             continue;
-        (row->label ? print_function : print_cycle)(graph, table->order[i]);
+        (row->label ? print_entry : print_cycle)(graph, table->order[i]);
         fprintf(graph->out, "%s-----------------------------------------------\n%s", gap, gap);
     }
 }

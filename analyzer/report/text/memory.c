@@ -47,10 +47,7 @@ bool report_memory(const struct profile *profile, FILE *out, struct error *error
                 metric_text(METRIC_TOUCHED, sum[METRIC_TOUCHED]).text,
                 metric_text(METRIC_ALLOCATED, sum[METRIC_ALLOCATED]).text,
                 metric_text(METRIC_ALLOCATIONS, sum[METRIC_ALLOCATIONS]).text);
-        const struct line *line =
-            allocation->line == NONE ? NULL : &profile->lines.items[allocation->line];
-        print_place(out, profile, allocation->function, line ? line->file : NULL,
-                    line ? line->line : 0);
+        print_line(out, profile, allocation->function, allocation->line);
         putc('\n', out);
     }
     fputs("\nThe last two columns are over the whole of all processes. Blocks under 64 kB are "

@@ -35,10 +35,8 @@ static void print_origin(FILE *out, const struct profile *profile,
     print_text(out, operation->name, NAME_WIDTH);
     if (operation->function == NONE)
         return;
-    const struct line *line =
-        operation->line == NONE ? NULL : &profile->lines.items[operation->line];
-    fputs(line ? " at " : " in ", out);
-    print_place(out, profile, operation->function, line ? line->file : NULL, line ? line->line : 0);
+    fputs(operation->line == NONE ? " in " : " at ", out);
+    print_line(out, profile, operation->function, operation->line);
 }
 
 /* `last` is the table's last row, whether it was shown or not. */

@@ -22,7 +22,7 @@ static void print_totals(const struct profile *profile, FILE *out)
             overlap ? profile->elapsed_seconds : profile->wall_seconds,
             overlap ? "elapsed" : "wall", profile->sum[METRIC_CPU], profile->samples,
             plural((uint64_t)llround(profile->samples)));
-    if (profile->waits_missing && profile->sum[METRIC_WAIT] < 0.005)
+    if (profile->waits_missing && profile->sum[METRIC_WAIT] < LEAST_PRINTED_SECONDS)
         fputs("waiting not measured\n", out);
     else
         fprintf(out, "%s%.2f s waiting\n", profile->waits_missing ? "at least " : "",

@@ -1,7 +1,5 @@
 #include "report/text/table.h"
 
-#include "report/text/text.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -149,7 +147,7 @@ void table_print_name(const struct table_row *row, double wait_seconds, FILE *ou
         fprintf(out, "%s <cycle %u>", row->label, row->cycle);
     else
         fputs(row->label, out);
-    if (wait_seconds >= LEAST_WAIT_SECONDS)
+    if (wait_seconds >= LEAST_PRINTED_SECONDS)
         fprintf(out, ", waiting %.2f s", wait_seconds);
     fprintf(out, row->selected ? " [%u]\n" : " (%u)\n", row->number);
 }
@@ -161,32 +159,4 @@ bool table_row_active(const struct table *table, const struct table_row *row)
         row->label && table->profile->functions.items[VEC_INDEX(table->rows, row)].calls > 0;
     return table->unused || entered || row->calls > 0 || row->inner_calls > 0 || row->waits ||
            share_total(row->graph) > 0;
-}
-
-struct ordering {
-    index_order *compare;
-    const void *context;
-};
-
-static int compare_indices(const void *a, const void *b, void *data)
-{
-    const struct ordering *ordering = data;
-    uint32_t left = *(const uint32_t *)a;
-    uint32_t right = *(const uint32_t *)b;
-    int order = ordering->compare(left, right, ordering->context);
-    return order ? order : COMPARE(left, right);
-}
-
-void sort_indices(uint32_t *indices, uint32_t count, index_order *compare, const void *context)
-{
-    qsort_r(indices, count, sizeof *indices, compare_indices, &(struct ordering){compare, context});
-}
-
-uint32_t *sorted_indices(uint32_t count, index_order *compare, const void *context)
-{
-    uint32_t *indices = allocate(count, sizeof *indices);
-    for (uint32_t i = 0; i < count; i++)
-        indices[i] = i;
-    sort_indices(indices, count, compare, context);
-    return indices;
 }

@@ -5,7 +5,8 @@
 #ifndef SFPROF_REPORT_TABLE_H
 #define SFPROF_REPORT_TABLE_H
 
-#include "model/profile.h"
+#include "report/order.h"
+#include "report/text/text.h"
 
 #include <stdio.h>
 
@@ -69,19 +70,10 @@ void table_print_index(const struct table *table, FILE *out);
 
 /* For the printers. */
 
-/* Less would print as 0.00. */
-#define LEAST_WAIT_SECONDS 0.005
-
 static inline double share_total(struct share share)
 {
     return share.self + share.children;
 }
-
-/* Sorts indices by `compare`, and its ties by index. */
-typedef int index_order(uint32_t left, uint32_t right, const void *context);
-void sort_indices(uint32_t *indices, uint32_t count, index_order *compare, const void *context);
-/* All the indices below `count`, so sorted. The caller frees the result. */
-uint32_t *sorted_indices(uint32_t count, index_order *compare, const void *context);
 
 /* Whether a row has anything to show in the graph. */
 bool table_row_active(const struct table *table, const struct table_row *row);

@@ -87,6 +87,12 @@ void print_place(FILE *out, const struct profile *profile, uint32_t function, co
     print_function(out, profile, function);
 }
 
+void print_line(FILE *out, const struct profile *profile, uint32_t function, uint32_t line)
+{
+    const struct line *known = line == NONE ? NULL : &profile->lines.items[line];
+    print_place(out, profile, function, known ? known->file : NULL, known ? known->line : 0);
+}
+
 void print_wrapped(FILE *out, const char *text, int indent)
 {
     for (size_t column = 0; *text;) {

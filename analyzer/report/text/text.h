@@ -6,6 +6,9 @@
 
 #include <stdio.h>
 
+/* Less would print as 0.00. */
+#define LEAST_PRINTED_SECONDS 0.005
+
 /* A figure as text, short enough to pass by value. */
 struct figure {
     char text[32];
@@ -36,6 +39,8 @@ void print_function(FILE *out, const struct profile *profile, uint32_t function)
 /* "fd.c:31  fd_kernel" */
 void print_place(FILE *out, const struct profile *profile, uint32_t function, const char *file,
                  uint32_t line);
+/* The same, where `line` is an index into the profile's lines, or NONE. */
+void print_line(FILE *out, const struct profile *profile, uint32_t function, uint32_t line);
 /* Prints a paragraph within 100 columns; its later lines are indented. */
 void print_wrapped(FILE *out, const char *text, int indent);
 

@@ -1,7 +1,7 @@
 #include "report/text/top.h"
 
 #include "model/programs.h"
-#include "report/text/table.h"
+#include "report/order.h"
 #include "report/text/text.h"
 
 #include <inttypes.h>
@@ -55,7 +55,7 @@ static void find_rows(struct top *top)
         if (runs[i])
             *VEC_PUSH(top->rows[FLOWS]) = i;
     for (uint32_t i = 0; i < profile->functions.count; i++)
-        if (profile->functions.items[i].self[METRIC_CPU] >= LEAST_WAIT_SECONDS)
+        if (profile->functions.items[i].self[METRIC_CPU] >= LEAST_PRINTED_SECONDS)
             *VEC_PUSH(top->rows[FUNCTIONS]) = i;
     for (uint32_t i = 0; i < profile->allocations.count && i < MOST_ALLOCATIONS; i++)
         if (percent(profile->allocations.items[i].sum[METRIC_HELD], profile->sum[METRIC_HELD]) >= 1)
@@ -102,11 +102,8 @@ static void print_hot_function(const struct top *top, uint32_t index)
 static void print_allocation(const struct top *top, uint32_t index)
 {
     const struct allocation *allocation = &top->profile->allocations.items[index];
-    const struct line *line =
-        allocation->line == NONE ? NULL : &top->profile->lines.items[allocation->line];
     fprintf(top->out, "%9s  ", metric_text(METRIC_HELD, allocation->sum[METRIC_HELD]).text);
-    print_place(top->out, top->profile, allocation->function, line ? line->file : NULL,
-                line ? line->line : 0);
+    print_line(top->out, top->profile, allocation->function, allocation->line);
 }
 
 static const struct {

@@ -1,18 +1,16 @@
 /* The tables of programs and libraries, and of the metrics that have no table of their own. */
+#include "report/order.h"
 #include "report/report.h"
-#include "report/text/table.h"
 #include "report/text/text.h"
 
 enum { MODULES_SHOWN = 12, FUNCTIONS_SHOWN = 10 };
-/* Times that would print as 0.00. */
-#define NEGLIGIBLE_SECONDS 0.005
 
 void print_modules(FILE *out, const struct profile *profile, uint32_t limit)
 {
     fputs("      %   seconds  program or library\n", out);
     for (uint32_t i = 0; i < profile->modules.count && i < limit; i++) {
         const struct module_total *module = &profile->modules.items[i];
-        if (i > 0 && module->self_seconds < NEGLIGIBLE_SECONDS)
+        if (i > 0 && module->self_seconds < LEAST_PRINTED_SECONDS)
             break;
         fprintf(out, " %6.2f %9.2f  ", percent(module->self_seconds, profile->sum[METRIC_CPU]),
                 module->self_seconds);
@@ -25,7 +23,7 @@ bool report_modules(const struct profile *profile, FILE *out, struct error *erro
 {
     (void)error;
     if (profile->modules.count > 1 &&
-        profile->modules.items[1].self_seconds >= NEGLIGIBLE_SECONDS) {
+        profile->modules.items[1].self_seconds >= LEAST_PRINTED_SECONDS) {
         fputs("\nCPU time by program and library:\n\n", out);
         print_modules(out, profile, MODULES_SHOWN);
     }

@@ -118,15 +118,15 @@ static struct remedy vector_remedy(struct profile *profile, const struct instruc
     char level = optimisation_level(code->producer);
     bool fast_math = level == 'f' || (code->producer && strstr(code->producer, "-ffast-math"));
     if (code->loop.chain == CHAIN_RECURRENCE)
-        return (struct remedy){.text =
-                                   "Each iteration needs the result of the last, so no flag will "
-                                   "vectorise it: work on "
-                                   "several traces at once, with the loop over traces innermost"};
+        return (struct remedy){"Each iteration needs the result of the last, so no flag will "
+                               "vectorise it: work on several traces at once, with the loop over "
+                               "traces innermost",
+                               NULL};
     if (code->loop.branches > 0 || code->loop.truncations > 0)
-        return (struct remedy){.text =
-                                   "It branches or indexes by its data, so flags alone seldom "
-                                   "help: move the tests out "
-                                   "of the loop, and work the indices out in a loop of their own"};
+        return (struct remedy){"It branches or indexes by its data, so flags alone seldom help: "
+                               "move the tests out of the loop, and work the indices out in a "
+                               "loop of their own",
+                               NULL};
     if (code->loop.chain == CHAIN_SUM && !fast_math)
         return (struct remedy){intern_format(&profile->strings,
                                              "It adds up a sum, whose order the compiler may not "

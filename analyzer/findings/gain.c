@@ -4,19 +4,19 @@
 
 /* What a saving takes from one program. */
 struct program_cut {
-    double serial; /* CPU time of main threads outside parallel regions */
-    double threaded;
+    double serial;   /* CPU time of main threads outside parallel regions */
+    double threaded; /* other CPU time */
     double spinning;
-    double shared;
+    double shared; /* time of the busiest thread that moves to others */
 };
 
 /* Processes that end together: a Flow, a run that is no Flow, or the whole recording. */
 struct task {
     double wall_seconds;
-    double load_seconds;  /* the CPU time of the work that stays */
-    double saved_seconds; /* as if each saving held all else up */
-    double left_seconds;  /* the longest work that stays, and that no other core can take */
-    double around_seconds;
+    double load_seconds;   /* the CPU time of the work that stays */
+    double saved_seconds;  /* as if each saving held all else up */
+    double left_seconds;   /* the longest work that stays, and that no other core can take */
+    double around_seconds; /* saved as SAVED_AROUND, which none of these limits */
 };
 
 static double ratio(double part, double whole)
@@ -102,7 +102,7 @@ static double delay_seconds(const struct process *process)
     return first->runnable_seconds + fmax(helpers, process->teamwork.crowded_seconds);
 }
 
-/* What a task gains of its savings. */
+/* A task's saving, within the limits that the work left sets. */
 static double settle(const struct task *task, double cores)
 {
     double least = fmax(task->left_seconds, task->load_seconds / cores);

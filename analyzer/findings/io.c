@@ -5,7 +5,7 @@
 
 #define IO_SHARE 0.30
 #define FORMATTED_SHARE 0.20
-/* Of a Fortran function's time in input and output: in the C library's conversions of numbers. */
+/* A line's input and output is formatted if this share of its time is in converting numbers. */
 #define CONVERTING_SHARE 0.03
 /* Blocked time is not sampled by the CPU's clock, so it has a floor of its own. */
 #define LEAST_IO_SECONDS 0.1

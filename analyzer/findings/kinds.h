@@ -71,12 +71,11 @@ struct finding *add_finding(struct profile *profile, const char *kind, uint32_t 
                             const struct tally *saving, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 
-/* Whether some CPU time is at least a share of the whole, and too long to be a few stray samples.
- */
+/* Whether some CPU time is at least a share of the whole, and more than a few stray samples. */
 bool stands_out(const struct profile *profile, double time, double share);
 /* As a percentage of all CPU time. */
 double cpu_percent(const struct profile *profile, double time);
-/* A function's name; a long one without its parameters and template arguments. */
+/* places.c: a function's name; a long one without its parameters and template arguments. */
 const char *brief_name(struct profile *profile, uint32_t function);
 /* "fd_kernel (fd.c:31)"; `line` may be NONE. */
 const char *place_name(struct profile *profile, uint32_t function, uint32_t line);

@@ -6,7 +6,6 @@
 
 void find_no_lines(struct profile *profile)
 {
-    static const char *const system[] = {"/bin/", "/usr/bin/", "/sbin/", "/usr/sbin/", NULL};
     if (profile->build.jobs == 0 || profile->build.has_source || profile->programs.count == 0)
         return;
     AUTO_FREE double *unplaced = allocate(profile->programs.count, sizeof *unplaced);
@@ -14,12 +13,10 @@ void find_no_lines(struct profile *profile)
         if (frame->line == NONE && profile->functions.items[frame->function].role == ROLE_USER)
             unplaced[frame->program] += frame->self[METRIC_CPU];
     uint32_t hottest = NONE;
-    for (uint32_t i = 0; i < profile->programs.count; i++) {
-        const struct program *program = &profile->programs.items[i];
-        if ((starts_with(program->name, "sf") || !starts_with_any(program->path, system)) &&
+    for (uint32_t i = 0; i < profile->programs.count; i++)
+        if ((starts_with(profile->programs.items[i].name, "sf") || !is_installed(profile, i)) &&
             (hottest == NONE || unplaced[i] > unplaced[hottest]))
             hottest = i;
-    }
     if (hottest == NONE || !stands_out(profile, unplaced[hottest], HOT_SHARE))
         return;
     const char *name = profile->programs.items[hottest].name;

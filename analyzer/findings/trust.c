@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* The hook takes about 2 ns, which is a tenth of this. */
+/* Counting a call takes a few nanoseconds, which distorts a function shorter than this. */
 #define TINY_CALL_SECONDS 20e-9
 #define HOOK_SHARE 0.04
 /* With fewer, a share can be 10 points out. */
@@ -13,7 +13,7 @@ enum { ENOUGH_SAMPLES = 100 };
 
 void find_tiny_calls(struct profile *profile)
 {
-    struct tally hooks = {0};
+    AUTO_TALLY hooks = {0};
     VEC_EACH (arc, profile->arcs) {
         if (arc->caller == NONE ||
             strcmp(profile->functions.items[arc->callee].name, MARK_PROFILER) != 0)
@@ -24,7 +24,6 @@ void find_tiny_calls(struct profile *profile)
     }
     double time = tally_total(&hooks);
     struct sum most = tally_greatest(&hooks, 0);
-    tally_deinit(&hooks);
     if (!stands_out(profile, time, HOOK_SHARE))
         return;
     const struct function *function = &profile->functions.items[most.item];

@@ -32,8 +32,7 @@ uint32_t program_of(const struct profile *profile, uint32_t function);
 bool is_madagascars(const struct profile *profile, uint32_t program);
 /* Whether a program is part of Madagascar's installation or the system's. */
 bool is_installed(const struct profile *profile, uint32_t program);
-/* To follow advice to edit a function: a sentence, after a space, if it is not the user's; or "".
- */
+/* For advice to edit a function: a space and a sentence if its program is installed, or else "". */
 const char *edit_note(struct profile *profile, uint32_t function);
 
 /* Whether the profile is of a workflow. */

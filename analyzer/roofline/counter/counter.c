@@ -27,8 +27,7 @@
 
 /* site_scons/sfprof/roofline/counts.py reads this layout. */
 enum { COUNTERS = 1 << 14, BURSTS = 400, BURST_STEPS = 128, REGISTERS = REG_RIP + 1 };
-/* Each pause is longer than the last by one part in PAUSE_GROWTH, so bursts cover many hours.
- */
+/* Each pause is longer than the last by one part in PAUSE_GROWTH, so bursts cover many hours. */
 enum { FIRST_PAUSE_NS = 10000000, PAUSE_GROWTH = 32, TRAP_FLAG = 0x100 };
 #define BURST_SIGNAL (SIGRTMAX - 5)
 

@@ -1,17 +1,6 @@
 /* Line mode: a site for each run of code that comes from one source line. */
 #include "gprof/sites.h"
 
-typedef VEC(uint64_t) address_list;
-
-static void note_row(void *context, uint64_t start, uint64_t end, const char *file, uint32_t line)
-{
-    (void)file;
-    (void)line;
-    address_list *starts = context;
-    if (start < end)
-        *VEC_PUSH(*starts) = start;
-}
-
 static int ascending(const void *left, const void *right)
 {
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
@@ -50,8 +39,7 @@ static void cut(struct sites *sites, uint64_t address)
 
 void sites_split_lines(struct sites *sites)
 {
-    address_list starts = {0};
-    binary_each_line(sites->binary, note_row, &starts);
+    address_list starts = binary_line_starts(sites->binary);
     VEC_SORT(starts, ascending);
 
     __typeof__(sites->spans) whole = sites->spans;

@@ -6,11 +6,10 @@ enum { STACK_POINTER = 8, CACHE_LINE = 64 };
 
 /* How a value changes from one iteration to the next. */
 struct motion {
-    /* LISTED is a pointer that each iteration takes from a table, and BY_ROWS that plus an index.
-     */
+    /* LISTED is a pointer that each iteration takes from a table. BY_ROWS adds an index to it. */
     enum { UNKNOWN, STEADY, LISTED, BY_ROWS } kind;
-    struct formula
-        change; /* if steady. It has no base, and its index does not change in the loop */
+    /* If STEADY. It has no base, and its index does not change in the loop. */
+    struct formula change;
 };
 
 static uint32_t bit(uint8_t number)

@@ -102,11 +102,9 @@ bool binary_inlines(struct binary *binary, const struct location *location);
  * folder in which it ran, or NULL. */
 const char *binary_producer(struct binary *binary, uint64_t address, const char **folder);
 
-/* Calls `visit` for each row of the line tables, in no order between files. A
- * row covers [start, end). */
-typedef void line_visitor(void *context, uint64_t start, uint64_t end, const char *file,
-                          uint32_t line);
-void binary_each_line(struct binary *binary, line_visitor *visit, void *context);
+/* The addresses at which the rows of the line tables start, in no order. The caller frees them. */
+typedef VEC(uint64_t) address_list;
+address_list binary_line_starts(struct binary *binary);
 
 /* The `size` bytes of code at an address, or NULL. */
 const uint8_t *binary_code(struct binary *binary, uint64_t address, size_t size);

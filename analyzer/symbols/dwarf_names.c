@@ -31,7 +31,7 @@ static char *find_near(const struct binary *binary, const char *relative)
 }
 
 /* -ffile-prefix-map leaves the compiler's folder relative, or puts one that does not exist in its
- * location. The sources are then looked for around the binary. */
+ * place. The sources are then looked for around the binary. */
 static const char *locate(struct binary *binary, const char *folder, const char *name)
 {
     size_t length = strlen(folder);

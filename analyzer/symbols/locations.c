@@ -142,8 +142,9 @@ const char *binary_producer(struct binary *binary, uint64_t address, const char 
     return unit ? intern(binary->pool, die_text(&unit->die, DW_AT_producer)) : NULL;
 }
 
-void binary_each_line(struct binary *binary, line_visitor *visit, void *context)
+address_list binary_line_starts(struct binary *binary)
 {
+    address_list starts = {0};
     debuginfo_open(binary);
     VEC_EACH (unit, binary->debug.units) {
         Dwarf_Lines *rows = NULL;
@@ -160,9 +161,9 @@ void binary_each_line(struct binary *binary, line_visitor *visit, void *context)
             dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end);
             dwarf_lineendsequence(row, &past_end);
             dwarf_lineno(row, &line);
-            const char *file = unit_file(binary, &unit->die, dwarf_linesrc(row, NULL, NULL));
-            if (!past_end && file && line > 0 && start < end && start >= binary->facts.text_start)
-                visit(context, start, end, file, (uint32_t)line);
+            if (!past_end && line > 0 && start < end && start >= binary->facts.text_start)
+                *VEC_PUSH(starts) = start;
         }
     }
+    return starts;
 }

@@ -35,18 +35,6 @@ char *sf_getstring(const char *key)
     return rsf_string(parameters, key);
 }
 
-bool sf_getbool(const char *key, bool *value)
-{
-    char *text = sf_getstring(key);
-    if (!text)
-        return false;
-    if (!*text || !strchr("yY1nN0", *text))
-        sf_error("command line: %s=%s is neither y nor n", key, text);
-    *value = strchr("yY1", *text) != NULL;
-    free(text);
-    return true;
-}
-
 static void say(const char *format, va_list arguments)
 {
     const char *cause = strerror(errno);

@@ -28,7 +28,6 @@ void sf_init(int argc, char *argv[]);
 char *sf_getprog(void);
 bool sf_getint(const char *key, int *value);
 bool sf_getfloat(const char *key, float *value);
-bool sf_getbool(const char *key, bool *value);
 char *sf_getstring(const char *key);
 
 /* A format that ends in a colon is followed by the text of errno. */

@@ -54,8 +54,8 @@ const char *plural(uint64_t count)
 
 static void put_visible(FILE *out, const char *text, size_t length)
 {
-    for (const unsigned char *byte = (const unsigned char *)text; length-- > 0; byte++)
-        putc(*byte < ' ' || *byte == 0x7f ? ' ' : *byte, out);
+    for (size_t i = 0; i < length; i++)
+        putc(visible(text[i]), out);
 }
 
 void print_text(FILE *out, const char *text, size_t width)
@@ -85,6 +85,12 @@ void print_place(FILE *out, const struct profile *profile, uint32_t function, co
         fprintf(out, ":%u  ", line);
     }
     print_function(out, profile, function);
+}
+
+void print_line(FILE *out, const struct profile *profile, uint32_t function, uint32_t line)
+{
+    const struct line *known = line == NONE ? NULL : &profile->lines.items[line];
+    print_place(out, profile, function, known ? known->file : NULL, known ? known->line : 0);
 }
 
 void print_wrapped(FILE *out, const char *text, int indent)

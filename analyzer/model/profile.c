@@ -54,6 +54,7 @@ void profile_deinit(struct profile *profile)
     VEC_FREE(profile->findings);
     VEC_FREE(profile->sources);
     VEC_FREE(profile->warnings);
+    map_deinit(&profile->warned);
     strings_deinit(&profile->strings);
 }
 
@@ -63,10 +64,8 @@ void profile_warn(struct profile *profile, const char *format, ...)
     va_start(arguments, format);
     const char *warning = intern_vformat(&profile->strings, format, arguments);
     va_end(arguments);
-    VEC_EACH (held, profile->warnings)
-        if (*held == warning)
-            return;
-    *VEC_PUSH(profile->warnings) = warning;
+    if (map_add(&profile->warned, (uintptr_t)warning, 0))
+        *VEC_PUSH(profile->warnings) = warning;
 }
 
 /* Adds `repeats` copies of a value, by the pairwise update of a variance. */

@@ -362,6 +362,7 @@ struct profile {
     VEC(struct finding) findings;
     VEC(struct source) sources;
     VEC(const char *) warnings; /* what is missing or was left out, a line each */
+    struct map warned;
 };
 
 #define MARK_UNSAMPLED "<unsampled>"

@@ -1,6 +1,6 @@
 /* Fuzzes `sfprof report`. An input is a byte that chooses a file of a real recording (a
- * process's, a run's or a module's names, in order of path), and then what replaces it. */
-#include "base/file.h"
+ * process's, a run's, a module's names or a pack, in order of path), and then what replaces it. */
+#include "base/gzip.h"
 #include "harness.h"
 
 #include <ctype.h>
@@ -65,7 +65,8 @@ static struct bytes originals[COUNT_OF(novelty)];
 
 static void read_recording(void)
 {
-    if (glob("recording/{*.sfp,names/*.json.gz,runs/*.json}", GLOB_BRACE, NULL, &files) != 0 ||
+    if (glob("recording/{*.sfp,names/*.json.gz,runs/*.json,*.sfpack}", GLOB_BRACE, NULL, &files) !=
+            0 ||
         files.gl_pathc > COUNT_OF(originals))
         abort();
     struct error error;
@@ -78,12 +79,17 @@ static void read_recording(void)
 static void restore_recording(void)
 {
     glob_t names = {0};
-    glob("recording/names/*", 0, NULL, &names);
+    glob("recording/{names/*,*.sfnames}", GLOB_BRACE, NULL, &names);
     for (size_t i = 0; i < names.gl_pathc; i++)
         unlink(names.gl_pathv[i]);
     globfree(&names);
     for (size_t i = 0; i < files.gl_pathc; i++)
         write_file(files.gl_pathv[i], originals[i].data, originals[i].size);
+}
+
+static bool is_gzip(const uint8_t *data, size_t size)
+{
+    return size > 1 && data[0] == 0x1f && data[1] == 0x8b;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -94,7 +100,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     size_t chosen = data[0] % files.gl_pathc;
     novelty[chosen][__builtin_clzl(size)] = 1;
-    write_file(files.gl_pathv[chosen], data + 1, size - 1);
+    /* A mutation of compressed bytes gets no further than their checksum. */
+    struct bytes zipped = {0};
+    if (is_gzip(originals[chosen].data, originals[chosen].size) && !is_gzip(data + 1, size - 1))
+        zipped = gzip(data + 1, size - 1, 1);
+    write_file(files.gl_pathv[chosen], zipped.data ? zipped.data : data + 1,
+               zipped.data ? zipped.size : size - 1);
+    free(zipped.data);
     run_command(command_report, line);
     restore_recording();
     return 0;

@@ -63,8 +63,9 @@ def recorded_files():
     flow = ["--flow=shot1", "--flow-command=busy | cat"]
     rank = {"OMPI_COMM_WORLD_RANK": "0"}
     script = f"{program} | cat; env -i true; {sys.executable} -S -c 'sum(range(1_000_000))'"
+    sfprof("record", "-o", "recording", "--no-names", "--pack", "--", "true")
     sfprof("record", "-o", "recording", *flow, "--", "sh", "-c", script, env=rank)
-    patterns = ["*.sfp", "names/*.json.gz", "runs/*.json"]
+    patterns = ["*.sfp", "names/*.json.gz", "runs/*.json", "*.sfpack"]
     groups = [sorted(Path("recording").glob(pattern)) for pattern in patterns]
     assert all(groups)
     return [path for group in groups for path in group]
@@ -91,8 +92,7 @@ def test_recording_reader():
     seeds = []
     for number, path in enumerate(recorded_files()):
         seeds.append(bytes([number]) + path.read_bytes())
-        # zlib reads a file that is not compressed too, and only that form survives a mutation.
-        if path.suffix == ".gz":
+        if path.suffix in (".gz", ".sfpack"):
             seeds.append(bytes([number]) + gzip.decompress(path.read_bytes()))
-    readers = ["image_parse", "parse_child", "parse_python", "names_unpack"]
+    readers = ["image_parse", "parse_child", "parse_python", "names_unpack", "pack_read"]
     fuzz("fuzz_recording", seeds, 500, *readers, "report_html", "report_gmon")

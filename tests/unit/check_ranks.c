@@ -1,6 +1,6 @@
 /* Reports of thousands of ranks, built as data. */
+#include "base/json.h"
 #include "builder.h"
-#include "report/export/json.h"
 #include "report/report.h"
 #include "suite.h"
 
@@ -69,7 +69,10 @@ static const struct profile *uneven_job(void)
 START_TEST(groups_and_outliers_are_found_and_explained)
 {
     const struct profile *profile = uneven_job();
-    json_t *document = profile_json(profile);
+    FILE *file = tmpfile();
+    report_json(profile, file, NULL);
+    rewind(file);
+    json_t *document = json_loadf(file, 0, NULL);
     json_t *groups = json_object_get(document, "rank_groups");
     static const struct {
         int count;

@@ -204,13 +204,3 @@ bool report_json(const struct profile *profile, FILE *out, struct error *error)
     emit_close(&json, '}');
     return true;
 }
-
-json_t *profile_json(const struct profile *profile)
-{
-    AUTO_FREE char *text = NULL;
-    size_t size = 0;
-    FILE *out = allocated(open_memstream(&text, &size));
-    report_json(profile, out, NULL);
-    fclose(out);
-    return json_loads(text, 0, NULL);
-}

@@ -17,9 +17,6 @@ void emit_outlook(struct json_writer *json, const struct profile *profile);
 /* roofline_json.c: `kernels` and `roofline`, if one was measured. */
 void emit_roofline(struct json_writer *json, const struct roofline *roofline);
 
-/* The whole report read back, for tests. The caller releases it. */
-json_t *profile_json(const struct profile *profile);
-
 /* What the parts share. */
 
 void emit_spread(struct json_writer *json, const char *key, const struct spread *spread);

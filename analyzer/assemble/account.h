@@ -24,7 +24,7 @@ struct account {
 
 static inline const struct stack *stack_at(const struct account *account, uint32_t node)
 {
-    return &account->assembly->stacks.all[account->image->nodes.items[node].branch];
+    return &account->assembly->stacks.all[account->assembly->tables.nodes.items[node].branch];
 }
 
 /* waits.c */

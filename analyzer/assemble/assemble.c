@@ -44,7 +44,11 @@ void profile_assemble(struct profile *profile, struct recording *recording,
     }
 
     AUTO_FREE uint8_t *stretches = stretches_of_branches(recording);
+    AUTO_FREE uint64_t *by_pair = allocate(recording->call_pairs.count, sizeof *by_pair);
+    AUTO_FREE uint64_t *by_process = allocate(recording->images.count, sizeof *by_process);
     struct assembly assembly = {
+        .calls_by_pair = by_pair,
+        .calls_by_process = by_process,
         .stretches = stretches,
         .profile = profile,
         .recording = recording,
@@ -54,9 +58,13 @@ void profile_assemble(struct profile *profile, struct recording *recording,
     };
     stacks_init(&assembly.stacks, &assembly.catalog);
     add_processes(&assembly);
+    VEC_EACH (image, recording->images) {
+        free(image->tables); /* to make room for the Flows */
+        image->tables = NULL;
+    }
     sum_exchanges(&assembly);
     add_rank_groups(&assembly);
-    add_calls(&assembly.catalog);
+    add_calls(&assembly.catalog, by_pair);
     add_runs(&assembly);
     add_totals(&assembly.catalog);
     add_allocations(profile);
@@ -68,6 +76,7 @@ void profile_assemble(struct profile *profile, struct recording *recording,
     add_families(profile);
     profile_tidy(profile);
 
+    tables_deinit(&assembly.tables);
     VEC_FREE(assembly.by_run);
     tally_deinit(&assembly.by_rank);
     map_deinit(&assembly.ranks);

@@ -22,6 +22,9 @@ struct assembly {
     struct catalog catalog;
     struct stacks stacks;
     const uint8_t *stretches;
+    struct tables tables;    /* of the process that is being added */
+    uint64_t *calls_by_pair; /* among the recording's call pairs */
+    uint64_t *calls_by_process;
     VEC(struct sum) by_run; /* self time of functions; a pair may recur */
     struct tally by_rank;   /* likewise */
     struct map ranks;
@@ -59,8 +62,8 @@ struct teamwork find_teamwork(const struct assembly *assembly, const struct imag
 void sum_exchanges(struct assembly *assembly);
 /* rank_groups.c */
 void add_rank_groups(struct assembly *assembly);
-/* calls.c */
-void add_calls(struct catalog *catalog);
+/* calls.c: `calls` has a count for each of the recording's call pairs. */
+void add_calls(struct catalog *catalog, const uint64_t *calls);
 /* runs.c: what the kernel charged beyond the processes, and figures over runs and ranks. */
 void add_runs(struct assembly *assembly);
 /* totals.c: the figures of functions, arcs, lines and modules, from those of frames. */

@@ -40,12 +40,8 @@ static int by_addresses(const void *left, const void *right)
     return order ? order : COMPARE(one->to.offset, other->to.offset);
 }
 
-static counts merge_counts(const struct recording *recording)
+static counts sort_counts(const struct recording *recording, const uint64_t *calls)
 {
-    AUTO_FREE uint64_t *calls = allocate(recording->call_pairs.count, sizeof *calls);
-    VEC_EACH (image, recording->images)
-        VEC_EACH (count, image->counts)
-            calls[count->pair] += count->calls;
     counts merged = {0};
     VEC_EACH (addresses, recording->call_pairs) {
         uint64_t sum = calls[VEC_INDEX(recording->call_pairs, addresses)];
@@ -224,9 +220,9 @@ void settle_counts(struct catalog *catalog, bool processes_lost)
             arc->counted && arc->calls > 0 && profile->functions.items[arc->callee].counted;
 }
 
-void add_calls(struct catalog *catalog)
+void add_calls(struct catalog *catalog, const uint64_t *calls)
 {
-    counts merged = merge_counts(catalog->recording);
+    counts merged = sort_counts(catalog->recording, calls);
     for (uint32_t first = 0, end = 0; first < merged.count; first = end) {
         uint64_t from = packed_address(merged.items[first].from);
         while (end < merged.count && packed_address(merged.items[end].from) == from)

@@ -216,20 +216,17 @@ static void find_origin(struct lineage *lineage, const struct recording *recordi
 
 /* Makes the samples add up to what the kernel charged. That is more for each process, by its start
  * and end; and for each record, by exits and by programs that the runtime cannot enter. */
-static void add_remainders(struct lineage *lineage, struct recording *recording)
+static void add_remainders(struct lineage *lineage, const struct recording *recording)
 {
     lineage->unrecorded = allocate(recording->records.count, sizeof *lineage->unrecorded);
     VEC_EACH (record, recording->records)
         lineage->unrecorded[VEC_INDEX(recording->records, record)] = seconds(record->cpu_ns);
     VEC_EACH (image, recording->images) {
-        const struct ancestry *ancestry = &lineage->ancestry[VEC_INDEX(recording->images, image)];
-        double seen = seconds(image->header.paused_cpu_ns);
-        VEC_EACH (sample, image->samples)
-            seen += sample->metric == METRIC_CPU ? sample->value : 0;
-        double rest = fmax(seconds(ancestry->cpu_ns) - seen, 0);
-        *VEC_PUSH(image->samples) = (struct sample){NONE, METRIC_CPU, rest, 0, -1, 0};
+        struct ancestry *ancestry = &lineage->ancestry[VEC_INDEX(recording->images, image)];
+        double seen = seconds(image->header.paused_cpu_ns) + image->sampled_seconds;
+        ancestry->unsampled_seconds = fmax(seconds(ancestry->cpu_ns) - seen, 0);
         if (ancestry->record != NONE)
-            lineage->unrecorded[ancestry->record] -= seen + rest;
+            lineage->unrecorded[ancestry->record] -= seen + ancestry->unsampled_seconds;
     }
 }
 
@@ -248,14 +245,15 @@ static void add_children(const struct recording *recording, struct ancestry *anc
 /* Whether a wait is idle must not depend on the selection, so this sees all of an image's samples.
  */
 static void survey_blocking(struct lineage *lineage, const struct recording *recording,
-                            const struct image *image, struct ancestry *ancestry)
+                            const struct image *image, const struct tables *tables,
+                            struct ancestry *ancestry)
 {
     AUTO_FREE double *blocked = allocate(image->threads.count, sizeof *blocked);
     AUTO_FREE bool *ran = allocate(image->threads.count, sizeof *ran);
-    VEC_EACH (sample, image->samples) {
+    VEC_EACH (sample, tables->samples) {
         if (sample->node == NONE || sample->value <= 0)
             continue;
-        const struct node *node = &image->nodes.items[sample->node];
+        const struct node *node = &tables->nodes.items[sample->node];
         ran[node->thread] |= sample->metric == METRIC_CPU && sample->count > 0;
         if (sample->metric != METRIC_WAIT)
             continue;
@@ -269,12 +267,40 @@ static void survey_blocking(struct lineage *lineage, const struct recording *rec
             !ran[i] && blocked[i] >= PARKED_SHARE * seconds(image->header.wall_ns);
 }
 
+static void unfold(const struct image *image, const struct ancestry *ancestry,
+                   struct tables *tables)
+{
+    tables_unfold(tables, image->tables);
+    *VEC_PUSH(tables->samples) =
+        (struct sample){NONE, METRIC_CPU, ancestry->unsampled_seconds, 0, -1, 0};
+}
+
+void lineage_tables(const struct lineage *lineage, const struct recording *recording,
+                    const struct selection *selection, uint32_t image, struct tables *tables)
+{
+    const struct image *own = &recording->images.items[image];
+    unfold(own, &lineage->ancestry[image], tables);
+    select_samples(selection, own, tables,
+                   lineage_span(lineage, own->header.start_ns, own->header.wall_ns));
+}
+
+static double held_bytes(const struct tables *tables)
+{
+    double held = 0;
+    VEC_EACH (sample, tables->samples)
+        held += sample->metric == METRIC_HELD ? sample->value : 0;
+    return held;
+}
+
 static void keep_selected(struct lineage *lineage, struct recording *recording,
                           const struct selection *selection, const char **outdated_by)
 {
     uint32_t count = recording->images.count;
     AUTO_FREE uint32_t *moved_to = allocate(count, sizeof *moved_to);
     AUTO_FREE uint32_t *run_number = allocate(count, sizeof *run_number); /* from 1 */
+    struct tables *tables = &recording->tables;
+    double most_held = 0;
+    lineage->largest = NONE;
     recording->images.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         struct image *image = &recording->images.items[i];
@@ -282,13 +308,18 @@ static void keep_selected(struct lineage *lineage, struct recording *recording,
         struct span life = lineage_span(lineage, image->header.start_ns, image->header.wall_ns);
         const char *flow =
             ancestry.record == NONE ? NULL : recording->records.items[ancestry.record].flow;
-        if (outdated_by[ancestry.run] || !selects_image(selection, image, flow, life)) {
+        unfold(image, &ancestry, tables);
+        if (outdated_by[ancestry.run] || !selects_image(selection, image, tables, flow, life)) {
             moved_to[i] = NONE;
             image_deinit(image);
             continue;
         }
-        survey_blocking(lineage, recording, image, &ancestry);
-        select_samples(selection, image, life);
+        survey_blocking(lineage, recording, image, tables, &ancestry);
+        select_operations(selection, image, tables, life);
+        select_samples(selection, image, tables, life);
+        double held = held_bytes(tables);
+        lineage->largest = held > most_held ? recording->images.count : lineage->largest;
+        most_held = fmax(most_held, held);
         if (run_number[ancestry.run] == 0)
             run_number[ancestry.run] = ++lineage->runs;
         ancestry.run = run_number[ancestry.run] - 1;

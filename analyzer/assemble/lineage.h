@@ -17,6 +17,7 @@ struct ancestry {
     bool children_recorded;    /* it noted the children that it waited for, and none escaped */
     double children_seconds;   /* the wall time of its recorded children, summed */
     double child_wait_seconds; /* blocked on children, in all its threads and all its life */
+    double unsampled_seconds;  /* CPU time that the kernel charged and no sample has */
     uint32_t first_thread;     /* index of its main thread in the lineage's `parked` */
     /* The header's totals, less those of the process's earlier images. */
     uint64_t cpu_ns;
@@ -29,6 +30,7 @@ struct lineage {
     struct ancestry *ancestry;
     uint32_t runs;
     bool whole_runs;    /* no run lost processes or threads to the selection, other than by time */
+    uint32_t largest;   /* the image that held most at its peak, or NONE */
     uint64_t origin_ns; /* when the recording's first run began */
     double *unrecorded; /* by record: the CPU time that the kernel charged beyond its processes */
     VEC(struct escape) escapes; /* their time is part of that */
@@ -39,6 +41,9 @@ struct lineage {
  * newer one replaced, with a warning. */
 void lineage_init(struct lineage *lineage, struct recording *recording,
                   const struct selection *selection, struct profile *profile);
+/* An image's tables as they are selected, with a sample of the CPU time that no other has. */
+void lineage_tables(const struct lineage *lineage, const struct recording *recording,
+                    const struct selection *selection, uint32_t image, struct tables *tables);
 /* In seconds since the recording's start. */
 struct span lineage_span(const struct lineage *lineage, uint64_t start_ns, uint64_t wall_ns);
 void lineage_deinit(struct lineage *lineage);

@@ -41,6 +41,7 @@ static struct process describe(struct assembly *assembly, const struct image *im
         .read_bytes = (uint64_t)fmin(share * (double)ancestry->read_bytes, INT64_MAX),
         .written_bytes = (uint64_t)fmin(share * (double)ancestry->written_bytes, INT64_MAX),
     };
+    VEC_FIT(process.threads, image->threads.count);
     VEC_EACH (thread, image->threads) {
         *VEC_PUSH(process.threads) = (struct thread){
             .tid = thread->tid,
@@ -84,24 +85,16 @@ static void add_process(struct assembly *assembly, const struct image *image,
     rank->mpi_seconds += process->mpi_seconds;
 }
 
-static void find_largest_process(struct profile *profile, const struct recording *recording)
-{
-    double most = 0;
-    profile->largest_process = NONE;
-    VEC_EACH (image, recording->images) {
-        double held = 0;
-        VEC_EACH (sample, image->samples)
-            held += sample->metric == METRIC_HELD ? sample->value : 0;
-        if (held > most)
-            profile->largest_process = VEC_INDEX(recording->images, image);
-        most = fmax(most, held);
-    }
-}
-
 void add_processes(struct assembly *assembly)
 {
     const struct recording *recording = assembly->recording;
-    find_largest_process(assembly->profile, recording);
-    for (uint32_t i = 0; i < recording->images.count; i++)
+    assembly->profile->largest_process = assembly->lineage->largest;
+    for (uint32_t i = 0; i < recording->images.count; i++) {
+        lineage_tables(assembly->lineage, recording, assembly->selection, i, &assembly->tables);
+        VEC_EACH (count, assembly->tables.counts) {
+            assembly->calls_by_pair[count->pair] += count->calls;
+            assembly->calls_by_process[i] += count->calls;
+        }
         add_process(assembly, &recording->images.items[i], &assembly->lineage->ancestry[i]);
+    }
 }

@@ -152,7 +152,7 @@ static void add_sample(struct account *account, const struct stack *stack, struc
 {
     struct assembly *assembly = account->assembly;
     struct profile *profile = assembly->profile;
-    const struct node *node = &account->image->nodes.items[sample.node];
+    const struct node *node = &assembly->tables.nodes.items[sample.node];
     if (sample.metric == METRIC_FREED) {
         /* Without what was allocated before a window, nothing can be said of what is live. */
         if (assembly->selection->from == 0)
@@ -223,13 +223,13 @@ void add_samples(struct assembly *assembly, const struct image *image, struct pr
     AUTO_FREE struct thread_notes *notes = allocate(process->threads.count, sizeof *notes);
     struct account account = {
         .assembly = assembly, .image = image, .process = process, .rank = rank, .notes = notes};
-    VEC_EACH (node, image->nodes) {
+    VEC_EACH (node, assembly->tables.nodes) {
         const struct stack *stack = stacks_reach(&assembly->stacks, process->program, node);
         notes[node->thread].in_team |= stack->zone == ZONE_OPENMP || stack->region != NONE;
     }
     survey_waits(&account);
     for (int waits = 0; waits < 2; waits++)
-        VEC_EACH (sample, image->samples) {
+        VEC_EACH (sample, assembly->tables.samples) {
             if (sample->value <= 0 || (sample->metric == METRIC_WAIT) != waits)
                 continue;
             if (sample->node == NONE)

@@ -29,16 +29,16 @@ static struct span span_of(const struct sample *sample, struct span life)
                : (struct span){life.start + sample->start, (double)sample->end - sample->start};
 }
 
-bool selects_image(const struct selection *selection, const struct image *image, const char *flow,
-                   struct span life)
+bool selects_image(const struct selection *selection, const struct image *image,
+                   const struct tables *tables, const char *flow, struct span life)
 {
     bool has_thread = selection->thread == 0;
     VEC_EACH (thread, image->threads)
         has_thread |= thread->tid == selection->thread;
     /* The wall time of a process that was killed may stop short of its last samples. */
     bool in_time = selected_share(selection, life) > 0;
-    for (uint32_t i = 0; !in_time && i < image->samples.count; i++)
-        in_time = selected_share(selection, span_of(&image->samples.items[i], life)) > 0;
+    for (uint32_t i = 0; !in_time && i < tables->samples.count; i++)
+        in_time = selected_share(selection, span_of(&tables->samples.items[i], life)) > 0;
     return has_thread && in_time &&
            (!selection->by_rank || image->header.rank == selection->rank) &&
            (!selection->program ||
@@ -47,50 +47,50 @@ bool selects_image(const struct selection *selection, const struct image *image,
 }
 
 static bool selects_node(const struct selection *selection, const struct image *image,
-                         uint32_t node)
+                         const struct tables *tables, uint32_t node)
 {
-    uint32_t thread = node == NONE ? 0 : image->nodes.items[node].thread;
+    uint32_t thread = node == NONE ? 0 : tables->nodes.items[node].thread;
     return selection->thread == 0 ||
            (thread < image->threads.count && image->threads.items[thread].tid == selection->thread);
 }
 
 /* Says whether any of a series may be selected, and marks it unless all of it is. */
 static bool select_series(const struct selection *selection, const struct image *image,
-                          struct series *series, struct span life)
+                          const struct tables *tables, struct series *series, struct span life)
 {
     double first = life.start + seconds(series->sum.first_ns);
     double last = life.start + seconds(series->sum.last_ns);
     series->divided = (selection->thread && series->node == NONE) ||
                       (selection->by_time && (first < selection->from || last > selection->to));
-    return (series->node == NONE || selects_node(selection, image, series->node)) &&
+    return (series->node == NONE || selects_node(selection, image, tables, series->node)) &&
            (!selection->by_time || (last >= selection->from && first < selection->to));
 }
 
-static void select_operations(const struct selection *selection, struct image *image,
-                              struct span life)
+void select_operations(const struct selection *selection, struct image *image,
+                       const struct tables *tables, struct span life)
 {
     struct operations *operations = &image->operations;
     uint32_t kept = 0;
     VEC_EACH (exchange, operations->exchanges)
-        if (select_series(selection, image, &exchange->series, life))
+        if (select_series(selection, image, tables, &exchange->series, life))
             operations->exchanges.items[kept++] = *exchange;
     operations->exchanges.count = kept;
     kept = 0;
     VEC_EACH (record, operations->device_records)
-        if (select_series(selection, image, &record->series, life) ||
+        if (select_series(selection, image, tables, &record->series, life) ||
             record->kind == SFP_DEVICE_NAME || record->kind == SFP_DEVICE_GAP)
             operations->device_records.items[kept++] = *record;
     operations->device_records.count = kept;
 }
 
-void select_samples(const struct selection *selection, struct image *image, struct span life)
+void select_samples(const struct selection *selection, const struct image *image,
+                    struct tables *tables, struct span life)
 {
     if (!selection->by_time && selection->thread == 0)
         return;
-    image->counts.count = 0;
-    select_operations(selection, image, life);
-    VEC_EACH (sample, image->samples) {
-        bool own = selects_node(selection, image, sample->node);
+    tables->counts.count = 0;
+    VEC_EACH (sample, tables->samples) {
+        bool own = selects_node(selection, image, tables, sample->node);
         double share = own ? selected_share(selection, span_of(sample, life)) : 0;
         sample->value *= share;
         sample->count *= share;

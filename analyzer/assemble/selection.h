@@ -30,11 +30,14 @@ struct span selected_part(const struct selection *selection, struct span span);
 double selected_share(const struct selection *selection, struct span span);
 
 /* Whether anything of a process, which lived for `life`, is selected. */
-bool selects_image(const struct selection *selection, const struct image *image, const char *flow,
-                   struct span life);
+bool selects_image(const struct selection *selection, const struct image *image,
+                   const struct tables *tables, const char *flow, struct span life);
 /* Leaves a process only its selected samples, or the part of each that is. Those of unknown time
- * are taken as spread over its life. Calls cannot be divided, and go unless all are selected.
- * Nor can a series of operations, which is marked if only some of it is. */
-void select_samples(const struct selection *selection, struct image *image, struct span life);
+ * are taken as spread over its life. Calls cannot be divided, and go unless all are selected. */
+void select_samples(const struct selection *selection, const struct image *image,
+                    struct tables *tables, struct span life);
+/* Nor can a series of operations, which is marked if only some of it is selected. */
+void select_operations(const struct selection *selection, struct image *image,
+                       const struct tables *tables, struct span life);
 
 #endif

@@ -110,7 +110,7 @@ static void note_sharing(struct profile *profile, writers *list)
 void add_sightings(struct assembly *assembly, const struct image *image)
 {
     double samples = 0;
-    VEC_EACH (sample, image->samples)
+    VEC_EACH (sample, assembly->tables.samples)
         samples += sample->metric == METRIC_CPU ? sample->count : 0;
     if (samples < LEAST_SAMPLES)
         return;

@@ -45,15 +45,14 @@ struct helpers {
 
 /* A thread's time that no sample saw is shared out as its samples are. One that was never seen at
  * work, as in a process of a few milliseconds, is taken to have spun. */
-static struct helpers sum_helpers(const struct assembly *assembly, const struct image *image,
-                                  const struct process *process)
+static struct helpers sum_helpers(const struct assembly *assembly, const struct process *process)
 {
     if (process->threads.count < 2)
         return (struct helpers){0};
     AUTO_FREE double(*seen)[AT_WORK + 1] = allocate(process->threads.count, sizeof *seen);
-    VEC_EACH (sample, image->samples)
+    VEC_EACH (sample, assembly->tables.samples)
         if (sample->node != NONE && sample->metric == METRIC_CPU) {
-            const struct node *node = &image->nodes.items[sample->node];
+            const struct node *node = &assembly->tables.nodes.items[sample->node];
             seen[node->thread][assembly->stretches[node->branch]] += sample->value;
         }
 
@@ -83,7 +82,7 @@ struct teamwork find_teamwork(const struct assembly *assembly, const struct imag
 {
     if (process->threads.count == 0)
         return (struct teamwork){0};
-    struct helpers helpers = sum_helpers(assembly, image, process);
+    struct helpers helpers = sum_helpers(assembly, process);
     double main_spin = process->threads.items[0].openmp_wait_seconds;
     struct teamwork teamwork = {
         .spin_seconds = main_spin + helpers.spin_seconds,

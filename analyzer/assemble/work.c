@@ -26,8 +26,7 @@ static void add_process(const struct assembly *assembly, uint32_t index, bool is
     const struct process *process = &profile->processes.items[index];
     double cost = profile->build.jobs ? profile->build.process_seconds : PROCESS_SECONDS;
     cost += SAMPLING_SHARE * process->cpu_seconds;
-    VEC_EACH (count, assembly->recording->images.items[index].counts)
-        cost += CALL_SECONDS * (double)count->calls;
+    cost += CALL_SECONDS * (double)assembly->calls_by_process[index];
     load->cost_seconds += cost;
     load->runnable_seconds += process->runnable_seconds;
     load->crowded_seconds += process->teamwork.crowded_seconds;

@@ -58,8 +58,10 @@ void *vec_resize(void *items, uint64_t wanted, uint32_t *capacity, size_t size);
 __attribute__((returns_nonnull)) static inline void *vec_extend(void *items, uint32_t count,
                                                                 uint32_t *capacity, size_t size)
 {
+    enum { FIRST_BYTES = 128 };
     if (count == *capacity || items == NULL)
-        items = allocated(vec_resize(items, count ? 2 * (uint64_t)count : 8, capacity, size));
+        items = allocated(vec_resize(
+            items, count ? 2 * (uint64_t)count : (FIRST_BYTES + size - 1) / size, capacity, size));
     memset((char *)items + count * size, 0, size);
     return items;
 }

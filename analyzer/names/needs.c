@@ -30,17 +30,20 @@ void needs_add_recorded(struct needs *needs, struct names_folders *folders)
     const struct recording *recording = folders->recording;
     AUTO_FREE uint32_t *of_branch = allocate(recording->branches.count, sizeof *of_branch);
     AUTO_FREE uint32_t *of_pair = allocate(recording->call_pairs.count, sizeof *of_pair);
+    struct tables tables = {0};
     VEC_EACH (image, recording->images) {
         uint32_t folder = names_folders_beside(folders, image);
-        VEC_EACH (node, image->nodes)
+        tables_unfold(&tables, image->tables);
+        VEC_EACH (node, tables.nodes)
             if (is_new(&of_branch[node->branch], folder))
                 want(needs, recording, folder, node_address(recording, node));
-        VEC_EACH (count, image->counts)
+        VEC_EACH (count, tables.counts)
             if (is_new(&of_pair[count->pair], folder)) {
                 want(needs, recording, folder, recording->call_pairs.items[count->pair].from);
                 want(needs, recording, folder, recording->call_pairs.items[count->pair].to);
             }
     }
+    tables_deinit(&tables);
 }
 
 /* The starts of a library's functions that are among the imports, and have no names yet. */

@@ -163,7 +163,7 @@ static bool parse_arcs(struct parser *parser, const struct piece *piece)
         if (!locate(parser, arc.from_module, arc.from - 1, true, &addresses.from) ||
             !locate(parser, arc.to_module, arc.to - 1, true, &addresses.to))
             return parser_damaged(parser, at, "a call names a module that is not there");
-        image_add_count(parser->recording, parser->image, addresses, arc.count);
+        image_add_count(parser->recording, addresses, arc.count);
     }
     return true;
 }
@@ -192,8 +192,8 @@ static bool parse_nodes(struct parser *parser, const struct piece *piece)
         if (sfp_is_python(stored.address) && !locate_python(parser, stored.address, &address))
             return parser_damaged(parser, at, "a stack names a Python function that is not there");
         if (stored.ns > 0)
-            *VEC_PUSH(image->samples) =
-                (struct sample){image->nodes.count,
+            *VEC_PUSH(parser->tables->samples) =
+                (struct sample){parser->tables->nodes.count,
                                 is_wait_mark(address) ? METRIC_WAIT : METRIC_CPU,
                                 seconds(stored.ns),
                                 0,
@@ -202,15 +202,6 @@ static bool parse_nodes(struct parser *parser, const struct piece *piece)
         parser->node_at[at / 8] =
             image_add_node(parser->recording, image, parent, address, piece->chunk.owner) + 1;
     }
-    return true;
-}
-
-static bool count_slots(struct parser *parser, const struct piece *piece)
-{
-    if (piece->chunk.kind == SFP_CHUNK_ARCS)
-        parser->arc_slots += piece->size / sizeof(struct sfp_arc);
-    else
-        parser->node_slots += piece->size / sizeof(struct sfp_node);
     return true;
 }
 
@@ -262,7 +253,6 @@ static bool parse(struct parser *parser, size_t size)
     static chunk_parser *const first[SFP_CHUNK_KINDS] = {
         [SFP_CHUNK_FACTS] = parse_facts,   [SFP_CHUNK_MODULE] = parse_module,
         [SFP_CHUNK_THREAD] = parse_thread, [SFP_CHUNK_HEAP] = parse_heap,
-        [SFP_CHUNK_ARCS] = count_slots,    [SFP_CHUNK_NODES] = count_slots,
         [SFP_CHUNK_CHILD] = parse_child,   [SFP_CHUNK_PYTHON] = parse_python,
     };
     static chunk_parser *const second[SFP_CHUNK_KINDS] = {
@@ -280,17 +270,14 @@ static bool parse(struct parser *parser, size_t size)
     if (parser->image->host == NULL || parser->image->program == NULL)
         return parser_damaged(parser, 0, "it names no host and program");
     parser->node_at = allocate(parser->image->header.used / 8 + 1, sizeof *parser->node_at);
-    /* Growing these step by step is slow, over the thousands of files of a survey. */
-    VEC_FIT(parser->image->counts, parser->arc_slots);
-    VEC_FIT(parser->image->nodes, parser->node_slots);
-    VEC_FIT(parser->image->samples, 2 * parser->node_slots);
+    tables_clear(parser->tables);
     if (!parse_chunks(parser, second))
         return false;
-    uint32_t wholes = parser->image->samples.count;
+    uint32_t wholes = parser->tables->samples.count;
     prepare_values(parser);
     parse_chunks(parser, third);
-    if (parser->recording->with_times)
-        spread_over_time(parser->image, wholes);
+    finish_values(parser, wholes);
+    image_set_tables(parser->recording, parser->image);
     return true;
 }
 
@@ -299,16 +286,17 @@ bool image_parse(struct recording *recording, struct file_place file, const stru
 {
     struct image image = {.file = file};
     AUTO_FREE char *path = file_path(file);
-    struct parser parser = {
-        .recording = recording, .image = &image, .path = path, .data = bytes->data, .error = error};
+    struct parser parser = {.recording = recording,
+                            .image = &image,
+                            .tables = &recording->tables,
+                            .path = path,
+                            .data = bytes->data,
+                            .error = error};
     bool ok = parse(&parser, bytes->size);
     VEC_FIT(image.arguments, 0);
     VEC_FIT(image.modules, 0);
     VEC_FIT(image.threads, 0);
-    VEC_FIT(image.nodes, 0);
-    VEC_FIT(image.counts, 0);
     VEC_FIT(image.children, 0);
-    VEC_FIT(image.samples, 1); /* the lineage adds one, for the CPU time that no sample saw */
     if (ok)
         *VEC_PUSH(recording->images) = image;
     else
@@ -325,9 +313,7 @@ void image_deinit(struct image *image)
     VEC_FREE(image->arguments);
     VEC_FREE(image->modules);
     VEC_FREE(image->threads);
-    VEC_FREE(image->nodes);
-    VEC_FREE(image->samples);
-    VEC_FREE(image->counts);
+    free(image->tables);
     VEC_FREE(image->children);
     operations_deinit(&image->operations);
 }

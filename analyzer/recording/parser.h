@@ -20,14 +20,13 @@ enum {
 struct parser {
     struct recording *recording;
     struct image *image;
+    struct tables *tables;
     const char *path;
     const uint8_t *data;
     struct error *error;
     bool live; /* what refers forward may be newer than this copy */
     struct map by_number;
-    VEC(struct numbered) numbered; /* the image's `modules` begin with these */
-    uint64_t arc_slots;
-    uint64_t node_slots;
+    VEC(struct numbered) numbered;      /* the image's `modules` begin with these */
     uint32_t *node_at;                  /* by offset / 8: the node's index + 1 */
     uint32_t (*sample_at)[ALL_METRICS]; /* by node and metric: the sample's index + 1 */
     enum metric metric_of[SFP_METRICS]; /* ALL_METRICS for one whose values are not wanted */
@@ -66,7 +65,7 @@ void prepare_values(struct parser *parser);
 chunk_parser parse_values;
 chunk_parser parse_heap;
 chunk_parser parse_holders;
-/* The first `wholes` samples are the nodes' own times. Shares them out as the values say. */
-void spread_over_time(struct image *image, uint32_t wholes);
+/* The first `wholes` samples are the nodes' own times. */
+void finish_values(struct parser *parser, uint32_t wholes);
 
 #endif

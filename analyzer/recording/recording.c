@@ -36,6 +36,7 @@ void recording_deinit(struct recording *recording)
         VEC_FREE(module->paths);
     VEC_FREE(recording->images);
     VEC_FREE(recording->records);
+    tables_deinit(&recording->tables);
     VEC_FREE(recording->branches);
     VEC_FREE(recording->call_pairs);
     map_deinit(&recording->branch_index);

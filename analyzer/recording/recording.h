@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "format.h"
 #include "model/build.h"
-#include "model/metric.h"
 #include "recording/operations.h"
+#include "recording/tables.h"
 
 #define RUNS_FOLDER "runs"
 #define RECORD_SUFFIX ".json"
@@ -67,33 +67,11 @@ struct branch {
     uint32_t parent;
 };
 
-/* A node of a thread's stacks. Its parent comes before it. */
-struct node {
-    uint32_t branch;
-    uint32_t parent;
-    uint32_t thread;
-};
-
-/* So much of a metric under one stack, in one thread and one stretch of time. */
-struct sample {
-    uint32_t node; /* NONE for CPU time that the kernel charged and no stack has */
-    enum metric metric;
-    double value;
-    float start;  /* in seconds from the start of its process */
-    float end;    /* negative if its time is not known, or was not asked for */
-    double count; /* how often the stack was seen */
-};
-
 /* Both addresses lie inside call instructions: the caller's, and the hook's. The recording holds
  * each pair once. */
 struct call_pair {
     struct address from;
     struct address to;
-};
-
-struct __attribute__((packed, aligned(4))) count {
-    uint32_t pair;
-    uint64_t calls;
 };
 
 struct child {
@@ -130,9 +108,8 @@ struct image {
     VEC(const char *) arguments;
     VEC(struct loaded) modules;
     VEC(struct sfp_thread) threads;
-    VEC(struct node) nodes;
-    VEC(struct sample) samples;
-    VEC(struct count) counts;
+    uint8_t *tables;        /* folded */
+    double sampled_seconds; /* the CPU time of its samples */
     VEC(struct child) children;
     struct operations operations;
 };
@@ -171,6 +148,7 @@ struct recording {
     VEC(struct module) modules;
     VEC(struct branch) branches;
     VEC(struct call_pair) call_pairs;
+    struct tables tables; /* of the image that is being read */
     struct map branch_index;
     struct map call_pair_index;
     VEC(struct python_function) python_functions;
@@ -203,11 +181,13 @@ bool image_parse(struct recording *recording, struct file_place file, const stru
 void image_deinit(struct image *image);
 bool is_wait_mark(struct address address);
 
-/* addresses.c. This adds a node under `parent`, which may be NONE, and gives its index. */
-uint32_t image_add_node(struct recording *recording, struct image *image, uint32_t parent,
+/* addresses.c. These two add to the recording's `tables`. The first adds a node under `parent`,
+ * which may be NONE, and gives its index. */
+uint32_t image_add_node(struct recording *recording, const struct image *image, uint32_t parent,
                         struct address address, uint32_t thread);
-void image_add_count(struct recording *recording, struct image *image, struct call_pair addresses,
-                     uint64_t calls);
+void image_add_count(struct recording *recording, struct call_pair addresses, uint64_t calls);
+/* Gives the image those tables. */
+void image_set_tables(const struct recording *recording, struct image *image);
 
 static inline struct address node_address(const struct recording *recording,
                                           const struct node *node)

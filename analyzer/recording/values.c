@@ -14,30 +14,38 @@ static bool is_time(enum metric metric)
     return metric == METRIC_CPU || metric == METRIC_WAIT;
 }
 
+/* From the file's. */
+static double in_own_unit(enum metric metric, double value)
+{
+    return metrics[metric].unit == UNIT_SECONDS ? value / 1e9 : value;
+}
+
 /* The last sample of a node and metric, as its index + 1. */
 static uint32_t *last_sample(struct parser *parser, uint32_t node, enum metric metric)
 {
     if (parser->sample_at == NULL)
-        parser->sample_at = allocate(parser->image->nodes.count, sizeof *parser->sample_at);
+        parser->sample_at = allocate(parser->tables->nodes.count, sizeof *parser->sample_at);
     return &parser->sample_at[node][metric];
 }
 
-/* Without times, the values of one node and metric make one sample. */
+/* Without times, the values of one node and metric make one sample. They are summed in the
+ * file's unit. */
 static void add_untimed(struct parser *parser, uint32_t node, enum metric metric, double value)
 {
-    struct image *image = parser->image;
+    struct tables *tables = parser->tables;
     uint32_t *at = last_sample(parser, node, metric);
     if (*at == 0) {
-        *VEC_PUSH(image->samples) = (struct sample){.node = node, .metric = metric, .end = -1};
-        *at = image->samples.count;
+        *VEC_PUSH(tables->samples) = (struct sample){.node = node, .metric = metric, .end = -1};
+        *at = tables->samples.count;
     }
-    image->samples.items[*at - 1].value += value;
+    tables->samples.items[*at - 1].value += value;
 }
 
 static void add_timed(struct parser *parser, uint32_t node, enum metric metric, double value,
                       const struct sfp_value *stored)
 {
-    struct image *image = parser->image;
+    const struct image *image = parser->image;
+    struct tables *tables = parser->tables;
     double width = 1e-9 * (double)(UINT64_C(1) << (SFP_BIN_BITS + stored->level)),
            start = stored->bin * width;
     /* The last bin ends with the process. */
@@ -45,7 +53,7 @@ static void add_timed(struct parser *parser, uint32_t node, enum metric metric, 
     struct sample sample = {node, metric, value, (float)start, (float)end, 0};
     uint32_t *at = last_sample(parser, node, metric);
     if (*at) {
-        struct sample *last = &image->samples.items[*at - 1];
+        struct sample *last = &tables->samples.items[*at - 1];
         float from = last->start < sample.start ? last->start : sample.start;
         float to = last->end > sample.end ? last->end : sample.end;
         if (to - from < parser->merged_seconds) {
@@ -53,8 +61,8 @@ static void add_timed(struct parser *parser, uint32_t node, enum metric metric, 
             return;
         }
     }
-    *VEC_PUSH(image->samples) = sample;
-    *at = image->samples.count;
+    *VEC_PUSH(tables->samples) = sample;
+    *at = tables->samples.count;
     parser->recording->timed_samples++;
 }
 
@@ -97,12 +105,10 @@ bool parse_values(struct parser *parser, const struct piece *piece)
         uint32_t node = node_index(parser, stored.node);
         if (node == NONE)
             continue;
-        double value =
-            metrics[metric].unit == UNIT_SECONDS ? seconds(stored.value) : (double)stored.value;
         if (with_times)
-            add_timed(parser, node, metric, value, &stored);
+            add_timed(parser, node, metric, in_own_unit(metric, (double)stored.value), &stored);
         else
-            add_untimed(parser, node, metric, value);
+            add_untimed(parser, node, metric, (double)stored.value);
     }
     return true;
 }
@@ -124,25 +130,25 @@ bool parse_holders(struct parser *parser, const struct piece *piece)
         uint32_t node = node_index(parser, stored.node);
         if (node == NONE || held.bytes == 0)
             continue;
-        *VEC_PUSH(parser->image->samples) =
+        *VEC_PUSH(parser->tables->samples) =
             (struct sample){node, METRIC_HELD, (double)held.bytes, when, when, 0};
-        *VEC_PUSH(parser->image->samples) =
+        *VEC_PUSH(parser->tables->samples) =
             (struct sample){node, METRIC_TOUCHED, (double)held.touched_bytes, when, when, 0};
     }
     return true;
 }
 
 /* A node's own time is the one to trust: a reader may meet its values as they merge. */
-void spread_over_time(struct image *image, uint32_t wholes)
+static void spread_over_time(struct tables *tables, uint32_t wholes)
 {
-    struct sample *samples = image->samples.items;
-    AUTO_FREE double *timed = allocate(image->nodes.count, sizeof *timed);
-    AUTO_FREE struct sample *whole = allocate(image->nodes.count, sizeof *whole);
+    struct sample *samples = tables->samples.items;
+    AUTO_FREE double *timed = allocate(tables->nodes.count, sizeof *timed);
+    AUTO_FREE struct sample *whole = allocate(tables->nodes.count, sizeof *whole);
     for (uint32_t i = 0; i < wholes; i++)
         whole[samples[i].node] = samples[i];
-    for (uint32_t i = wholes; i < image->samples.count; i++)
+    for (uint32_t i = wholes; i < tables->samples.count; i++)
         timed[samples[i].node] += is_time(samples[i].metric) ? samples[i].value : 0;
-    for (uint32_t i = wholes; i < image->samples.count; i++) {
+    for (uint32_t i = wholes; i < tables->samples.count; i++) {
         struct sample *part = &samples[i];
         if (!is_time(part->metric))
             continue;
@@ -154,4 +160,17 @@ void spread_over_time(struct image *image, uint32_t wholes)
     for (uint32_t i = 0; i < wholes; i++)
         if (timed[samples[i].node] > 0)
             samples[i] = (struct sample){.node = samples[i].node};
+}
+
+void finish_values(struct parser *parser, uint32_t wholes)
+{
+    struct tables *tables = parser->tables;
+    if (parser->recording->with_times) {
+        spread_over_time(tables, wholes);
+        return;
+    }
+    for (uint32_t i = wholes; i < tables->samples.count; i++) {
+        struct sample *sample = &tables->samples.items[i];
+        sample->value = in_own_unit(sample->metric, sample->value);
+    }
 }

@@ -72,6 +72,7 @@ void builder_add_process(struct builder *builder, struct process_spec spec)
         .job = spec.has_rank ? intern(pool, "job") : NULL,
         .timed = true,
     };
+    tables_clear(&builder->recording.tables);
     *VEC_PUSH(image.arguments) = image.program;
     for (uint32_t i = 0; i <= spec.threads; i++)
         *VEC_PUSH(image.threads) = (struct sfp_thread){.tid = spec.pid + i, .threads = 1};
@@ -120,7 +121,7 @@ void builder_add_sample(struct builder *builder, struct sample_spec spec)
         struct address mark = {NONE, SFP_MARK_WAIT_SLEEP + spec.wait};
         node = image_add_node(&builder->recording, image, node, mark, spec.thread);
     }
-    *VEC_PUSH(image->samples) = (struct sample){
+    *VEC_PUSH(builder->recording.tables.samples) = (struct sample){
         .node = node,
         .metric = spec.metric,
         .value = spec.value,
@@ -128,6 +129,7 @@ void builder_add_sample(struct builder *builder, struct sample_spec spec)
         .end = (float)spec.end,
         .count = spec.metric == METRIC_CPU,
     };
+    image_set_tables(&builder->recording, image);
 }
 
 const struct profile *builder_assemble(struct builder *builder, struct selection selection)

@@ -43,7 +43,7 @@ static void add_rank(int rank, double stepping, const char *other, double other_
     for (int i = 0; i < 2; i++)
         *VEC_PUSH(image->operations.exchanges) = (struct exchange){
             .series = {intern(builder.recording.pool, "MPI_Recv"),
-                       image->nodes.count - 1,
+                       builder.recording.tables.nodes.count - 1,
                        {.count = 500, .ns = i ? 0 : ns},
                        false},
             .peer = i ? (rank + 1) % RANKS : 17,

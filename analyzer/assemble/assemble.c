@@ -57,11 +57,7 @@ void profile_assemble(struct profile *profile, struct recording *recording,
         .catalog = {.profile = profile, .recording = recording, .store = store},
     };
     stacks_init(&assembly.stacks, &assembly.catalog);
-    add_processes(&assembly);
-    VEC_EACH (image, recording->images) {
-        free(image->tables); /* to make room for the Flows */
-        image->tables = NULL;
-    }
+    add_processes(&assembly, recording);
     sum_exchanges(&assembly);
     add_rank_groups(&assembly);
     add_calls(&assembly.catalog, by_pair);

@@ -41,8 +41,9 @@ static inline struct span selected_span(const struct assembly *assembly, uint64_
     return selected_part(assembly->selection, lineage_span(assembly->lineage, start_ns, wall_ns));
 }
 
-/* processes.c: a process for each image, and its time by way of add_samples. */
-void add_processes(struct assembly *assembly);
+/* processes.c: a process for each image, and its time by way of add_samples. Frees the images'
+ * tables as it goes. */
+void add_processes(struct assembly *assembly, struct recording *recording);
 /* samples.c: an image's samples. `rank` may be NULL. */
 void add_samples(struct assembly *assembly, const struct image *image, struct process *process,
                  struct rank *rank);

@@ -85,12 +85,13 @@ static void add_process(struct assembly *assembly, const struct image *image,
     rank->mpi_seconds += process->mpi_seconds;
 }
 
-void add_processes(struct assembly *assembly)
+void add_processes(struct assembly *assembly, struct recording *recording)
 {
-    const struct recording *recording = assembly->recording;
     assembly->profile->largest_process = assembly->lineage->largest;
     for (uint32_t i = 0; i < recording->images.count; i++) {
         lineage_tables(assembly->lineage, recording, assembly->selection, i, &assembly->tables);
+        free(recording->images.items[i].tables);
+        recording->images.items[i].tables = NULL;
         VEC_EACH (count, assembly->tables.counts) {
             assembly->calls_by_pair[count->pair] += count->calls;
             assembly->calls_by_process[i] += count->calls;

@@ -14,7 +14,7 @@ struct search {
     /* Base names are unique to a process, a record or a pack. Nested records link the same files
      * into two folders, and a file is both loose and packed for a moment. */
     struct map names; /* LISTED or TAKEN */
-    VEC(char *) found;
+    VEC(char *) found; /* each is freed as it is taken */
     VEC(struct file_place) vanished; /* since they were listed */
 };
 enum { LISTED, TAKEN };
@@ -145,6 +145,7 @@ static void take_contents(void *context, const char *path, void *result)
                  &member->bytes);
     pack_deinit(&contents->pack);
     free(contents->error);
+    free((char *)path);
 }
 
 static void list_file(struct search *search, const char *folder, const char *name)
@@ -254,8 +255,6 @@ static void read_found(struct search *search)
 {
     const struct reading reading = {read_contents, take_contents, search, sizeof(struct contents)};
     read_ahead((const char *const *)search->found.items, search->found.count, &reading);
-    VEC_EACH (path, search->found)
-        free(*path);
     VEC_FREE(search->found);
 }
 

@@ -62,6 +62,7 @@ void profile_assemble(struct profile *profile, struct recording *recording,
     add_rank_groups(&assembly);
     add_calls(&assembly.catalog, by_pair);
     add_runs(&assembly);
+    VEC_FREE(assembly.by_run);
     add_totals(&assembly.catalog);
     add_allocations(profile);
     settle_counts(&assembly.catalog, add_gaps(&assembly));
@@ -73,7 +74,6 @@ void profile_assemble(struct profile *profile, struct recording *recording,
     profile_tidy(profile);
 
     tables_deinit(&assembly.tables);
-    VEC_FREE(assembly.by_run);
     tally_deinit(&assembly.by_rank);
     map_deinit(&assembly.ranks);
     map_deinit(&assembly.waits);

@@ -70,7 +70,7 @@ def remove(path: str, since: float, inputs: List[str]) -> None:
             os.unlink(binary)
 
 
-def _chunks(data: Data) -> Iterator[bytes]:
+def chunks(data: Data) -> Iterator[bytes]:
     with open(data.path, "rb") as stream:
         stream.seek(data.offset)
         yield from iter(lambda: stream.read(_CHUNK), b"")
@@ -85,22 +85,22 @@ def _samples(chunk: bytes, code: str, swapped: bool) -> "array.array[float]":
 
 
 def _change_in_samples(before: Data, after: Data) -> Optional[float]:
-    if all(map(operator.eq, _chunks(before), _chunks(after))):
+    if all(map(operator.eq, chunks(before), chunks(after))):
         return 0.0
     order, _, kind = before.form.partition("_")
     if order not in ("native", "xdr") or kind not in _TYPES:
         return None
     swapped = order == "xdr" and sys.byteorder == "little"
     change = peak = 0.0
-    for chunks in zip(_chunks(before), _chunks(after)):
-        old, new = (_samples(chunk, _TYPES[kind], swapped) for chunk in chunks)
+    for pair in zip(chunks(before), chunks(after)):
+        old, new = (_samples(chunk, _TYPES[kind], swapped) for chunk in pair)
         if not math.isfinite(sum(old) + sum(new)):
             odd = [(a, b) for a, b in zip(old, new) if not math.isfinite(a - b)]
             if any(repr(a) != repr(b) for a, b in odd):
                 return None
             old, new = (array.array("d", filter(math.isfinite, each)) for each in (old, new))
         peak = max(peak, max(old, default=0), -min(old, default=0))
-        if chunks[0] != chunks[1]:
+        if pair[0] != pair[1]:
             change = max(change, max(map(abs, map(operator.sub, old, new)), default=0))
     return BITS_ONLY if not change else change / peak if peak else None
 

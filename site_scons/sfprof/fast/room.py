@@ -1,11 +1,10 @@
 """Holds a Flow back until its memory fits beside that of the Flows that are running."""
 
 import resource
-import signal
 import threading
 from typing import Callable, List
 
-_STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+from ..base import signals
 
 
 class Room:
@@ -37,7 +36,6 @@ class Room:
             with self._changed:
                 self._free += size
                 self._running -= 1
-                # As Python gives a death by a signal, and as a shell does.
-                if -status in _STOPPING or status - 128 in _STOPPING:
+                if signals.was_stopped(status):
                     self._stopped.append(status)
                 self._changed.notify_all()

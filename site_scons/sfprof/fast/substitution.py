@@ -3,11 +3,11 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
-from typing import Any, Dict, List, Match, Optional, Set
+from typing import Any, Dict, List, Match, Set
 
 from ..base import shell
+from ..base.files import find_program
 from ..rebuild.cache import digest
 
 # The features in /proc/cpuinfo that a compiler may use.
@@ -17,19 +17,13 @@ _INSTRUCTIONS = re.compile(
 )
 
 
-def resolve(word: str, search_path: str) -> Optional[str]:
-    """The absolute path of the program that a word names."""
-    found = shutil.which(word, path=search_path) if "\0" not in word else None
-    return found and os.path.abspath(found)
-
-
 def substitute(text: str, programs: Dict[str, str], search_path: str) -> str:
     """`programs` maps absolute paths to those that take their place."""
     names = {os.path.basename(path) for path in programs}
 
     def replace(word: Match[str]) -> str:
         raw, plain = word.group(), shell.unquoted(word.group())
-        path = resolve(plain, search_path) if os.path.basename(plain) in names else None
+        path = find_program(plain, search_path) if os.path.basename(plain) in names else None
         if path in programs:
             return shlex.quote(programs[path])
         # The command for ssh or for a batch job.

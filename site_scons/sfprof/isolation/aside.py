@@ -21,9 +21,10 @@ from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Se
 import SCons.Node.FS
 
 from ..base import dataset, home, private, shell
+from ..base.files import files_under, is_binary_program, is_under
 from ..base.nodes import Env, Node
 from . import escapes, scratch
-from .view import View, files_under, free_bytes, is_binary_program, is_under
+from .view import View, free_bytes
 
 # A view serves more commands until they have run this many times as long as it took to make. So
 # small Flows do not each pay for one, and what large ones leave in it does not pile up.

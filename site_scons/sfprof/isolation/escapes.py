@@ -5,7 +5,7 @@ import re
 from typing import Dict, List, Optional
 
 from ..base import shell
-from .view import files_under, is_binary_program, is_under
+from ..base.files import files_under, is_binary_program, is_script, is_under
 
 # Madagascar's parameters that say where a binary goes.
 _DESTINATION = re.compile(r"(?:--out|out|datapath)=[/~$]")
@@ -13,6 +13,7 @@ _DESTINATION = re.compile(r"(?:--out|out|datapath)=[/~$]")
 _READ = ("par=", "batchfile=")
 _SYSTEM = ("/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev")
 _LARGEST_SCRIPT = 1 << 20
+_SCRIPT_SUFFIXES = (".sh", ".csh", ".py", ".pl", ".m", ".jl")
 
 
 def in_command_as_written(command: str, targets: List[str], datapath: str) -> Optional[str]:
@@ -34,10 +35,7 @@ def _expanded(value: str, variables: Dict[str, str]) -> str:
 
 
 def _is_program(path: str) -> bool:
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return False
-    with open(path, "rb") as stream:
-        return stream.read(2) == b"#!" or is_binary_program(path)
+    return is_script(path) or is_binary_program(path)
 
 
 def _could_write(path: str) -> bool:
@@ -78,10 +76,8 @@ def in_scripts(paths: List[str], folders: List[str]) -> Optional[str]:
             continue
         with open(path, "rb") as stream:
             text = stream.read()
-        is_script = text.startswith(b"#!") or path.endswith(
-            (".sh", ".csh", ".py", ".pl", ".m", ".jl")
-        )
-        found = is_script and mention.search(re.sub(rb"(?m)^\s*#.*", b"", text))
+        is_code = text.startswith(b"#!") or path.endswith(_SCRIPT_SUFFIXES)
+        found = is_code and mention.search(re.sub(rb"(?m)^\s*#.*", b"", text))
         if found:
             folder = os.fsdecode(found.group())
             return f"{os.path.relpath(path)} spells out {folder}, and may write there"

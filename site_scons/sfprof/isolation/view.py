@@ -11,9 +11,10 @@ import contextlib
 import os
 import shutil
 import time
-from typing import Iterator, List, Optional
+from typing import List, Optional
 
 from ..base import dataset
+from ..base.files import files_under, is_binary_program, is_under
 from .scratch import DATA_PREFIX, PROFILE, Scratch
 from .watch import Watch
 
@@ -27,26 +28,8 @@ _NOT_READ_UNNAMED = ("@", ".vpl", ".o", ".os", ".prof", ".prof.partial", ".git")
 _SETTINGS = (".datapath", ".tmpdatapath")
 
 
-def is_under(path: str, folder: str) -> bool:
-    return (path + "/").startswith(folder.rstrip("/") + "/")
-
-
-def is_binary_program(path: str) -> bool:
-    with open(path, "rb") as stream:
-        start = stream.read(18)
-    return start[:4] == b"\x7fELF" and start[16:] in (b"\2\0", b"\3\0")
-
-
 def free_bytes(folder: str) -> int:
     return shutil.disk_usage(folder).free
-
-
-def files_under(path: str) -> Iterator[str]:
-    """The file, or those in the folder."""
-    if os.path.isfile(path):
-        yield path
-    for folder, _, names in os.walk(path):
-        yield from filter(os.path.isfile, (os.path.join(folder, name) for name in names))
 
 
 def _remove(path: str) -> None:

@@ -7,8 +7,8 @@ import threading
 from typing import Callable, Dict, FrozenSet, Iterator, NamedTuple, Optional, Set, Tuple
 
 from ..base import invocation
+from ..base.files import is_binary_program
 from ..base.nodes import derived_files
-from ..isolation.view import is_binary_program
 from . import cache, edits, graph, objects, symbols
 from .cache import BuildFailure as BuildFailure
 from .plan import Link, plan
@@ -120,7 +120,7 @@ class Builds:
         ]
         installed = [each for is_copy, each in named if is_copy]
         steps = {each.target: each for each in installed or [each for _, each in named]}
-        if len(steps) == 1 and os.path.isfile(program) and is_binary_program(program):
+        if len(steps) == 1 and is_binary_program(program):
             return steps.popitem()[1]
         count = "several programs" if len(steps) > 1 else "no program"
         raise BuildFailure(f"{self._tree.path} links {count} named {name}")

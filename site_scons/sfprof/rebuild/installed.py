@@ -4,19 +4,16 @@ programs. No result comes from such a build, and its recording is kept only if t
 import functools
 import hashlib
 import os
-import shutil
-import signal
 import threading
 from typing import Callable, Dict, List, NamedTuple, Optional, Set, Tuple
 
-from ..base import dataset, invocation, shell
-from ..isolation import scratch
+from ..base import dataset, invocation, shell, signals
+from ..base.files import find_program, is_binary_program
+from ..isolation import scratch, trials
 from ..isolation.aside import Command, Refusal, Workspace
-from ..isolation.view import is_binary_program
 from .builds import BuildFailure, Builds
 from .ledger import Ledger
 
-_INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _MOST_NAMED = 5
 
 # A digest of each output's samples and axes; None for one that is not a file.
@@ -48,23 +45,19 @@ def _digest(data: Optional[dataset.Data]) -> Optional[str]:
     if not data:
         return None
     content = hashlib.sha256(repr([data.form, sorted(data.numbers.items())]).encode())
-    with open(data.path, "rb") as stream:
-        stream.seek(data.offset)
-        for chunk in iter(lambda: stream.read(1 << 20), b""):
-            content.update(chunk)
+    for chunk in dataset.chunks(data):
+        content.update(chunk)
     return content.hexdigest()
 
 
 def _results(command: Command) -> Outputs:
-    paths = (node.get_abspath() for node in command.outputs)
-    return [_digest(dataset.locate(path) if os.path.isfile(path) else None) for path in paths]
+    return list(map(_digest, trials.finished_outputs(command)))
 
 
 @functools.lru_cache(maxsize=None)
 def _program(word: str, search: str) -> Optional[str]:
-    found = shutil.which(word, path=search) if "\0" not in word else None
-    is_binary = found and os.access(found, os.R_OK) and is_binary_program(found)
-    return os.path.abspath(found) if found and is_binary else None
+    found = find_program(word, search)
+    return found if found and is_binary_program(found) else None
 
 
 def named_programs(command: Command) -> List[str]:
@@ -165,7 +158,7 @@ class InstalledPrograms:
             for _ in range(subject.repeat):
                 with workspace.run(subject.command, script=script, writable=writable) as outcome:
                     status, outputs = outcome.status, list(map(_digest, outcome.outputs))
-                if self.stopped or -status in _INTERRUPTIONS or status - 128 in _INTERRUPTIONS:
+                if self.stopped or signals.was_stopped(status):
                     self.stopped = True
                     raise Interrupted
                 if status != 0 or not keep(outputs):

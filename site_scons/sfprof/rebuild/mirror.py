@@ -7,7 +7,7 @@ import shutil
 import stat
 from typing import Collection, Dict, Tuple
 
-from ..isolation.view import is_under
+from ..base.files import is_under
 
 _LEFT_OUT = re.compile(
     r"\.(git|hg|svn|sconf_temp|aside|sconsign.*|sfprof-aside-.*)|__pycache__|config\.log"

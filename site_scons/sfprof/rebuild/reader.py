@@ -12,8 +12,8 @@ import SCons.SConsign
 import SCons.Script
 
 from ..base import private
+from ..base.files import is_under
 from ..base.nodes import Node, all_files, derived_files
-from ..isolation.view import is_under
 from . import cache, graph, objects
 
 HEADER = re.compile(r".*\.(h|hh|hpp|hxx|h\+\+|H|inc|inl|ipp|tcc|fh|mod)")

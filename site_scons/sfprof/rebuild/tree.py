@@ -12,7 +12,7 @@ from typing import Any, Dict, Iterator, List, Optional
 import SCons
 
 from ..base import home, invocation
-from ..isolation.view import is_under
+from ..base.files import is_under
 from . import cache, graph, mirror, reader
 from .cache import BuildFailure
 

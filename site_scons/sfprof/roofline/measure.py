@@ -4,11 +4,10 @@ import collections
 import contextlib
 import json
 import os
-import signal
 import threading
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set
 
-from ..base import dataset, home, invocation, shell
+from ..base import dataset, home, invocation, shell, signals
 from ..base.recordings import ROOFLINE
 from ..isolation import scratch, trials
 from ..isolation.aside import Command, Outcome, Refusal, Workspace
@@ -20,7 +19,7 @@ from .builder import Builder
 
 # Threads may add in another order. A larger change may mean that the two runs did other work.
 _TOLERANCE = 1e-3
-_INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_ELSEWHERE = "it runs on other hosts, and the ceilings are measured on this one"
 
 
 class Subject(NamedTuple):
@@ -87,11 +86,7 @@ class Roofline:
         options = {"script": subject.script, **options}
         run = held.enter_context(Workspace()).run(subject.command, builds, variables, **options)
         outcome = held.enter_context(run)
-        if (
-            self.stopped
-            or -outcome.status in _INTERRUPTIONS
-            or outcome.status - 128 in _INTERRUPTIONS
-        ):
+        if self.stopped or signals.was_stopped(outcome.status):
             raise Interrupted
         if outcome.status:
             raise _NotCounted(f"run aside, the command {shell.ending(outcome.status)}")
@@ -113,7 +108,7 @@ class Roofline:
         first = self._run(held, subject, builds, script=recorded, writable=[folder.path])
         timed = home.ask("samples", recording)
         if not timed["is_local"]:
-            raise _NotCounted("it runs on other hosts, and the ceilings are measured on this one")
+            raise _NotCounted(_ELSEWHERE)
         hot, rest = kernels.find(self._builder, timed)
         if hot and self._installed.intersection(builds):
             finished = trials.finished_outputs(subject.command)
@@ -158,7 +153,7 @@ class Roofline:
 
     def _figures(self, subject: Subject) -> Dict[str, Any]:
         if any(shell.runs_elsewhere(piece.command) for piece in subject.command.pieces):
-            raise _NotCounted("it runs on other hosts, and the ceilings are measured on this one")
+            raise _NotCounted(_ELSEWHERE)
         programs = named_programs(subject.command)
         for program in programs:
             if program not in self._timed and program not in self._unbuilt:

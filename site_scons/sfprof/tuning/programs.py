@@ -4,6 +4,7 @@ import statistics
 from typing import Dict, List, Optional
 
 from ..base import invocation
+from ..base.files import is_binary_program
 from ..fast.choices import Json
 from ..isolation.aside import Refusal
 from ..rebuild.builds import Builds, Facts
@@ -42,7 +43,7 @@ class Programs:
             later = sum(each.seconds for each in subjects[index + 1 :])
             spare = self._lab.left()
             facts = self._builds.facts(subject.program) if spare else None
-            if spare and not facts and subject.is_compiled():
+            if spare and not facts and is_binary_program(subject.program):
                 not_built.append(subject.name)
             kept = spare * later / (later + 2 * subject.seconds)
             try:

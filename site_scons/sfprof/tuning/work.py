@@ -6,20 +6,19 @@ from typing import Dict, List, NamedTuple, Set
 
 from ..base import shell
 from ..base.common import WORDS
+from ..base.files import find_program, is_script
 from ..base.flow_calls import FlowCall
 from ..base.nodes import Node
-from ..fast import substitution
 from ..fast.choices import Json
 from ..fast.sharing import THREADS
 from ..flows.flow import Flow
 from ..flows.reruns import command_of
-from ..isolation.view import is_binary_program
 
 # A program with less of the workflow's time than this is left as it is.
 _LEAST_SHARE = 0.03
 # One with less than this is spared the candidates that seldom gain.
 _MAJOR_SHARE = 0.15
-# Flows of a family are alike up to this ratio of times, and all those shorter than _BRIEF.
+# Flows of a family are alike up to this ratio of times, and all those shorter than BRIEF.
 _ALIKE = 3
 BRIEF = 0.1
 # A program that takes less in a Flow does little but start, which no setting shortens.
@@ -59,27 +58,21 @@ class Task:
         for process in self.processes:
             for name in {os.path.basename(process[key] or "") for key in ("program", "path")}:
                 by_name[name].append(process)
-        found = {}
+        found, search_path = {}, self.variables.get("PATH", "")
         for word in dict.fromkeys(shell.words(self.text)):
             is_starter = shell.is_launcher(word) or os.path.basename(word) in WORDS["SHELLS"]
             if not is_starter and (word in by_name or "/" in word):
-                path = substitution.resolve(word, self.variables.get("PATH", "")) or ""
+                path = find_program(word, search_path) or ""
                 names = (os.path.basename(path), os.path.basename(os.path.realpath(path)))
                 for name in [name for name in names if path and name in by_name][:1]:
                     found[path] = by_name[name]
         # A script that starts the real work stands for it.
         named = {id(process) for processes in found.values() for process in processes}
-        script = next((path for path in map(self._script, shell.programs(self.text)) if path), "")
+        started = (find_program(word, search_path) for word in shell.programs(self.text))
+        script = next((path for path in started if path and is_script(path)), "")
         if script:
             found[script] = [each for each in self.processes if id(each) not in named]
         return found
-
-    def _script(self, word: str) -> str:
-        path = substitution.resolve(word, self.variables.get("PATH", ""))
-        if path and os.access(path, os.R_OK):
-            with open(path, "rb") as stream:
-                return path if stream.read(2) == b"#!" else ""
-        return ""
 
     def share(self, program: str) -> float:
         """Of its time. Where the Flow waits, that goes by how long each program lives."""
@@ -114,9 +107,6 @@ class Subject(NamedTuple):
     @property
     def name(self) -> str:
         return os.path.basename(self.program)
-
-    def is_compiled(self) -> bool:
-        return os.access(self.program, os.R_OK) and is_binary_program(self.program)
 
 
 def group(tasks: List[Task]) -> None:

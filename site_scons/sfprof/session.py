@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Callable, Iterable, List, Optional
 
 import SCons.Script
 
-from .base import home, invocation, private
+from .base import checkout, home, invocation, private
 from .base.flow_calls import calls
 from .base.nodes import Node, derived_files
 from .counting import instrument
@@ -93,7 +93,7 @@ def run(build: Callable[[], Any], also: Iterable[Node] = ()) -> Any:
     builds = _plan_counted_builds(workflow, profiles) if invocation.profiling() else None
     instrument.apply(derived_files(), builds.plain if builds else set())
     if invocation.building() and (recording or profiles):
-        home.bring_up_to_date()
+        checkout.bring_up_to_date()
     if from_tree:
         from_tree.renew_profiles()
     for profile in profiles:

@@ -14,7 +14,8 @@ import SCons.Script
 from ..base import invocation, shell
 from ..base.nodes import Node, asked_for, build_env, commands
 from ..isolation import scratch
-from . import instrument, variant
+from . import variant
+from .translation import is_linked, translation
 
 FOLDER = os.path.join(scratch.PROFILE, "counted")
 
@@ -36,7 +37,7 @@ class CountedBuilds:
     def __init__(self, files: List[Node]) -> None:
         self.plain: Set[Node] = set()  # results, and all that they are made from
         self._linked = {
-            node.get_abspath(): node for node in files if instrument.is_linked(variant.origin(node))
+            node.get_abspath(): node for node in files if is_linked(variant.origin(node))
         }
         self._variant = variant.Variant(SCons.Node.FS.get_default_fs().Top.Dir(FOLDER))
         self._for_use_by_hand: Dict[Node, Node] = {}
@@ -61,7 +62,7 @@ class CountedBuilds:
             if node not in self.plain:
                 self.plain.add(node)
                 waiting += [*node.sources, *node.depends]
-                waiting += variant.libraries(node) if instrument.is_linked(node) else []
+                waiting += variant.libraries(node) if is_linked(node) else []
 
     def _counted(self, programs: Iterable[Node]) -> Dict[Node, Node]:
         return {
@@ -82,7 +83,7 @@ class CountedBuilds:
     def protect_other_results(self, files: List[Node]) -> None:
         """Those of any other command that runs a program of this build."""
         for node in files if self._linked else []:
-            if node in self.plain or not any(commands(node)) or instrument.translation(node):
+            if node in self.plain or not any(commands(node)) or translation(node):
                 continue
             programs = self._named(shell.programs(_text(node)))
             if programs:

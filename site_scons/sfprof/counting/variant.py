@@ -8,7 +8,7 @@ import SCons.Builder
 import SCons.Tool
 
 from ..base.nodes import Node, build_env, commands, is_installed
-from . import instrument
+from .translation import is_linked, prepend, translation, words
 
 # A command of the user's own can be repeated if it writes its target, and does nothing else.
 _PLAIN_COMMAND = re.compile(r"[^;&|>]*-o\s*\$(TARGET\b|\{TARGET(S\[0\])?(\.abspath)?\})[^;&|>]*")
@@ -36,7 +36,7 @@ def is_shared(node: Node) -> bool:
 
 
 def can_repeat(node: Node) -> bool:
-    step = instrument.translation(node) if node.has_builder() else None
+    step = translation(node) if node.has_builder() else None
     # A Fortran compile makes modules too. The original's serve.
     if not step or node is not node.get_executor().get_all_targets()[0]:
         return False
@@ -47,7 +47,7 @@ def can_repeat(node: Node) -> bool:
 def is_program(node: Node) -> bool:
     """Whether the build links it, in a way that can be repeated."""
     node = origin(node)
-    return instrument.is_linked(node) and can_repeat(node) and not is_shared(node)
+    return is_linked(node) and can_repeat(node) and not is_shared(node)
 
 
 class Variant:
@@ -63,7 +63,7 @@ class Variant:
         made = origin(node)
         if made not in self._copies:
             self._copies[made] = made  # for now: a shared library's LIBS may name itself
-            if is_archive(made) or (can_repeat(made) and not instrument.is_linked(made)):
+            if is_archive(made) or (can_repeat(made) and not is_linked(made)):
                 self._copy(made, made.sources)
             elif can_repeat(made):
                 self._link(made)
@@ -75,17 +75,17 @@ class Variant:
         copy = self._copy(node, [*node.sources, *(each for each in own if not is_shared(each))])
         shared = [self.of(each) for each in own if is_shared(each)]
         build_env(node).Depends(copy, shared)
-        step = instrument.translation(node)
+        step = translation(node)
         assert step
         folders = [library.dir.get_abspath() for library in shared]
         flags = [flag for folder in folders for flag in (f"-L{folder}", f"-Wl,-rpath,{folder}")]
         if shared:
             flags.append("-Wl,--disable-new-dtags")  # or LD_LIBRARY_PATH would find the originals
-        text = " ".join(instrument.words(node, step))
+        text = " ".join(words(node, step))
         for rest in re.findall(r"""ORIGIN\}?((?:/[^\s:,'"\\]*)?)""", text):
             flags.append(f"-Wl,-rpath,{node.dir.get_abspath()}{rest}")
         if flags:
-            instrument.prepend(copy, step, flags)
+            prepend(copy, step, flags)
 
     def _copy(self, node: Node, sources: List[Node]) -> Node:
         builder = SCons.Builder.Builder(

@@ -7,7 +7,7 @@ from typing import Any, Callable, Dict, List, Optional
 
 import SCons.Node
 
-from ..base import home, invocation, machine, own_argument, private, shell
+from ..base import checkout, invocation, machine, own_argument, private, shell
 from ..base.flow_calls import calls
 from ..base.nodes import Node, asked_for, build_env, commands, override
 from ..flows.graph import Graph, first_target
@@ -93,7 +93,7 @@ def _prepare() -> None:
             return
         invocation.say(f"there is no {choices.PATH}, so nothing is tuned; run `scons tune=1` first")
         tuned = {"choices": [], "flows": [], "programs": []}
-    home.bring_up_to_date()
+    checkout.bring_up_to_date()
     entries = _entries(tuned)
     graph, jobs = Graph(entries), invocation.jobs()
     wanted = graph.needed_for(asked_for())

@@ -9,7 +9,7 @@ from typing import Any, Dict, Iterator, List, Match, Optional, Tuple
 
 from ..base import shell
 from ..base.nodes import Node, builder_name, derived_files
-from ..counting import instrument
+from ..counting.translation import is_linked
 from .request import Declaration
 
 _TOKEN = re.compile(r"""\|\|?|&&|;|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|&(?!&)|[^\s|&;])+""")
@@ -94,7 +94,7 @@ class Programs:
             found = [node for node in self._files if node.name == each]
             near = [node for node in found if node.dir is self._declaration.folder]
             # What is installed is a copy, perhaps in a place that this build must not touch.
-            best = near or [node for node in found if instrument.is_linked(node)] or found
+            best = near or [node for node in found if is_linked(node)] or found
             if len(best) > 1:
                 paths = " or ".join(sorted(node.get_path() for node in best))
                 self.problems.append(f"{name} could be {paths}; give its path")

@@ -9,6 +9,7 @@ import SCons.Errors
 from ..base import shell, variables
 from ..base.nodes import Node, build_env, commands
 from ..counting import instrument, variant
+from ..counting.translation import translation
 
 
 class Step(NamedTuple):
@@ -33,15 +34,15 @@ def _step(node: Node) -> Optional[Step]:
     sources = executor.get_all_sources()
     # In a VariantDir without duplicates, str() gives the file that exists.
     inputs = [os.path.normpath(os.path.join(top, str(source))) for source in sources]
-    translation = instrument.translation(node)
-    if not translation:
+    compiling = translation(node)
+    if not compiling:
         return Step("archive", node.get_abspath(), inputs, top, "", {}, [])
     env = build_env(node)
     plain = {**variables.unmarked(env), **instrument.optimised(node)}
     env = env.Override({**plain, "TEMPFILE": lambda command, *_: command})
-    command = f"${translation.template}" if translation.template else next(commands(node))
+    command = f"${compiling.template}" if compiling.template else next(commands(node))
     text = shell.expand(env, command, executor.get_all_targets(), sources).lstrip("@- ")
-    kind = "shared" if variant.is_shared(node) else "program" if translation.links else "object"
+    kind = "shared" if variant.is_shared(node) else "program" if compiling.links else "object"
     return Step(kind, node.get_abspath(), inputs, top, text, shell.environment(env), [])
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from support.scons import environment, samples
 from support.tools import ROOT, report, run, sfprof
+from support.tuning import steady_clock
 
 
 def test_the_tutorial_goes_from_a_profile_to_a_measured_gain():
     steps = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "tutorial.md").read_text())
     # One thread, since two would spin for each other on a busy machine.
-    user = {**environment(), "SFPROF": str(ROOT), "OMP_NUM_THREADS": "1"}
+    user = {**environment(), "SFPROF": str(ROOT), "OMP_NUM_THREADS": "1", "CLOCK": "cpu"}
     sfprof("setup", env=user)
     start, profile, tune, fast, *roofline = steps
 
@@ -25,7 +26,9 @@ def test_the_tutorial_goes_from_a_profile_to_a_measured_gain():
     assert "fd_kernel" in finding["message"] and "tune=1" in finding["command"]
     shots = {path: samples(path) for path in Path().glob("shot*.rsf")}
 
-    assert follow(tune).split("Run from now on:")[1].split()[:2] == ["scons", "fast=1"]
+    with steady_clock():
+        tuning = follow(tune)
+    assert tuning.split("Run from now on:")[1].split()[:2] == ["scons", "fast=1"]
     (choice,) = json.loads(Path("profile/tune.json").read_text())["choices"]
     assert "-O3" in choice["flags"] and choice["speedup"] > 1.3
 

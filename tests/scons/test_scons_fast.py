@@ -64,9 +64,10 @@ def test_each_flow_gets_the_threads_that_fit_and_the_longest_starts_first():
         for shot in range(2):
             knob('shot%d' % shot, '120 scales', 'model')
         knob('long', '900 scales', 'model')
-        knob('sum', '900 reduces', 'model')
+        knob('sum', '1800 reduces', 'model')
         knob('stack', '300 scales', 'shot0 shot1 long sum')
         """)
+    scons("knob.exe")  # or the time of compiling would count against what -j2 gains
     result = tune()
     assert arguments(result) == ["fast=1", "-j2"]
     data = {path: samples(path) for path in Path().glob("*.rsf")}
@@ -93,8 +94,8 @@ def test_flows_that_share_a_file_without_saying_so_keep_their_order():
         from sfprof.proj import *
         for shot in range(5):
             Flow('shot%d.txt' % shot, None, './via.sh %d' % shot)
-        Flow('early.txt', None, '/bin/sleep 0.5 && /bin/echo early')
-        Flow('late.txt', None, '/bin/cat early.txt && /bin/sleep 0.6 && /bin/cat early.txt')
+        Flow('early.txt', None, 'sleep 0.5 && /bin/echo early')
+        Flow('late.txt', None, '/bin/cat early.txt && sleep 0.6 && /bin/cat early.txt')
         """)
     result = tune()
     assert arguments(result) == ["fast=1", "-j2"]

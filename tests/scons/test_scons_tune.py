@@ -11,7 +11,15 @@ from pathlib import Path
 import pytest
 
 from support.scons import SITE, contents, environment, error_line, files, scons, write
-from support.tuning import afresh, arguments, needs_two_cores, on_two_cores, project, tune
+from support.tuning import (
+    afresh,
+    arguments,
+    needs_two_cores,
+    on_two_cores,
+    project,
+    trial_seconds,
+    tune,
+)
 
 
 def reasons(result, word):
@@ -29,7 +37,7 @@ def test_a_faster_build_is_confirmed_and_the_project_is_left_as_it_was():
     (choice,) = result["choices"]
     assert (choice["program"], choice["flows"]) == ("knob.exe", ["a.rsf"])
     assert "-O3" in choice["flags"] and choice["largest_change"] == 0
-    assert 2 < choice["speedup"] < 3.3 and choice["speedup_min"] > 1
+    assert choice["speedup"] == choice["speedup_min"] == pytest.approx(3, rel=0.01)
     assert set(reasons(result, "-ffast-math")) == {"failed"}
     assert "Aborted" in Path("profile/tune.txt").read_text()
     assert result["before_seconds"] - result["after_seconds"] == pytest.approx(0.2, abs=0.05)
@@ -125,9 +133,7 @@ def test_two_of_a_family_are_run_and_the_prediction_holds():
 def test_a_stopped_search_goes_on_where_it_was():
     project("knob('a', '300 flags')")
     scons("profile=1")
-    start = time.monotonic()
-    assert not tune("budget=2")["complete"]
-    assert time.monotonic() - start < 8
+    assert not tune("budget=2")["complete"] and 0 < trial_seconds() <= 2
     assert "run it again" in Path("profile/tune.txt").read_text()
     earlier = trials_of("a.rsf")
     result = tune()

@@ -1,5 +1,6 @@
 """Projects of `knob`, a program whose time and output depend on its build in known ways."""
 
+import contextlib
 import json
 import os
 import re
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.scons import scons, write
+from support.scons import PROGRAMS, environment, scons, write
 
 needs_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="only one core")
 TWO_CORES = sorted(os.sched_getaffinity(0))[:2]
@@ -34,8 +35,27 @@ def tuned():
     return json.loads(Path("profile/tune.json").read_text())
 
 
+@contextlib.contextmanager
+def steady_clock():
+    """Has every scons use tests/scons/programs/clock.py."""
+    home = Path(environment()["HOME"])
+    site_init = home / ".scons/site_scons/site_init.py"
+    before = site_init.read_text() if site_init.exists() else ""
+    clock = f"exec(open({str(PROGRAMS / 'clock.py')!r}).read(), {{}})"
+    write(f"{before}\n{clock}\n", name=site_init)
+    write("", name=home / "spent")
+    yield
+    site_init.write_text(before)
+
+
+def trial_seconds():
+    """Those of the last search, by that clock."""
+    return sum(map(float, Path(environment()["HOME"], "spent").read_text().split()))
+
+
 def tune(*words, **options):
-    done = on_two_cores("tune=1", *words, **options)
+    with steady_clock():
+        done = on_two_cores("tune=1", *words, **options)
     assert done.stdout.splitlines()[-1].strip() == tuned()["command"]
     return tuned()
 

@@ -1,6 +1,6 @@
 /* knob MILLISECONDS [HABIT]...: takes that long, and writes a dataset of two samples. Its habits
- * say how its time and its output depend on its build and on its environment. It sleeps, so that a
- * busy machine does not change its time. */
+ * say how its time and its output depend on its build and on its environment. It sleeps, and tells
+ * clock.py for how long. */
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +43,17 @@ static void hold_memory(void)
         block[at] = 1;
 }
 
+static void sleep_for(useconds_t time)
+{
+    const char *path = getenv("SLEPT");
+    FILE *log = path ? fopen(path, "a") : NULL;
+    if (log) {
+        fprintf(log, "%f\n", time / 1e6);
+        fclose(log);
+    }
+    usleep(time);
+}
+
 int main(int argc, char **argv)
 {
     words = argv + (argc > 1);
@@ -67,7 +78,7 @@ int main(int argc, char **argv)
         pause();
     if (has("large"))
         hold_memory();
-    usleep((useconds_t)time);
+    sleep_for((useconds_t)time);
     const char *policy = getenv("OMP_WAIT_POLICY");
     fprintf(stderr, "knob %s: tuned=%d threads=%d policy=%s\n", argv[argc - 1], tuned, threads,
             policy ? policy : "default");

@@ -211,6 +211,22 @@ def test_only_what_is_named_is_tuned():
     assert arguments(result) == ["b.rsf"]
 
 
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        (["roofline=1"], []),
+        (["-kj3"], ["-j3", "-k"]),
+        (["-kj", "3"], ["-j3", "-k"]),
+        (["--jobs", "3"], ["-j3"]),
+    ],
+)
+def test_the_command_has_one_j_and_nothing_that_needs_a_recording(given, kept):
+    project("knob('a', '1')")
+    words = arguments(tune("budget=0", *given))
+    assert words == kept
+    scons(*words)
+
+
 def test_there_must_be_flows():
     write("Environment().Command('a', [], 'true')")
     assert "there are none" in error_line(on_two_cores("tune=1", status=2))

@@ -13,17 +13,22 @@ from .planning import Plan
 from .search import Found, Rejection
 from .work import Task
 
-_OURS = re.compile(r"(tune|fast|profile|tolerance|budget|source|try)=")
+_OURS = re.compile(r"(tune|fast|profile|roofline|tolerance|budget|source|try)=")
+# It may follow other options of one letter, as in -Qj4.
+_JOBS = re.compile(r"(?:-([bdeikmsStuwDQU]*)j|--jobs=?)(\d*)")
 
 
 def _kept_words() -> Iterator[str]:
     """Those of this command line that the next one needs too."""
     words = iter(sys.argv[1:])
     for word in words:
-        ours = _OURS.match(word)
-        if word in ("-j", "--jobs"):
-            next(words, None)
-        elif not re.match(r"-j\d|--jobs=", word) and not (ours and invocation.values(ours[1])):
+        ours, jobs = _OURS.match(word), _JOBS.fullmatch(word)
+        if jobs:
+            if not jobs[2]:
+                next(words, None)
+            if jobs[1]:
+                yield f"-{jobs[1]}"
+        elif not (ours and invocation.values(ours[1])):
             yield word
 
 

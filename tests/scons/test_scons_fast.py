@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.scons import dates, edit, error_line, needs_madagascar, remade, samples, scons, write
+from support.tools import run
 from support.tuning import afresh, arguments, needs_two_cores, on_two_cores, project, tune, tuned
 
 
@@ -31,6 +32,7 @@ def test_choices_apply_outside_signatures_and_only_while_they_fit():
     assert afresh("fast=1", "profile=1")[1]["a"]["tuned"] == "1"
 
     (choice,) = result["choices"]
+    assert "knob.c" in run("readelf", "--debug-dump=decodedline", choice["build"]).stdout
     assert "sse2" in choice["needs"]
     for change, cause in (({"needs": ["avx9000"]}, "lacks avx9000"), ({"build": "/no"}, "is gone")):
         rewrite({**result, "choices": [{**choice, **change}]})

@@ -63,7 +63,9 @@ def of_recipe(flags: str, compiler: str) -> Edit:
             command = command._replace(variables={**command.variables, **wrapped})
         elif driver:
             command = command._replace(driver=driver)
-        return command.plus(*words)
+        # So that a profile of the build has lines. With other compilers, -g may change the code.
+        lines = ["-g"] * (command.family() in ("gcc", "clang"))
+        return command.plus(*lines, *words)
 
     return edit
 

@@ -311,3 +311,24 @@ def test_the_users_own_files_in_our_folders_stay(project):
     project.scons("profile=1")
     project.scons("-c", "profile=1")
     assert {name for name in files() if Path(name).is_file()} == {*mine, "SConstruct", "Mgain.c"}
+
+
+def test_clearing_leftovers_spares_a_folder_that_another_job_is_making():
+    write("""
+        import os, threading
+        from sfprof.isolation import scratch
+
+        take_lock, other_job = scratch._take_lock, threading.Thread(target=scratch.clear_leftovers)
+
+        def late(folder):
+            scratch._take_lock = take_lock
+            other_job.start()
+            other_job.join(0.5)
+            return take_lock(folder)
+
+        scratch._take_lock = late
+        folder = scratch.Scratch()
+        other_job.join()
+        assert os.path.isdir(folder.path)
+        """)
+    scons()

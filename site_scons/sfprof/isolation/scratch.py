@@ -4,11 +4,15 @@ import contextlib
 import fcntl
 import os
 import shutil
+import threading
 
 PROFILE = "profile"
 ROOT = os.path.join(PROFILE, ".aside")
 # That of a folder for binaries, on the disk of the project's DATAPATH.
 DATA_PREFIX = ".sfprof-aside-"
+
+# Until a new folder is locked, another job of this build would take it for a leftover.
+_making = threading.Lock()
 
 
 class Scratch:
@@ -16,8 +20,9 @@ class Scratch:
 
     def __init__(self) -> None:
         self.path = os.path.abspath(os.path.join(ROOT, os.urandom(4).hex()))
-        os.makedirs(self.path)
-        self._lock = _take_lock(self.path)
+        with _making:
+            os.makedirs(self.path)
+            self._lock = _take_lock(self.path)
 
     def data_folder(self, parent: str) -> str:
         """Makes a part of it elsewhere. The link comes first, so that the part is never lost."""
@@ -67,7 +72,7 @@ def clear_leftovers() -> None:
     """Removes the scratch folders that no running build holds, and what is then empty."""
     if not os.path.isdir(ROOT):
         return
-    with contextlib.suppress(OSError):
+    with _making, contextlib.suppress(OSError):
         for folder in (os.path.join(ROOT, name) for name in os.listdir(ROOT)):
             try:
                 os.close(_take_lock(folder))

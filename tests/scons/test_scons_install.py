@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.scons import SITE, environment, read_report, scons, write
+from support.scons import SITE, edit, environment, read_report, scons, write
 from support.tools import ROOT, run, sfprof
 
 BUILD = """
@@ -120,6 +120,9 @@ def test_archive_builds_on_demand_installs_and_outlives_its_checkout(tmp_path):
     write(BUILD, "main.c", "step.c")
     assert "building the runtime" in assert_profiles(site=source / "site_scons").stderr
     assert assert_profiles(site=source / "site_scons").stderr == ""
+    edit('"make xargs', '"gmake make xargs', source / "site_scons/sfprof/common.h")
+    assert_profiles(site=source / "site_scons")
+    assert b"gmake make" in (source / "build/default/bin/sfprof").read_bytes()
 
     prefix = tmp_path / "it's a préfixe"
     scons("-C", source, "install", f"prefix={prefix}", site=None)

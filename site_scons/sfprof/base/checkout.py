@@ -33,7 +33,7 @@ def bring_up_to_date() -> None:
         return
     stamp = os.path.join(build, ".checked")
     if (
-        _is_current(home.analyzer(), stamp, "analyzer")
+        _is_current(home.analyzer(), stamp, "analyzer", "cuda", "site_scons/sfprof/common.h")
         and _is_current(home.runtime(), stamp, "runtime")
         and os.path.exists(home.recorder())
     ):

@@ -20,7 +20,7 @@ scons cuda=DIR            use this CUDA toolkit, or with cuda=0 none (default: a
 """)
 
 env = Environment(ENV=dict(os.environ))
-env.Replace(**{name: ARGUMENTS[name] for name in ["CC"] if name in ARGUMENTS})
+env["CC"] = ARGUMENTS.get("CC", env["CC"])
 env.Append(CFLAGS=["-std=gnu11", "-O2", "-g", "-Wall", "-Wextra", "-Wshadow"])
 env.SConsignFile("build/.sconsign")
 out = Dir("build/profile" if invocation.profiling() else "build/default")

@@ -156,8 +156,8 @@ def _build(build: Callable[[], Any]) -> Any:
             from .tuning.tune import Tuning
 
             tuning = Tuning()
-            built = session.run(build, tuning.graph.needs)
-            tuning.run(session.workflow)
+            built, workflow = session.run(build, tuning.graph.needs)
+            tuning.run(workflow)
             return built
         if invocation.is_on("fast") and invocation.building():
             from .fast import fast
@@ -167,7 +167,7 @@ def _build(build: Callable[[], Any]) -> Any:
             return build()
         from . import session
 
-        return session.run(build)
+        return session.run(build)[0]
     except invocation.Stop as stop:
         invocation.show(b"")
         sys.stderr.write(f"scons: *** sfprof: {stop}\n")

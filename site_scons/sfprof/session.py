@@ -1,6 +1,6 @@
 """The order of the tool's work, before and after a build that is profiled or cleaned."""
 
-from typing import TYPE_CHECKING, Any, Callable, Iterable, List, Optional
+from typing import TYPE_CHECKING, Any, Callable, Iterable, List, Optional, Tuple
 
 import SCons.Script
 
@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     from .flows.from_tree import FromTree
     from .flows.rooflines import Rooflines
     from .profiles.targets import ProfileTargets
-
-# That of this build, once run() has begun, if its Flows are recorded.
-workflow: Optional[Workflow] = None
 
 
 def _plan_counted_builds(
@@ -70,8 +67,8 @@ def _clean_ledger() -> None:
         ledger.remove()
 
 
-def run(build: Callable[[], Any], also: Iterable[Node] = ()) -> Any:
-    global workflow
+def run(build: Callable[[], Any], also: Iterable[Node] = ()) -> Tuple[Any, Optional[Workflow]]:
+    """Gives what `build` does, and the workflow if its Flows are recorded."""
     recording = invocation.recording()
     if recording or request.declared:
         invocation.check_not_interactive()
@@ -103,7 +100,7 @@ def run(build: Callable[[], Any], also: Iterable[Node] = ()) -> Any:
         built = workflow.build(build) if workflow else build()
         if from_tree and workflow and not private.build_failed():
             from_tree.record_flows(workflow.flows, [] if profiles else flows)
-        return built
+        return built, workflow
     finally:
         if from_tree:
             from_tree.finish()

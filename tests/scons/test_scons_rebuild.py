@@ -16,7 +16,8 @@ from support.tools import run
 # Answers the calls in calls.json, from an action that runs after the project's own programs.
 CALLER = """
 import json, subprocess
-from sfprof.rebuild.builds import BuildFailure, Builds, Recipe
+from sfprof.rebuild.builds import Builds, Recipe
+from sfprof.rebuild.cache import BuildFailure
 
 def answer(program, flags=None, compiler="", train=None):
     if flags is None:

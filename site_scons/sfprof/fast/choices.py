@@ -18,7 +18,13 @@ Json = Dict[str, Any]
 
 _FIELDS: Dict[str, Dict[str, Any]] = {
     "choices": {"program": str, "flows": list, "environment": dict, "files": list, "needs": list},
-    "flows": {"target": str, "seconds": (int, float), "reads": list, "writes": list},
+    "flows": {
+        "target": str,
+        "seconds": (int, float),
+        "peak_bytes": int,
+        "reads": list,
+        "writes": list,
+    },
     "programs": {"path": str, "stat": list, "sha256": str},
 }
 
@@ -37,8 +43,6 @@ def read() -> Optional[Json]:
             for field, kind in fields.items():
                 if not all(isinstance(entry[field], kind) for entry in tuned[name]):
                     raise ValueError(f"{field} is of the wrong kind in {name}")
-        if not all(isinstance(entry.get("peak_bytes", 0), int) for entry in tuned["flows"]):
-            raise ValueError("peak_bytes is of the wrong kind in flows")
     except FileNotFoundError:
         return None
     except (OSError, ValueError, TypeError, KeyError) as error:

@@ -12,7 +12,8 @@ from ..base.nodes import Node, Step, declare, refuse
 from ..counting.variant import is_program
 from ..isolation import trials
 from ..isolation.aside import Refusal, Workspace
-from ..rebuild.builds import BuildFailure, Builds, Recipe
+from ..rebuild.builds import Builds, Recipe
+from ..rebuild.cache import BuildFailure
 from .job import Job
 from .request import Declaration
 

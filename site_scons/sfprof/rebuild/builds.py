@@ -10,7 +10,7 @@ from ..base import invocation
 from ..base.files import is_binary_program
 from ..base.nodes import derived_files
 from . import cache, edits, graph, objects, symbols
-from .cache import BuildFailure as BuildFailure
+from .cache import BuildFailure
 from .plan import Link, plan
 from .replay import Compiler, Replay
 from .training import Training

@@ -11,7 +11,8 @@ from ..base import dataset, invocation, shell, signals
 from ..base.files import find_program, is_binary_program
 from ..isolation import scratch, trials
 from ..isolation.aside import Command, Refusal, Workspace
-from .builds import BuildFailure, Builds
+from .builds import Builds
+from .cache import BuildFailure
 from .ledger import Ledger
 
 _MOST_NAMED = 5

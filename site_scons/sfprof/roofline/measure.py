@@ -12,7 +12,8 @@ from ..base.recordings import ROOFLINE
 from ..isolation import scratch, trials
 from ..isolation.aside import Command, Outcome, Refusal, Workspace
 from ..rebuild import cache
-from ..rebuild.builds import BuildFailure, Builds
+from ..rebuild.builds import Builds
+from ..rebuild.cache import BuildFailure
 from ..rebuild.installed import Interrupted, named_programs
 from . import counts, kernels
 from .builder import Builder

@@ -10,7 +10,8 @@ from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 from ..base.dataset import largest
 from ..isolation import trials
-from ..rebuild.builds import BuildFailure, Builds, Recipe
+from ..rebuild.builds import Builds, Recipe
+from ..rebuild.cache import BuildFailure
 from .lab import Lab, OutOfTime
 from .setting import Setting
 from .work import BRIEF, Task

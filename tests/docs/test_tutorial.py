@@ -4,15 +4,19 @@ import json
 import re
 from pathlib import Path
 
-from support.scons import environment, samples
-from support.tools import ROOT, report, run, sfprof
+import pytest
+
+from support.scons import environment, needs_madagascar, samples
+from support.tools import BUILD, ROOT, report, run, sfprof
 from support.tuning import steady_clock
 
 
-def test_the_tutorial_goes_from_a_profile_to_a_measured_gain():
+@pytest.mark.parametrize("madagascar", [False, pytest.param(True, marks=needs_madagascar)])
+def test_the_tutorial_goes_from_a_profile_to_a_measured_gain(madagascar):
     steps = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "tutorial.md").read_text())
     # One thread, since two would spin for each other on a busy machine.
-    user = {**environment(), "SFPROF": str(ROOT), "OMP_NUM_THREADS": "1", "CLOCK": "cpu"}
+    user = {**environment(madagascar), "SFPROF": str(ROOT), "OMP_NUM_THREADS": "1", "CLOCK": "cpu"}
+    user["PATH"] = f"{BUILD / 'bin'}:{user['PATH']}"
     sfprof("setup", env=user)
     start, profile, tune, fast, *roofline = steps
 

@@ -81,6 +81,8 @@ def test_the_tool_runs_under_python_3_6(old, gcc_8, installed):
     assert workflow().function("gain_trace")["calls"] == 9
     assert contents() == before
     scons("-q", **options)
+    assert "Run from now on" in scons("tune=1", **options).stdout
+    scons("fast=1", "-j2", **options)
     assert "-O3" in scons("trial=1", **options).stdout
 
 

@@ -16,7 +16,7 @@ from support.scons import (
     workflow,
     write,
 )
-from support.tuning import tuned
+from support.tuning import steady_clock, tuned
 
 START = "from sfprof.proj import *\n"
 
@@ -156,8 +156,9 @@ def test_tuning_reaches_a_library_of_an_installed_program(package, name):
     flow = f"Flow('out.txt', None, '{name}')"
     write(f"{START}project['ENV']['SCALE_SLOWLY'] = '1'\n{flow}")
     state = package.state()
-    assert "`scons tune=1 source=DIR`" in build(package, "tune=1", "try=-DQUICK").stdout
-    build(package, "tune=1", f"source={package.tree}", "try=-DQUICK")
+    with steady_clock():
+        assert "`scons tune=1 source=DIR`" in build(package, "tune=1", "try=-DQUICK").stdout
+        build(package, "tune=1", f"source={package.tree}", "try=-DQUICK")
     (choice,) = tuned()["choices"]
     assert choice["program"] == f"sf{name}" and "-DQUICK" in choice["flags"]
     assert package.state() == state

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.scons import dates, edit, error_line, needs_madagascar, remade, samples, scons, write
+from support.tools import run
 from support.tuning import afresh, arguments, needs_two_cores, on_two_cores, project, tune, tuned
 
 
@@ -31,6 +32,7 @@ def test_choices_apply_outside_signatures_and_only_while_they_fit():
     assert afresh("fast=1", "profile=1")[1]["a"]["tuned"] == "1"
 
     (choice,) = result["choices"]
+    assert "knob.c" in run("readelf", "--debug-dump=decodedline", choice["build"]).stdout
     assert "sse2" in choice["needs"]
     for change, cause in (({"needs": ["avx9000"]}, "lacks avx9000"), ({"build": "/no"}, "is gone")):
         rewrite({**result, "choices": [{**choice, **change}]})
@@ -64,9 +66,10 @@ def test_each_flow_gets_the_threads_that_fit_and_the_longest_starts_first():
         for shot in range(2):
             knob('shot%d' % shot, '120 scales', 'model')
         knob('long', '900 scales', 'model')
-        knob('sum', '900 reduces', 'model')
+        knob('sum', '1800 reduces', 'model')
         knob('stack', '300 scales', 'shot0 shot1 long sum')
         """)
+    scons("knob.exe")  # or the time of compiling would count against what -j2 gains
     result = tune()
     assert arguments(result) == ["fast=1", "-j2"]
     data = {path: samples(path) for path in Path().glob("*.rsf")}
@@ -93,8 +96,8 @@ def test_flows_that_share_a_file_without_saying_so_keep_their_order():
         from sfprof.proj import *
         for shot in range(5):
             Flow('shot%d.txt' % shot, None, './via.sh %d' % shot)
-        Flow('early.txt', None, '/bin/sleep 0.5 && /bin/echo early')
-        Flow('late.txt', None, '/bin/cat early.txt && /bin/sleep 0.6 && /bin/cat early.txt')
+        Flow('early.txt', None, 'sleep 0.5 && /bin/echo early')
+        Flow('late.txt', None, '/bin/cat early.txt && sleep 0.6 && /bin/cat early.txt')
         """)
     result = tune()
     assert arguments(result) == ["fast=1", "-j2"]

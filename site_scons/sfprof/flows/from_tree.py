@@ -10,7 +10,8 @@ from typing import Dict, Iterator, List
 import SCons.Script
 
 from ..base import invocation, recordings, shell
-from ..base.nodes import Env, Node, Step, asked_for
+from ..base.nodes import Env, Node, Step, asked_for, is_among
+from ..base.signals import INTERRUPTED, stopping_on_signals
 from ..counting import counted
 from ..isolation.aside import Workspace
 from ..isolation.scratch import PROFILE
@@ -20,9 +21,8 @@ from ..profiles.programs import Programs
 from ..profiles.request import Declaration
 from ..rebuild.installed import InstalledPrograms, Interrupted, Script, Subject
 from .flow import KEPT, Flow
-from .reruns import command_of, stopping_on_signals
+from .reruns import command_of
 
-_INTERRUPTED = "interrupted; the project is unchanged"
 # In a scratch folder, as deep as a Flow's recording is in profile/.
 _RECORDING = os.path.join("flows", "new.prof")
 
@@ -66,7 +66,7 @@ def _profile_subject(declaration: Declaration, run: ProfileRun) -> Subject:
 
     def adopt(folder: str) -> None:
         made = os.path.join(folder, _RECORDING)
-        lines = [f"runs/{each}\n" for each in sorted(os.listdir(os.path.join(made, "runs")))]
+        lines = [f"{each}\n" for each in recordings.records(made)]
         with open(run.manifest.get_abspath()) as stream:
             lines += [line for line in stream if not line.startswith("runs/")]
         with open(os.path.join(made, recordings.MANIFEST), "w") as stream:
@@ -95,7 +95,7 @@ class FromTree:
         with stopping_on_signals(stop), contextlib.suppress(Interrupted):
             yield
         if self._programs.stopped:
-            raise invocation.Stop(_INTERRUPTED)
+            raise invocation.Stop(INTERRUPTED)
 
     def add_profile(self, declaration: Declaration, run: ProfileRun) -> None:
         """Before the build. Its reports are made from the recording that this leaves."""
@@ -106,7 +106,7 @@ class FromTree:
                 with Workspace() as workspace:
                     self._programs.record(workspace, subject)
             except Interrupted:
-                raise invocation.Stop(_INTERRUPTED) from None
+                raise invocation.Stop(INTERRUPTED) from None
 
         # A Step that has no signature adds nothing to its target's.
         run.manifest.get_executor().add_post_action(Step(record, str))
@@ -125,7 +125,7 @@ class FromTree:
         wanted = {
             node
             for group in groups
-            if any(asked.intersection([each, *each.get_path_elements()]) for each in group)
+            if any(is_among(each, asked) for each in group)
             for node in group
         }
         subjects = [

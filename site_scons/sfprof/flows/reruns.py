@@ -1,22 +1,17 @@
 """Records finished Flows, by running them aside once SCons has done its own work."""
 
 import concurrent.futures
-import contextlib
 import os
-import signal
-import threading
-from typing import Any, Callable, Iterator, List
+from typing import List
 
 import SCons.Script
 
 from ..base import invocation, shell
+from ..base.signals import INTERRUPTED, signalled, stopping_on_signals
 from ..isolation import scratch
 from ..isolation.aside import Command, Piece, Refusal, Workspace
 from . import progress
 from .flow import Flow
-
-# Once the user has interrupted one stage of the work, no later stage runs Flows.
-_signalled = threading.Event()
 
 
 def command_of(flow: Flow) -> Command:
@@ -28,25 +23,6 @@ def command_of(flow: Flow) -> Command:
     return Command(flow.env, pieces, expand, flow.targets, [*flow.sources, *flow.depends])
 
 
-@contextlib.contextmanager
-def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
-    """Calls `stop` on a signal. As in SCons, what is running is waited for: Ctrl-C has reached it
-    too. Only for the main thread."""
-
-    def handle(*_: Any) -> None:
-        _signalled.set()
-        stop()
-
-    numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
-    caught = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    before = [signal.signal(number, handle) for number in caught]
-    try:
-        yield
-    finally:
-        for number, handler in zip(caught, before):
-            signal.signal(number, handler)
-
-
 class Reruns:
     def __init__(self, root: str, flows: List[Flow]) -> None:
         self._flows = flows
@@ -56,10 +32,10 @@ class Reruns:
 
     def _stop(self) -> None:
         self._stopped = True
-        self.failure = "interrupted; the project is unchanged"
+        self.failure = INTERRUPTED
 
     def run(self) -> None:
-        if _signalled.is_set():
+        if signalled.is_set():
             self._stop()
             return
         count = len(self._flows)

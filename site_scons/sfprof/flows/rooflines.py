@@ -4,6 +4,7 @@ import contextlib
 from typing import List
 
 from ..base import invocation
+from ..base.signals import INTERRUPTED, stopping_on_signals
 from ..profiles import job
 from ..profiles.programs import Programs
 from ..profiles.request import Declaration
@@ -11,9 +12,7 @@ from ..profiles.targets import ProfileTargets
 from ..rebuild.installed import Interrupted
 from ..roofline.measure import Roofline, Subject
 from .flow import Flow
-from .reruns import command_of, stopping_on_signals
-
-_INTERRUPTED = "interrupted; the project is unchanged"
+from .reruns import command_of
 
 
 class Rooflines:
@@ -34,7 +33,7 @@ class Rooflines:
                 if self._roofline.is_due(run.folder):
                     self._roofline.measure(subject)
             except Interrupted:
-                raise invocation.Stop(_INTERRUPTED) from None
+                raise invocation.Stop(INTERRUPTED) from None
 
         targets.complete = complete
         if self._roofline.is_due(run.folder):
@@ -51,4 +50,4 @@ class Rooflines:
                     name, command = flow.node.get_path(), command_of(flow)
                     self._roofline.measure(Subject(name, command, flow.folder, " && ".join, True))
             return
-        raise invocation.Stop(_INTERRUPTED)
+        raise invocation.Stop(INTERRUPTED)

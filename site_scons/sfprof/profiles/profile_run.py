@@ -99,11 +99,9 @@ class ProfileRun:
                 self._run_in_place()
             elif not self._run_aside():
                 return
-            runs = sorted(os.listdir(os.path.join(self.partial, "runs")))
+            lines = recordings.records(self.partial) + self._terms()
             with open(os.path.join(self.partial, recordings.MANIFEST), "w") as stream:
-                stream.writelines(
-                    f"{line}\n" for line in [f"runs/{n}" for n in runs] + self._terms()
-                )
+                stream.writelines(f"{line}\n" for line in lines)
             recordings.move(self.partial, self.folder)
         except OSError as error:
             raise Stop(f"cannot record in {self.partial}: {error.strerror}") from None

@@ -4,19 +4,13 @@ are known to differ from the installed ones. It spares a later build the same ru
 import contextlib
 import json
 import os
-from typing import Any, Dict, List, Tuple
+from typing import Any, Dict, Tuple
 
+from ..base import recordings
 from ..isolation.scratch import PROFILE
 from . import cache
 
 PATH = os.path.join(PROFILE, "source.json")
-
-
-def _runs(folder: str) -> List[str]:
-    """Their names are unique, so they tell one recording from the next in its folder."""
-    with contextlib.suppress(OSError):
-        return sorted(name for name in os.listdir(f"{folder}/runs") if name.endswith(".json"))
-    return []
 
 
 def _pair(program: str, build: str) -> str:
@@ -46,13 +40,13 @@ class Ledger:
     def has_tried(self, folder: str, builds: Dict[str, str]) -> Tuple[bool, str]:
         """Whether the recording is what these builds led to, and why it lacks them if it does."""
         runs, pairs, why = self._recordings.get(os.path.relpath(folder), (None, [], ""))
-        if runs != _runs(folder):
+        if runs != recordings.records(folder):
             pairs, why = [], ""
         return pairs == sorted(_pair(*each) for each in builds.items()), why
 
     def note_tried(self, folder: str, builds: Dict[str, str], why: str) -> None:
         pairs = sorted(_pair(*each) for each in builds.items())
-        self._recordings[os.path.relpath(folder)] = [_runs(folder), pairs, why]
+        self._recordings[os.path.relpath(folder)] = [recordings.records(folder), pairs, why]
 
     def save(self) -> None:
         """If it is lost or cut short, commands only run again."""

@@ -9,10 +9,10 @@ from ..base.dataset import describe_change
 from ..base.flow_calls import FlowCall, calls
 from ..base.invocation import Stop
 from ..base.nodes import Node, asked_for, commands
+from ..base.signals import INTERRUPTED, stopping_on_signals
 from ..fast import choices
 from ..fast.choices import Json
 from ..flows.graph import Graph, first_target
-from ..flows.reruns import stopping_on_signals
 from ..flows.workflow import Workflow
 from ..isolation.aside import Workspace
 from ..isolation.scratch import PROFILE
@@ -91,9 +91,7 @@ class Tuning:
                 with stopping_on_signals(lab.interrupt):
                     tuned = self._tune(lab, tasks, report["scons"])
                 if lab.is_interrupted:
-                    raise Stop(
-                        "interrupted; the project is unchanged, and the same command goes on"
-                    )
+                    raise Stop(f"{INTERRUPTED}, and the same command goes on")
                 rendered = text.render(tuned)
                 files.replace(choices.PATH, json.dumps(tuned, indent=1))
                 files.replace(TEXT, rendered)

@@ -3,7 +3,8 @@
 import os
 import re
 import shutil
-from typing import Sequence
+import sys
+from typing import Dict, Sequence
 
 from profilers import GPERFTOOLS, MODELLER, PERF, UFTRACE, build, prefix, recorders, sfprof_report
 from timing import (
@@ -79,32 +80,48 @@ def modeller(rounds: int) -> None:
         table(title, interleave(commands, rounds, timed), "plain", 3)
 
 
-def side_by_side(rounds: int, steps: int = 3000, teams: Sequence[int] = (1, 2)) -> None:
+def beside(plain: str, others: Dict[str, str], threads: int, rounds: int) -> None:
     """Sharing the same cores, two runs suffer alike from a host whose speed wanders."""
+    cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:threads]))
+    pinned = f"OMP_NUM_THREADS={threads} OMP_WAIT_POLICY=passive taskset -c {cores}"
+    for name, command in others.items():
+        ratios = []
+        for _ in range(rounds):
+            clear_recordings()
+            base, other = cpu_seconds_together([f"{pinned} {plain}", f"{pinned} {command}"])
+            ratios.append(other / base)
+        row(name, f"{spread(ratios, 4)} of {base:.1f} s")
+
+
+def side_by_side(rounds: int, steps: int = 3000, teams: Sequence[int] = (1, 2)) -> None:
     build(MODELLER)
     run("sfvellayers > vel.rsf")
-    cores = sorted(os.sched_getaffinity(0))
+    words = f"nt={steps} < vel.rsf > dd.rsf"
+    others = {
+        "sfprof": f"sfprof record -- ./ours {words}",
+        "without counts or names": f"sfprof record --no-names -- ./plain {words}",
+        "plain": f"./plain {words}",
+    }
     for threads in teams:
-        pinned = (
-            f"OMP_NUM_THREADS={threads} OMP_WAIT_POLICY=passive"
-            f" taskset -c {','.join(map(str, cores[:threads]))}"
-        )
-        plain = f"{pinned} ./plain nt={steps} < vel.rsf > plain.rsf"
         heading(
             f"CPU time of sffdtd2d nt={steps}, {threads} thread(s), over a plain run's beside it"
         )
-        commands = recorders(f"nt={steps} < vel.rsf > dd.rsf")
-        for name in ("sfprof", "plain"):
-            ratios = []
-            for _ in range(rounds):
-                clear_recordings()
-                base, other = cpu_seconds_together([plain, f"{pinned} {commands[name]}"])
-                ratios.append(other / base)
-            row(name, f"{spread(ratios, 4)} of {base:.1f} s")
+        beside(f"./plain nt={steps} < vel.rsf > plain.rsf", others, threads, rounds)
+
+
+def short_run(rounds: int) -> None:
+    side_by_side(rounds, 900, [1])
 
 
 def long_run(_rounds: int) -> None:
     side_by_side(1, 50000, [1])
+
+
+def python(rounds: int) -> None:
+    for words in ("200 2000", "1000 1000 numpy", "300 15000 numpy", "100 150000 numpy"):
+        plain = f"{sys.executable} '{PROGRAMS}/stencil.py' {words}"
+        heading(f"CPU time of stencil.py {words}, over a plain run's beside it")
+        beside(plain, {"sfprof": f"sfprof record -- {plain}"}, 1, rounds)
 
 
 def process(rounds: int) -> None:

@@ -26,6 +26,8 @@ MEASURES = {
     "report": reports.one_run,
     "shots": reports.shots,
     "many-shots": reports.many_shots,
+    "python": cost.python,
+    "short-run": cost.short_run,
     "long-run": cost.long_run,
     "long-shares": accuracy.long_shares,
     "page": page.survey,

@@ -112,14 +112,17 @@ bool folder_make(const char *path, struct error *error)
 
 void unique_name(char name[UNIQUE_SIZE])
 {
-    uint64_t noise = (uint64_t)getpid() << 32;
-    FILE *source = fopen("/dev/urandom", "re");
+    static uint64_t noise;
+    FILE *source = noise ? NULL : fopen("/dev/urandom", "re");
     if (source) {
         setbuf(source, NULL);
         noise += fread(&noise, sizeof noise, 1, source);
         fclose(source);
     }
-    snprintf(name, UNIQUE_SIZE, "%016" PRIx64, noise ^ clock_ns(CLOCK_REALTIME));
+    /* An odd step keeps this process's names apart, and the id those of its forks. */
+    noise += UINT64_C(0x9e3779b97f4a7c15);
+    snprintf(name, UNIQUE_SIZE, "%016" PRIx64,
+             (noise + ((uint64_t)getpid() << 32)) ^ clock_ns(CLOCK_REALTIME));
 }
 
 void hold_closed_streams(void)

@@ -104,16 +104,24 @@ static bool preload_runtime(struct error *error)
     return true;
 }
 
-static bool write_ending(const char *folder, const struct record *record)
+static bool is_still_there(const char *folder, const struct record *record, struct error *error)
 {
     AUTO_FREE char *path = record_path(folder, record->id);
-    struct error error;
-    if (access(path, F_OK) != 0)
-        error_set(&error, "%s was removed during the run, with the recording", folder);
-    else if (record_write(folder, record, &error))
-        return true;
-    fprintf(stderr, "sfprof: warning: %s\n", error.message);
-    return false;
+    return access(path, F_OK) == 0 ||
+           fail(error, "%s was removed during the run, with the recording", folder);
+}
+
+/* A pack takes the ending with it, but must wait for the sequel, which reads loose files. */
+static bool conclude(const struct record_request *request, const struct record *record,
+                     const char *folder, const char *outer_folder, record_sequel *sequel,
+                     void *context, struct error *error)
+{
+    if (!is_still_there(folder, record, error) ||
+        (!request->pack && !record_write(folder, record, error)))
+        return false;
+    if (sequel)
+        sequel(context, record, folder, outer_folder);
+    return !request->pack || pack_record(folder, record) || record_write(folder, record, error);
 }
 
 static int run_recorded(const struct record_request *request, struct record *record,
@@ -128,6 +136,7 @@ static int run_recorded(const struct record_request *request, struct record *rec
     if (!preload_runtime(error))
         return EXIT_FAILURE;
 
+    struct error cause;
     struct ending ending;
     uint64_t start = clock_ns(CLOCK_MONOTONIC);
     record->start_ns = clock_ns(CLOCK_REALTIME);
@@ -137,11 +146,8 @@ static int run_recorded(const struct record_request *request, struct record *rec
     record->status = ending_status(&ending);
     if (!started)
         record_remove(folder, record);
-    bool is_whole = started && write_ending(folder, record);
-    if (is_whole && sequel)
-        sequel(context, record, folder, outer_folder);
-    if (is_whole && request->pack)
-        pack_record(folder, record->id);
+    else if (!conclude(request, record, folder, outer_folder, sequel, context, &cause))
+        fprintf(stderr, "sfprof: warning: %s\n", cause.message);
     return ending_repeat(&ending);
 }
 

@@ -28,7 +28,7 @@ int record_request_parse(struct record_request *request, int argc, char **argv,
 typedef void record_sequel(void *context, const struct record *record, const char *folder,
                            const char *outer_folder);
 
-/* Runs the command, and writes the record's file. Then calls `sequel`, unless that is NULL or the
+/* Runs the command, and writes the record's file. Calls `sequel`, unless that is NULL or the
  * file could not be written. Gives the command's exit status, or dies of the signal that killed it.
  */
 int record_run(const struct record_request *request, record_sequel *sequel, void *context,

@@ -1,7 +1,6 @@
 #include "recording/machine.h"
 
 #include <cpuid.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
@@ -35,11 +34,7 @@ static uint32_t allowed_cores(void)
 /* Gives an empty text where the file cannot be read. The kernel's files do not state their size. */
 static char *read_start(const char *path, char *text, size_t size)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
-    if (file >= 0)
-        close(file);
-    text[length > 0 ? length : 0] = '\0';
+    text[file_read_start(path, text, size - 1)] = '\0';
     return text;
 }
 

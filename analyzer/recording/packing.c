@@ -2,7 +2,6 @@
 
 #include "recording/liveness.h"
 #include "recording/pack.h"
-#include "recording/recording.h"
 
 #include <unistd.h>
 
@@ -17,6 +16,7 @@ struct packer {
     chars contents;
     VEC(const char *) paths; /* of the files in `contents` */
     unsigned packs;
+    bool first_written;
 };
 
 static void flush(struct packer *packer)
@@ -29,7 +29,9 @@ static void flush(struct packer *packer)
             : format_text("%s/%s" PACK_SUFFIX, packer->folder, packer->id);
     struct bytes bytes = pack_close(&packer->contents);
     struct error ignored;
-    if (file_write(path, &bytes, &ignored))
+    bool written = file_write(path, &bytes, &ignored);
+    packer->first_written |= written && packer->packs == 1;
+    if (written)
         VEC_EACH (packed, packer->paths)
             unlink(*packed);
     free(bytes.data);
@@ -49,36 +51,42 @@ static bool trim_if_ended(const char *name, struct bytes *bytes)
     return liveness_of(name, &header).ended;
 }
 
-static void add_file(struct packer *packer, const char *path)
+static void add_file(struct packer *packer, const char *path, const struct bytes *bytes)
 {
-    struct bytes bytes;
-    struct error ignored;
-    if (!file_read(path, MOST_MEMBER_BYTES, &bytes, &ignored))
-        return;
-    if (!ends_with(path, SFP_SUFFIX) || trim_if_ended(base_name(path), &bytes)) {
-        pack_add(&packer->contents, base_name(path), &bytes);
-        *VEC_PUSH(packer->paths) = path;
-    }
-    free(bytes.data);
+    pack_add(&packer->contents, base_name(path), bytes);
+    *VEC_PUSH(packer->paths) = path;
     if (packer->contents.count >= FULL_BYTES)
         flush(packer);
 }
 
-void pack_record(const char *folder, const char *id)
+static void add_process(struct packer *packer, const char *name)
 {
-    struct packer packer = {.folder = folder, .id = id};
+    const char *path = intern_format(&packer->pool, "%s/%s", packer->folder, name);
+    struct bytes bytes = {0};
+    struct error ignored;
+    if (file_read(path, MOST_MEMBER_BYTES, &bytes, &ignored) && trim_if_ended(name, &bytes))
+        add_file(packer, path, &bytes);
+    free(bytes.data);
+}
+
+bool pack_record(const char *folder, const struct record *record)
+{
+    struct packer packer = {.folder = folder, .id = record->id};
     entries list = {0};
     struct error ignored;
     folder_list(folder, &packer.pool, &list, &ignored);
-    AUTO_FREE char *record = record_path(folder, id);
-    add_file(&packer, record);
+    AUTO_FREE char *path = record_path(folder, record->id);
+    struct bytes bytes = record_file(record);
+    add_file(&packer, path, &bytes);
+    free(bytes.data);
     VEC_EACH (entry, list)
         if (ends_with(entry->name, SFP_SUFFIX))
-            add_file(&packer, intern_format(&packer.pool, "%s/%s", folder, entry->name));
+            add_process(&packer, entry->name);
     flush(&packer);
     rmdir(intern_format(&packer.pool, "%s/" RUNS_FOLDER, folder));
     VEC_FREE(list);
     VEC_FREE(packer.contents);
     VEC_FREE(packer.paths);
     strings_deinit(&packer.pool);
+    return packer.first_written;
 }

@@ -105,13 +105,8 @@ static void pack_setting(json_t *document, const struct record *record)
                         is_own ? own_variables() : json_loads(record->variables, 0, NULL));
 }
 
-bool record_write(const char *folder, const struct record *record, struct error *error)
+struct bytes record_file(const struct record *record)
 {
-    AUTO_FREE char *runs = format_text("%s/" RUNS_FOLDER, folder);
-    AUTO_FREE char *path = record_path(folder, record->id);
-    struct output output;
-    if (!folder_make(runs, error) || !output_open(&output, path, error))
-        return false;
     json_t *document = allocated(json_pack(
         "{s:i, s:s, s:o*, s:o, s:o*, s:o*, s:I, s:I, s:I, s:i}", "format", SFP_VERSION, "id",
         record->id, "outer", record->outer ? json_text(record->outer) : NULL, "command",
@@ -120,9 +115,19 @@ bool record_write(const char *folder, const struct record *record, struct error 
         (json_int_t)record->start_ns, "wall_ns", (json_int_t)record->wall_ns, "cpu_ns",
         (json_int_t)record->cpu_ns, "status", record->status));
     pack_setting(document, record);
-    json_dumpf(document, output.stream, JSON_INDENT(1));
+    char *text = allocated(json_dumps(document, JSON_INDENT(1)));
     json_decref(document);
-    return output_close(&output, true, error);
+    return (struct bytes){(uint8_t *)text, strlen(text)};
+}
+
+bool record_write(const char *folder, const struct record *record, struct error *error)
+{
+    AUTO_FREE char *runs = format_text("%s/" RUNS_FOLDER, folder);
+    AUTO_FREE char *path = record_path(folder, record->id);
+    struct bytes bytes = record_file(record);
+    bool ok = folder_make(runs, error) && file_write(path, &bytes, error);
+    free(bytes.data);
+    return ok;
 }
 
 void record_remove(const char *folder, const struct record *record)

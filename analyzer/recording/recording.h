@@ -202,7 +202,9 @@ bool record_read(const char *path, struct strings *pool, struct record *record,
 /* The same, from the file's bytes. */
 bool record_parse(const char *path, const struct bytes *bytes, struct strings *pool,
                   struct record *record, struct error *error);
-/* A record that has no machine is given this one, and this process's variables. */
+/* A record that has no machine is given this one, and this process's variables. The caller
+ * frees the bytes. */
+struct bytes record_file(const struct record *record);
 bool record_write(const char *folder, const struct record *record, struct error *error);
 void record_remove(const char *folder, const struct record *record);
 

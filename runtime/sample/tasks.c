@@ -13,6 +13,7 @@
 
 /* A forked child inherits all of these. */
 static struct {
+    int64_t all;    /* the system's tasks, at the last thorough check */
     int64_t others; /* the tasks of other users, when ours were last counted */
     bool cgroup_sought;
     int64_t cgroup_limit; /* the lowest among the cgroup and its parents, or 0 */
@@ -34,13 +35,17 @@ static void add_if_ours(const char *pid, void *count)
 }
 
 /* Counting the user's tasks is slow, so it is done only when all the system's could be too many. */
-static bool is_near_user_limit(void)
+static bool is_near_user_limit(bool thorough)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     struct sysinfo system = {0};
     SYS(getrlimit, RLIMIT_NPROC, &limit);
-    if (limit.rlim_cur > INT32_MAX || SYS(sysinfo, &system) < 0 ||
-        !is_near(system.procs - tasks.others, (int64_t)limit.rlim_cur))
+    if (limit.rlim_cur > INT32_MAX ||
+        (!thorough && !is_near(tasks.all + FAR_OFF, (int64_t)limit.rlim_cur)) ||
+        SYS(sysinfo, &system) < 0)
+        return false;
+    tasks.all = system.procs;
+    if (!is_near(system.procs - tasks.others, (int64_t)limit.rlim_cur))
         return false;
     int64_t ours = 0;
     if (limit.rlim_cur > LEAST_ROOM)
@@ -86,7 +91,7 @@ bool tasks_are_scarce(bool thorough)
     if (!tasks.cgroup_sought)
         find_cgroup_limit();
     tasks.cgroup_sought = true;
-    return is_near_user_limit() ||
+    return is_near_user_limit(thorough) ||
            (tasks.cgroup_limit && (thorough || tasks.cgroup_limit < FAR_OFF) &&
             is_near(read_number(tasks.cgroup_counter), tasks.cgroup_limit));
 }

@@ -2,12 +2,16 @@
 
 #include "record/totals.h"
 
-#define MOST_WEIGHT 4096
+#define MOST_WEIGHT 16384
+/* Once a body has been timed often, it is timed once in so many samples. */
+#define TIMINGS_PER_SLOWING 16
+#define MOST_SLOWING 4
 
 /* By body. Those that share a slot only disturb each other's pace. */
 static THREAD_LOCAL struct pace {
     uint16_t weight;
     uint16_t skipped;
+    uint32_t timings;
 } paces[32];
 
 static struct pace *pace_of(uintptr_t body)
@@ -80,8 +84,10 @@ void team_close(struct team *team, uintptr_t body, uintptr_t library)
     thread->open_regions--;
     if (!team->weight)
         return;
-    /* Timing a run costs as much as a sample, so short ones are timed only as often. */
-    pace_of(body)->weight = smaller(thread->interval_ns / (team->longest_ns + 1), MOST_WEIGHT);
+    /* Timing a run costs as much as a sample, so short ones are timed no more often. */
+    struct pace *pace = pace_of(body);
+    int64_t slowing = smaller(1 + pace->timings++ / TIMINGS_PER_SLOWING, MOST_SLOWING);
+    pace->weight = smaller(slowing * thread->interval_ns / (team->longest_ns + 1), MOST_WEIGHT);
     if (team->has_tasks)
         return;
     uint64_t mask = signals_block();

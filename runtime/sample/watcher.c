@@ -107,8 +107,8 @@ static bool do_chores(int64_t now_ns, int *status)
 static int64_t next_period(int64_t now_ns, int64_t spent_ns)
 {
     int64_t age_ns = now_ns - watcher.start_ns;
-    int64_t period_ns = smaller(SHORTEST_PERIOD_NS + age_ns / 8, USUAL_PERIOD_NS);
-    period_ns = larger(period_ns, smaller((now_ns - watcher.change_ns) / 16, STEADY_PERIOD_NS));
+    int64_t period_ns = smaller(SHORTEST_PERIOD_NS + age_ns / 4, USUAL_PERIOD_NS);
+    period_ns = larger(period_ns, smaller((now_ns - watcher.change_ns) / 8, STEADY_PERIOD_NS));
     int64_t life_ns = larger(age_ns, (int64_t)store_header->cpu_ns);
     int64_t credit_ns = life_ns - 3 * larger(life_ns - YOUTH_NS, 0) / 4;
     int64_t debt_ns = (spent_ns - ALLOWANCE_NS) * SHARE - credit_ns;

@@ -1,5 +1,7 @@
 #include "recording/machine.h"
 
+#include "base/file.h"
+
 #include <cpuid.h>
 #include <sched.h>
 #include <string.h>

@@ -5,10 +5,14 @@
 
 enum { DIGITS = 12, COMPACT_DIGITS = 9 };
 
+/* A row of a list at the top, such as a function or a process, has one line to itself. */
+static bool is_on_one_line(const struct json_writer *json)
+{
+    return json->compact || json->depth > 2;
+}
+
 static void new_line(const struct json_writer *json)
 {
-    if (json->compact)
-        return;
     putc_unlocked('\n', json->out);
     for (unsigned i = 0; i < json->depth; i++)
         putc_unlocked(' ', json->out);
@@ -20,12 +24,12 @@ static FILE *begin(struct json_writer *json, const char *key)
     if (json->follows)
         putc_unlocked(',', json->out);
     json->follows = true;
-    if (json->depth > 0)
+    if (json->depth > 0 && !is_on_one_line(json))
         new_line(json);
     if (key) {
         putc_unlocked('"', json->out);
         fputs_unlocked(key, json->out);
-        fputs_unlocked(json->compact ? "\":" : "\": ", json->out);
+        fputs_unlocked(is_on_one_line(json) ? "\":" : "\": ", json->out);
     }
     return json->out;
 }
@@ -39,8 +43,9 @@ void emit_open(struct json_writer *json, const char *key, char bracket)
 
 void emit_close(struct json_writer *json, char bracket)
 {
+    bool breaks = json->follows && !is_on_one_line(json);
     json->depth--;
-    if (json->follows)
+    if (breaks)
         new_line(json);
     json->follows = true;
     putc_unlocked(bracket, json->out);

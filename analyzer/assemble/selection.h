@@ -18,6 +18,12 @@ struct selection {
     bool coarse;          /* in a large recording, only roughly when */
 };
 
+/* Whether it takes only some of a run's processes or threads. */
+static inline bool divides_runs(const struct selection *selection)
+{
+    return selection->by_rank || selection->program || selection->thread;
+}
+
 /* A stretch of time, in seconds since the recording's start. */
 struct span {
     double start;

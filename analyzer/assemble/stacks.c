@@ -3,6 +3,7 @@
 #include "assemble/devices.h"
 #include "assemble/tails.h"
 #include "model/libraries.h"
+#include "model/library_calls.h"
 #include "names/python.h"
 
 #include <string.h>
@@ -20,14 +21,6 @@ void stacks_deinit(struct stacks *stacks)
     free(stacks->all);
     free(stacks->known);
     map_deinit(&stacks->regions);
-}
-
-static bool contains_any(const char *name, const char *const *parts)
-{
-    for (; name && *parts; parts++)
-        if (strcasestr(name, *parts))
-            return true;
-    return false;
 }
 
 bool is_startup(const struct catalog *catalog, struct code_site code_site)
@@ -157,21 +150,14 @@ static const char *called_name(const struct catalog *catalog, const struct stack
                                                                 : callee.routine->name;
 }
 
-/* Spinning has no symbol in a stripped runtime, so all time inside it is waiting but that under the
- * entry points that do work. */
 static void enter_openmp(struct catalog *catalog, struct stack *stack, struct code_site code_site)
 {
-    static const char *const working[] = {"_next",     "_start",      "_init",      "omp_get_",
-                                          "omp_set_n", "omp_in_",     "thread_num", "task_alloc",
-                                          "_fini",     "num_threads", NULL};
-    static const char *const waiting[] = {
-        "critical", "atomic", "ordered_start", "copy_start", "thread_start", "parallel", NULL};
     const char *name = called_name(catalog, stack, code_site);
     bool from_loader =
         stack->leaf.module != NONE && is_loader(catalog_module_name(catalog, stack->leaf.module));
     put_back_callers(catalog, stack, code_site);
     stack->zone = ZONE_OPENMP;
-    stack->waiting = !from_loader && (!contains_any(name, working) || contains_any(name, waiting));
+    stack->waiting = !from_loader && waits_in_openmp(name);
     if (stack->waiting)
         own_as(catalog, stack, catalog_mark(catalog, MARK_OPENMP_WAIT));
     else
@@ -182,16 +168,12 @@ static void enter_openmp(struct catalog *catalog, struct stack *stack, struct co
 
 static void enter_mpi(struct catalog *catalog, struct stack *stack, struct code_site code_site)
 {
-    static const char *const waiting[] = {
-        "_barrier", "_wait", "_recv",   "_send",    "_ssend", "probe",   "_test",  "_bcast",
-        "_reduce",  "_all",  "_gather", "_scatter", "_scan",  "_exscan", "_fence", NULL};
-    static const char *const working[] = {"_alloc", "_file", "_init", "_local", NULL};
     const char *name = called_name(catalog, stack, code_site);
     put_back(catalog, stack, code_site);
     if (stack->outer_call == NONE || !code_site.routine->local)
         push_locations(catalog, stack, code_site);
     stack->zone = ZONE_MPI;
-    stack->waiting = contains_any(name, waiting) && !contains_any(name, working);
+    stack->waiting = waits_in_mpi(name);
     if (stack->waiting)
         own_as(catalog, stack, catalog_mark(catalog, MARK_MPI_WAIT));
 }
@@ -200,8 +182,6 @@ static void enter_mpi(struct catalog *catalog, struct stack *stack, struct code_
 static bool stays_in_zone(const struct catalog *catalog, const struct stack *stack,
                           struct code_site code_site)
 {
-    static const char *const spinning[] = {"yield", "syscall", "futex", "pthread_cond", "mutex",
-                                           "time",  "sleep",   "pause", "tls_get",      NULL};
     const char *module = catalog_module_name(catalog, code_site.module);
     /* An MPI library's plug-ins and transports may have debug information. The user's code runs
      * inside a call only as a callback, and is then counted, or the program's, or the caller's. */
@@ -212,14 +192,7 @@ static bool stays_in_zone(const struct catalog *catalog, const struct stack *sta
     return is_openmp_runtime(module) ||
            (is_glibc(module) &&
             (!is_openmp_runtime(catalog_module_name(catalog, stack->leaf.module)) ||
-             contains_any(code_site.routine->name, spinning)));
-}
-
-/* Copying a message is work, whichever call does it. */
-static bool moves_data(struct code_site code_site)
-{
-    static const char *const movers[] = {"memcpy", "memmove", "process_vm_", NULL};
-    return contains_any(code_site.routine->name, movers);
+             serves_spinning(code_site.routine->name)));
 }
 
 /* An import that no Python code asked for is one of those with which the interpreter starts. */
@@ -244,7 +217,7 @@ static void enter_code(struct stacks *stacks, struct stack *stack, struct code_s
     if (catalog->recording->modules.items[code_site.module].python) {
         enter_python(catalog, stack, code_site);
     } else if (in_zone && stays_in_zone(catalog, stack, code_site)) {
-        if (stack->zone == ZONE_MPI && moves_data(code_site)) {
+        if (stack->zone == ZONE_MPI && moves_data(code_site.routine->name)) {
             stack->waiting = false;
             stack->own = stack->frame;
         }
@@ -321,13 +294,12 @@ static bool is_passed_on(const struct catalog *catalog, const struct stack *stac
                          struct code_site callee)
 {
     static const char *const openmp[] = {"GOMP_", "__kmpc_", NULL};
-    static const char *const threads[] = {"pthread_", NULL};
     const struct site *call = catalog_code_site(catalog, stack->wrapped).site;
     if (call == NULL || callee.site == NULL ||
         !is_glibc(catalog_module_name(catalog, callee.module)))
         return false;
     if (stack->zone == ZONE_OPENMP)
-        return contains_any(callee.routine->name, threads);
+        return callee.routine->name && strstr(callee.routine->name, "pthread_");
     return !call->target.import || !starts_with_any(call->target.import, openmp);
 }
 

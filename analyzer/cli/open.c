@@ -36,8 +36,7 @@ static bool read_folders(struct recording *recording, const char *const *folders
 bool profile_open(const char *const *folders, size_t count, const struct selection *selection,
                   struct profile *profile, struct error *error)
 {
-    bool whole = !selection->by_time && !selection->by_rank && !selection->program &&
-                 !selection->flow && !selection->thread;
+    bool whole = !divides_runs(selection) && !selection->by_time && !selection->flow;
     struct recording recording = {.pool = &profile->strings,
                                   .coarse = selection->coarse && whole,
                                   .with_times = selection->by_time || selection->with_activities};

@@ -176,8 +176,7 @@ static int longer_part(const void *left, const void *right)
 void add_roofline(struct profile *profile, const struct recording *recording,
                   const struct selection *selection)
 {
-    if (recording->rooflines.count > 0 &&
-        (selection->by_rank || selection->program || selection->thread || selection->by_time)) {
+    if (recording->rooflines.count > 0 && (divides_runs(selection) || selection->by_time)) {
         profile_warn(profile, "the roofline is left out: of the filters, only --flow divides it");
         return;
     }

@@ -55,7 +55,13 @@ void pool_note_waking(const void *channel, bool signalled);
 
 void pool_note_sample(struct thread *thread, node_id node);
 
-/* Adds the asker's frames to the calling thread's stack, if it has one. */
+/* A node of 0 is a stack that is not known. */
+void add_asker(struct askers *askers, node_id node);
+/* Takes the requests made since it last looked: a thread may go from one job to the next without
+ * waiting. */
+void pool_catch_up(struct thread *thread);
+
+/* pool_join.c: adds the asker's frames to the calling thread's stack, if it has one. */
 void pool_join(struct thread *thread);
 
 /* A number that changes when the frames that pool_join() adds may. */

@@ -50,8 +50,11 @@ def test_shots_roll_up_with_their_spread_and_other_flows_do_not(programs):
         flow(f"shot{shot}.rsf", f"./sfmake {seconds} source >/dev/null")
     flow("shot11.rsf", "./sffilter 0 </dev/null", status=1)
     flow("wavelet.rsf", "./sfmake 0 source >/dev/null")
-    shots, *others = report("profile")["families"]
-    assert (shots["name"], shots["cpu_seconds"]["count"], shots["slowest"]) == ("shot*.rsf", 3, 2)
+    result = report("profile")
+    shots, *others = result["families"]
+    assert (shots["name"], shots["cpu_seconds"]["count"]) == ("shot*.rsf", 3)
+    # On a busy machine, that need not be the one with most work.
+    assert shots["slowest"] == max(range(3), key=lambda n: result["flows"][n]["wall_seconds"])
     assert shots["cpu_seconds"]["mean"] == pytest.approx(0.21, abs=0.03)
     assert {family["name"] for family in others} == {"shot11.rsf", "wavelet.rsf"}
     table = sfprof("report", "--format=workflow", "profile").stdout

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from runtime_checks import AS_USER, COPIED, calls, process_files, running, seconds, total, waited
 
-from support.tools import on_small_disk, record, report, run
+from support.tools import SFPROF, on_small_disk, record, report, run
 
 ALL_CALLS = 1 + 1024 * 1000
 
@@ -25,6 +25,12 @@ def test_paths_are_fixed_at_the_start(program, scratch):
     assert calls(report(), "counted") == ALL_CALLS
     assert (scratch / "gmon.out").exists()
     assert not list((scratch / "elsewhere").iterdir())
+
+
+def test_a_program_whose_working_folder_is_gone_is_recorded(built):
+    script = 'mkdir gone && cd gone && rmdir ../gone && exec "$0"'
+    run(SFPROF, "record", "--", "sh", "-c", script, built("storage.c"))
+    assert calls(report(), "counted") == ALL_CALLS
 
 
 def test_a_read_only_folder(built, public):

@@ -60,11 +60,13 @@ def test_the_trace_has_each_phase_at_its_time(phases):
     events = json.loads(sfprof("report", "--format=trace", folder).stdout)["traceEvents"]
     threads = {event["tid"]: event["args"]["name"] for event in events if event["ph"] == "M"}
     slices = [event for event in events if event["ph"] == "X"]
+    # A thread may queue for a core between a phase's edge and its nearest sample.
+    slack = SLACK + min(report(folder)["processes"][0]["runnable_seconds"], 0.25)
     for name, (tid, start, end) in times.items():
         own = [event for event in slices if event["name"] == name]
         assert {threads[event["tid"]] for event in own} == {f"thread {tid}"}
-        assert min(event["ts"] for event in own) / 1e6 == pytest.approx(start, abs=SLACK)
-        assert max(e["ts"] + e["dur"] for e in own) / 1e6 == pytest.approx(end, abs=SLACK)
+        assert min(event["ts"] for event in own) / 1e6 == pytest.approx(start, abs=slack)
+        assert max(e["ts"] + e["dur"] for e in own) / 1e6 == pytest.approx(end, abs=slack)
     assert [event["name"] for event in slices if event["cat"] == "flow"] == ["a"]
     for one in slices:  # Perfetto drops a slice that overlaps another and does not nest in it
         for other in (each for each in slices if each["tid"] == one["tid"]):

@@ -17,6 +17,5 @@ bool names_unpack(struct names *names, json_t *document, const char *path, struc
 
 /* The bytes of the file, which the caller frees. */
 struct bytes names_file(const struct names *names);
-bool names_write(const struct names *names, const char *path, struct error *error);
 
 #endif

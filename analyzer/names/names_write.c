@@ -150,11 +150,3 @@ struct bytes names_file(const struct names *names)
     json_decref(document);
     return gzip(text, strlen(text), LEVEL);
 }
-
-bool names_write(const struct names *names, const char *path, struct error *error)
-{
-    struct bytes bytes = names_file(names);
-    bool written = file_write(path, &bytes, error);
-    free(bytes.data);
-    return written;
-}

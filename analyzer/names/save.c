@@ -16,90 +16,76 @@ static bool has_unknown(const struct store *store, uint32_t module)
     return false;
 }
 
-static const char *new_name(const struct recording *recording, uint32_t module)
-{
-    char unique[UNIQUE_SIZE];
-    unique_name(unique);
-    return intern_format(recording->pool, "%s-%s" NAMES_SUFFIX,
-                         recording->modules.items[module].key, unique);
-}
-
-static bool write_unsaved(const struct store *store, const struct recording *recording,
-                          struct error *error)
-{
-    /* Folders share one file for each build, by hard links. */
-    AUTO_FREE const char **written = allocate(store->count, sizeof *written);
-    bool ok = true;
-    VEC_EACH (unsaved, store->unsaved) {
-        uint32_t module = unsaved->module;
-        if (has_unknown(store, module))
-            continue;
-        /* A build run under two names is two modules with one key, so each needs its own file. */
-        const char *name =
-            written[module] ? base_name(written[module]) : new_name(recording, module);
-        const char *path = intern_format(recording->pool, "%s/%s", unsaved->folder, name);
-        if (!folder_make(unsaved->folder, error) ||
-            !((written[module] && link(written[module], path) == 0) ||
-              names_write(&store->modules[module], path, error))) {
-            ok = false;
-            continue;
-        }
-        written[module] = path;
-        VEC_EACH (old, unsaved->replaces)
-            unlink(*old);
-    }
-    return ok;
-}
-
-/* A module's file, once it has been made. */
+/* A module's file, which is made once however many folders need it. */
 struct made {
     const char *name;
     struct bytes bytes;
+    const char *written; /* the path of a copy, or NULL */
 };
 
-static bool write_group(const struct store *store, const struct recording *recording,
-                        const struct unsaved_group *group, struct made *made, struct error *error)
+struct saving {
+    const struct store *store;
+    const struct recording *recording;
+    struct made *made; /* by module */
+    struct error *error;
+    bool ok;
+};
+
+/* NULL for a module that still lacks names. A build run under two names is two modules with one
+ * key, and each has its own file. */
+static struct made *file_of(struct saving *saving, uint32_t module)
+{
+    struct made *made = &saving->made[module];
+    if (made->name == NULL && !has_unknown(saving->store, module)) {
+        char unique[UNIQUE_SIZE];
+        unique_name(unique);
+        made->name = intern_format(saving->recording->pool, "%s-%s" NAMES_SUFFIX,
+                                   saving->recording->modules.items[module].key, unique);
+        made->bytes = names_file(&saving->store->modules[module]);
+    }
+    return made->name ? made : NULL;
+}
+
+/* Folders share one copy where they can, by hard links. */
+static bool put(struct saving *saving, struct made *made, const char *folder)
+{
+    AUTO_FREE char *path = format_text("%s/%s", folder, made->name);
+    if (made->written && link(made->written, path) == 0)
+        return true;
+    bool written = file_write(path, &made->bytes, saving->error);
+    made->written = written ? intern(saving->recording->pool, path) : made->written;
+    saving->ok &= written;
+    return written;
+}
+
+static void save_loose(struct saving *saving, const struct unsaved *unsaved)
+{
+    struct made *made = file_of(saving, unsaved->module);
+    if (made && !folder_make(unsaved->folder, saving->error))
+        saving->ok = false;
+    else if (made && put(saving, made, unsaved->folder))
+        VEC_EACH (old, unsaved->replaces)
+            unlink(*old);
+}
+
+static void save_packed(struct saving *saving, const struct unsaved_group *group)
 {
     chars contents = {0};
     VEC_EACH (module, group->modules) {
-        if (has_unknown(store, *module))
-            continue;
-        if (made[*module].name == NULL)
-            made[*module] =
-                (struct made){new_name(recording, *module), names_file(&store->modules[*module])};
-        pack_add(&contents, made[*module].name, &made[*module].bytes);
+        const struct made *made = file_of(saving, *module);
+        if (made)
+            pack_add(&contents, made->name, &made->bytes);
     }
     if (contents.count == 0)
-        return true;
-    struct bytes bytes = pack_close(&contents);
+        return;
     char unique[UNIQUE_SIZE];
     unique_name(unique);
-    const char *written = NULL;
-    bool ok = true;
-    VEC_EACH (folder, group->folders) {
-        AUTO_FREE char *path = format_text("%s/%s" NAMES_PACK_SUFFIX, *folder, unique);
-        if (written && link(written, path) == 0)
-            continue;
-        if (file_write(path, &bytes, error))
-            written = intern(recording->pool, path);
-        else
-            ok = false;
-    }
-    free(bytes.data);
+    AUTO_FREE char *name = format_text("%s" NAMES_PACK_SUFFIX, unique);
+    struct made pack = {name, pack_close(&contents), NULL};
+    VEC_EACH (folder, group->folders)
+        put(saving, &pack, *folder);
+    free(pack.bytes.data);
     VEC_FREE(contents);
-    return ok;
-}
-
-static bool write_groups(const struct store *store, const struct recording *recording,
-                         struct error *error)
-{
-    AUTO_FREE struct made *made = allocate(store->count, sizeof *made);
-    bool ok = true;
-    VEC_EACH (group, store->unsaved_groups)
-        ok &= write_group(store, recording, group, made, error);
-    for (uint32_t i = 0; i < store->count; i++)
-        free(made[i].bytes.data);
-    return ok;
 }
 
 static bool found_all(const struct store *store)
@@ -113,8 +99,15 @@ static bool found_all(const struct store *store)
 bool save_names(const struct store *store, const struct recording *recording, bool whole,
                 struct error *error)
 {
-    bool ok = write_unsaved(store, recording, error);
-    if (!write_groups(store, recording, error) || !ok)
+    AUTO_FREE struct made *made = allocate(store->count, sizeof *made);
+    struct saving saving = {store, recording, made, error, true};
+    VEC_EACH (unsaved, store->unsaved)
+        save_loose(&saving, unsaved);
+    VEC_EACH (group, store->unsaved_groups)
+        save_packed(&saving, group);
+    for (uint32_t i = 0; i < store->count; i++)
+        free(made[i].bytes.data);
+    if (!saving.ok)
         return false;
     if (whole && found_all(store))
         VEC_EACH (folder, recording->kept_folders)

@@ -8,6 +8,14 @@
 
 enum { TABLE = 0x2020, STUB = 0x2070, IN_STUB = 0x207b };
 
+static bool names_write(const struct names *names, const char *path, struct error *error)
+{
+    struct bytes bytes = names_file(names);
+    bool written = file_write(path, &bytes, error);
+    free(bytes.data);
+    return written;
+}
+
 static void add(struct names *names, uint64_t start, uint64_t address, const char *function)
 {
     uint32_t routine = names_add_routine(names, (struct routine){.start = start});

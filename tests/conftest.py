@@ -1,8 +1,12 @@
 """Every test runs in a scratch folder of its own."""
 
+import signal
+
 import pytest
 
 pytest.register_assert_rewrite("support")
+# A shell starts a background job with Ctrl-C ignored, which the programs under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -59,7 +59,7 @@ def test_a_script_without_an_interpreter_line_takes_many_arguments(recorder):
 
 def test_the_light_recorder_loads_few_libraries():
     needed = re.findall(r"NEEDED +lib(\w+)", run("objdump", "-p", RECORDER).stdout)
-    assert sorted(needed) == ["c", "jansson"]
+    assert sorted(needed) == ["c", "jansson", "z"]
 
 
 def test_the_light_recorder_passes_on_what_it_cannot_do():

@@ -127,7 +127,6 @@ def test_kills_at_random_moments(awkward):
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as build:
             time.sleep(chance.uniform(0.1, 0.9) * whole)
             with contextlib.suppress(ProcessLookupError):

@@ -136,7 +136,6 @@ def test_interrupted_build_is_reported():
         env={**os.environ, **environment()},
         stdout=subprocess.DEVNULL,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while not Path("started").exists() and build.poll() is None:
         time.sleep(0.05)

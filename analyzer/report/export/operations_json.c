@@ -77,8 +77,8 @@ static void emit_call(struct json_writer *json, const struct profile *profile,
     emit_rank_time(json, "least", whole, call->least);
     emit_rank_time(json, "most", whole, call->most);
     EMIT_IF(json, "peer_count", whole, call->peers.count);
-    __auto_type listed = call->peers;
-    listed.count = listed.count < MOST_PEERS ? listed.count : MOST_PEERS;
+    uint32_t count = call->peers.count < MOST_PEERS ? call->peers.count : MOST_PEERS;
+    __typeof__(call->peers) listed = {.items = call->peers.items, .count = count};
     if (whole)
         EMIT_OBJECTS(json, "peers", listed, emit_peer(json, item, sized));
     else

@@ -12,7 +12,8 @@
 #define INTERVAL_NS (7 * MS / 2)
 
 /* A thread that has run for long needs fewer samples, since each is weighted by its time. The
- * interval doubles after this much CPU time, and again after three and nine times as much. */
+ * interval doubles after this much CPU time, and again after three times as much.
+ * Doubling it once more put a share of a minute's run out by over 2 points. */
 #define SLOWING_NS (2 * SECOND)
 
 typedef void signal_handler(int, siginfo_t *, void *);
@@ -28,8 +29,7 @@ static void set_timer(const struct thread *thread, int64_t first_ns)
 static void slow_down(struct thread *thread)
 {
     int64_t age_ns = thread->charged_ns - thread->begin_cpu_ns;
-    int64_t interval_ns = INTERVAL_NS << ((age_ns > SLOWING_NS) + (age_ns > 3 * SLOWING_NS) +
-                                          (age_ns > 9 * SLOWING_NS));
+    int64_t interval_ns = INTERVAL_NS << ((age_ns > SLOWING_NS) + (age_ns > 3 * SLOWING_NS));
     if (interval_ns == thread->interval_ns)
         return;
     thread->interval_ns = interval_ns;

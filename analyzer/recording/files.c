@@ -13,8 +13,8 @@ struct search {
     struct recording *recording;
     /* Base names are unique to a process, a record or a pack. Nested records link the same files
      * into two folders, and a file is both loose and packed for a moment. */
-    struct map names; /* LISTED or TAKEN */
-    VEC(char *) found; /* each is freed as it is taken */
+    struct map names;                /* LISTED or TAKEN */
+    VEC(char *) found;               /* each is freed as it is taken */
     VEC(struct file_place) vanished; /* since they were listed */
 };
 enum { LISTED, TAKEN };

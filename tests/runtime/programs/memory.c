@@ -75,7 +75,7 @@ KEPT void reuse(void)
     }
     TIMES(1000)
     free(touched(malloc(80000), 80000)); /* brief */
-    touched(malloc(20 * MB), 1); /* last */
+    touched(malloc(20 * MB), 1);         /* last */
     raise(SIGKILL);
 }
 

@@ -2,6 +2,7 @@
 #ifndef SFPROF_BASE_CLOCK_H
 #define SFPROF_BASE_CLOCK_H
 
+#include <math.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -13,6 +14,14 @@ static inline uint64_t nanoseconds(struct timespec time)
 static inline double seconds(uint64_t ns)
 {
     return (double)ns / 1e9;
+}
+
+/* For sorting. Sums of the same samples can differ in their last bits, so this compares whole
+ * nanoseconds. */
+static inline int compare_seconds(double one, double other)
+{
+    double gap = rint(one * 1e9) - rint(other * 1e9);
+    return (gap > 0) - (gap < 0);
 }
 
 static inline uint64_t clock_ns(clockid_t clock)

@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "model/profile.h"
 
 int compare_operations(const void *left, const void *right)
@@ -5,7 +6,7 @@ int compare_operations(const void *left, const void *right)
     const struct operation_sum *one = left;
     const struct operation_sum *other = right;
     int order = COMPARE(one->divided, other->divided);
-    order = order ? order : COMPARE(other->seconds, one->seconds);
+    order = order ? order : compare_seconds(other->seconds, one->seconds);
     order = order ? order : strcmp(one->name, other->name);
     return order ? order
                  : COMPARE(pair(one->function, one->line), pair(other->function, other->line));

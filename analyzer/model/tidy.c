@@ -1,6 +1,8 @@
 /* Putting a profile's parts in order. */
 #include "model/profile.h"
 
+#include "base/clock.h"
+
 #include <string.h>
 
 typedef int comparison(const void *left, const void *right);
@@ -9,9 +11,9 @@ static int by_heat(const void *left, const void *right)
 {
     const struct function *one = left;
     const struct function *other = right;
-    int order = COMPARE(other->self[METRIC_CPU], one->self[METRIC_CPU]);
-    order = order ? order : COMPARE(other->total[METRIC_CPU], one->total[METRIC_CPU]);
-    order = order ? order : COMPARE(other->total[METRIC_WAIT], one->total[METRIC_WAIT]);
+    int order = compare_seconds(other->self[METRIC_CPU], one->self[METRIC_CPU]);
+    order = order ? order : compare_seconds(other->total[METRIC_CPU], one->total[METRIC_CPU]);
+    order = order ? order : compare_seconds(other->total[METRIC_WAIT], one->total[METRIC_WAIT]);
     order = order ? order : COMPARE(other->calls, one->calls);
     order = order ? order : strcmp(one->name, other->name);
     return order ? order : strcmp(one->module, other->module);
@@ -21,8 +23,8 @@ static int by_line_heat(const void *left, const void *right)
 {
     const struct line *one = left;
     const struct line *other = right;
-    int order = COMPARE(line_seconds(other), line_seconds(one));
-    order = order ? order : COMPARE(other->total[METRIC_CPU], one->total[METRIC_CPU]);
+    int order = compare_seconds(line_seconds(other), line_seconds(one));
+    order = order ? order : compare_seconds(other->total[METRIC_CPU], one->total[METRIC_CPU]);
     order = order ? order : strcmp(one->file, other->file);
     return order ? order : COMPARE(one->line, other->line);
 }
@@ -36,8 +38,8 @@ static int by_ends(const void *left, const void *right)
 
 static int by_wait(const void *left, const void *right)
 {
-    return COMPARE(((const struct wait_site *)right)->seconds,
-                   ((const struct wait_site *)left)->seconds);
+    return compare_seconds(((const struct wait_site *)right)->seconds,
+                           ((const struct wait_site *)left)->seconds);
 }
 
 static int by_number(const void *left, const void *right)
@@ -47,7 +49,8 @@ static int by_number(const void *left, const void *right)
 
 static int by_work(const void *left, const void *right)
 {
-    return COMPARE(((const struct region *)right)->seconds, ((const struct region *)left)->seconds);
+    return compare_seconds(((const struct region *)right)->seconds,
+                           ((const struct region *)left)->seconds);
 }
 
 static int by_peak(const void *left, const void *right)
@@ -64,7 +67,7 @@ static int by_module_heat(const void *left, const void *right)
 {
     const struct module_total *one = left;
     const struct module_total *other = right;
-    int order = COMPARE(other->self_seconds, one->self_seconds);
+    int order = compare_seconds(other->self_seconds, one->self_seconds);
     return order ? order : strcmp(one->name, other->name);
 }
 

@@ -239,6 +239,19 @@ START_TEST(a_thread_that_works_outside_the_window_is_not_idle_inside_it)
 }
 END_TEST
 
+/* 0.1 + 0.2 is not the double nearest to 0.3. */
+START_TEST(equal_times_are_in_order_of_name_however_they_were_summed)
+{
+    process((struct process_spec){"model", .pid = 100, .wall = 1});
+    SAMPLE("main:1 absorb:10", METRIC_CPU, 0.3);
+    SAMPLE("main:2 step:20", METRIC_CPU, 0.1);
+    SAMPLE("main:2 step:21", METRIC_CPU, 0.2);
+    assemble_all();
+    ck_assert_str_eq(profile->functions.items[0].name, "absorb");
+    ck_assert_str_eq(profile->functions.items[1].name, "step");
+}
+END_TEST
+
 SUITE("assemble", each_metric_has_its_own_self_and_total, recursion_is_counted_once,
       library_time_goes_to_the_line_that_called, cpu_time_that_no_sample_saw_is_unsampled,
       a_rank_is_selected, a_program_is_selected, a_thread_is_selected,
@@ -246,4 +259,5 @@ SUITE("assemble", each_metric_has_its_own_self_and_total, recursion_is_counted_o
       a_sample_of_unknown_time_is_spread_over_its_process, filters_combine,
       a_window_keeps_its_share_of_a_wait_for_an_unrecorded_child,
       a_thread_that_works_outside_the_window_is_not_idle_inside_it,
-      the_peak_is_that_of_the_largest_process_by_line_above_wrappers)
+      the_peak_is_that_of_the_largest_process_by_line_above_wrappers,
+      equal_times_are_in_order_of_name_however_they_were_summed)

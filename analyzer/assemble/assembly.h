@@ -6,12 +6,15 @@
 #include "assemble/stacks.h"
 #include "base/tally.h"
 
+enum mpi_time { IN_ANY_CALL, AWAITING_PEERS };
+
 /* Calls of MPI, until all processes are in. */
 struct exchange_sums {
     struct map calls;
     struct map peers; /* by call and rank */
     struct tally by_call_and_rank;
     struct tally by_rank_and_peer; /* the rank by its index, and the peer by its number */
+    struct tally by_rank;          /* an enum mpi_time, and the rank by its number */
 };
 
 struct assembly {

@@ -34,6 +34,8 @@ struct peer {
     struct traffic traffic;
 };
 
+typedef VEC(struct peer) peer_list;
+
 /* The time that one rank spent on something. */
 struct rank_time {
     int32_t rank; /* or -1 */
@@ -48,7 +50,9 @@ struct mpi_call {
     uint32_t ranks; /* that made the call */
     struct rank_time least;
     struct rank_time most;
-    VEC(struct peer) peers; /* longest awaited first, and then by bytes */
+    peer_list peers; /* the late one first; then the longest awaited, and then by bytes */
+    bool together;   /* it waited for several at once, so their times do not tell which was late */
+    int32_t late;    /* the peer that it mostly waited for, or -1 */
 };
 
 /* A kernel, or copies in one direction. */

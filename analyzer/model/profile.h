@@ -219,7 +219,7 @@ struct rank {
     bool calls_counted;
     bool calls_partial;       /* a filter or a gap leaves the next two unknown */
     struct traffic traffic;   /* of the calls whose bytes are known */
-    struct rank_time awaited; /* the peer that it waited for longest, if the time is not 0 */
+    struct rank_time awaited; /* the peer that it mostly waited for, if the time is not 0 */
 };
 
 /* Ranks that spend their time alike. */

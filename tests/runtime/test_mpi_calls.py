@@ -64,7 +64,7 @@ def test_the_line_that_waits_and_the_rank_that_it_waits_for(job):
     assert (figures(call), peers(call)) == ((2, 0, 120), {1: (0, 40), 2: (0, 80)})
     assert call["seconds"] == pytest.approx(sum(peer["seconds"] for peer in call["peers"]))
     assert 0.05 < call["seconds"] < job.whole["ranks"][0]["wall_seconds"]
-    assert call["peers"][0]["rank"] == 2
+    assert call["peers"][0]["rank"] == call["waits_for"]["rank"] == 2
     text = sfprof("report", "--format=flat", "--rank", 0, job.folder).stdout
     after = text.split(f"120  B  MPI_Recv at exchanges.c:{call['line']}  late_sender")[1]
     assert after.splitlines()[1].strip().startswith("waits for rank 2 (")
@@ -165,8 +165,22 @@ def test_a_rank_has_the_sum_of_its_calls(job):
     for alone, rank in zip(job.ranks, job.whole["ranks"]):
         for field in ["sent_bytes", "received_bytes"]:
             assert rank[field] == sum(call[field] or 0 for call in alone["mpi_calls"])
-        assert rank["waits_for"] == alone["ranks"][0]["waits_for"]
-        assert rank["waits_for"]["seconds"] > 0
+
+
+@with_each_mpi
+@pytest.mark.parametrize("way", ["waitall", "sendrecv"])
+def test_the_late_one_of_several_peers_is_named_and_no_other(built, mpi, way):
+    program = built("halo.c", compiler=f"mpicc.{mpi}", counted=False)
+    record(*launcher(mpi, 5), program, way)
+    result = report()
+    call = result["mpi_calls"][0]
+    assert call["call"].lower() == f"mpi_{way}"
+    assert call["waits_for"]["rank"] == call["peers"][0]["rank"] == 3
+    assert "waits for rank 3, judged the latest of 5" in sfprof("report").stdout
+    awaited = [rank["waits_for"] and rank["waits_for"]["rank"] for rank in result["ranks"]]
+    assert [awaited[rank] for rank in (0, 2, 4)] == [None, 3, 3]
+    assert report("--rank=2")["mpi_calls"][0]["waits_for"] is None
+    assert ", at once\n" in sfprof("report", "--rank=2").stdout
 
 
 @with_each_mpi

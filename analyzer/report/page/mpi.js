@@ -77,6 +77,12 @@ function callTable() {
       String,
       "The rank that spent most time in it",
     ),
+    numberColumn(
+      "Late rank",
+      (call) => call.waits_for?.rank ?? null,
+      String,
+      "The peer that it mostly waited for",
+    ),
     wrappedColumn("Waited for ranks", peersOf),
   ];
   return table("mpi-calls", columns, profile.mpi_calls, {

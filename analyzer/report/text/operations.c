@@ -50,17 +50,28 @@ static void print_notes(FILE *out, uint32_t rows, const struct operation_sum *la
             out);
 }
 
+static void print_peers(FILE *out, const struct mpi_call *call)
+{
+    const struct peer *peers = call->peers.items;
+    if (call->together && call->late >= 0) {
+        fprintf(out, "waits for rank %d, judged the latest of %u", call->late, call->peers.count);
+        return;
+    }
+    fprintf(out, "waits for rank %d (%.3f s)", peers->rank, peers->seconds);
+    uint32_t named = 1 + (call->peers.count > 1 && peers[1].seconds >= NOTABLE_SECONDS);
+    if (named > 1)
+        fprintf(out, ", %d (%.3f s)", peers[1].rank, peers[1].seconds);
+    if (call->peers.count > named)
+        fprintf(out, " and %u more", call->peers.count - named);
+    fputs(call->together ? ", at once" : "", out);
+}
+
 static void print_whom(FILE *out, const struct mpi_call *call)
 {
     enum { INDENT = 43 };
-    const struct peer *peers = call->peers.items;
-    if (call->peers.count > 0 && peers->seconds >= NOTABLE_SECONDS) {
-        fprintf(out, "%*swaits for rank %d (%.3f s)", INDENT, "", peers->rank, peers->seconds);
-        uint32_t named = 1 + (call->peers.count > 1 && peers[1].seconds >= NOTABLE_SECONDS);
-        if (named > 1)
-            fprintf(out, ", %d (%.3f s)", peers[1].rank, peers[1].seconds);
-        if (call->peers.count > named)
-            fprintf(out, " and %u more", call->peers.count - named);
+    if (call->peers.count > 0 && call->peers.items->seconds >= NOTABLE_SECONDS) {
+        fprintf(out, "%*s", INDENT, "");
+        print_peers(out, call);
         putc('\n', out);
     }
     if (call->most.seconds >= NOTABLE_SECONDS && call->most.seconds > 2 * call->least.seconds)

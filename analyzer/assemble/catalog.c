@@ -150,13 +150,18 @@ uint32_t catalog_arc(struct catalog *catalog, uint32_t caller, uint32_t callee)
     return *slot;
 }
 
-uint32_t catalog_program(struct catalog *catalog, const char *path)
+uint32_t catalog_program(struct catalog *catalog, const struct image *image)
 {
-    uint32_t *slot = map_slot(&catalog->programs, (uintptr_t)path, 0);
+    struct profile *profile = catalog->profile;
+    const char *script = script_of(image);
+    const char *name = intern(&profile->strings, base_name(script ? script : image->program));
+    uint32_t *slot = map_slot(&catalog->programs, (uintptr_t)image->program, (uintptr_t)name);
     if (*slot == NONE) {
-        *slot = catalog->profile->programs.count;
-        *VEC_PUSH(catalog->profile->programs) = (struct program){
-            .name = intern(&catalog->profile->strings, base_name(path)), .path = path};
+        *slot = profile->programs.count;
+        *VEC_PUSH(profile->programs) =
+            (struct program){.name = name,
+                             .path = image->program,
+                             .script = script ? intern(&profile->strings, script) : NULL};
     }
     return *slot;
 }

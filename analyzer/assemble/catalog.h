@@ -49,7 +49,7 @@ uint32_t catalog_mark_in(struct catalog *catalog, const char *name, uint32_t pro
 uint32_t catalog_frame(struct catalog *catalog, uint32_t program, uint32_t parent,
                        uint32_t function, uint32_t line);
 uint32_t catalog_arc(struct catalog *catalog, uint32_t caller, uint32_t callee);
-uint32_t catalog_program(struct catalog *catalog, const char *path);
+uint32_t catalog_program(struct catalog *catalog, const struct image *image);
 
 /* Notes the first call that is seen to lead to an OpenMP body of the same module. */
 void catalog_note_opener(struct catalog *catalog, struct code_site body, uint64_t call);

@@ -29,7 +29,7 @@ static struct process describe(struct assembly *assembly, const struct image *im
         .parent = ancestry->parent,
         .run = ancestry->run,
         .flow = NONE,
-        .program = catalog_program(&assembly->catalog, image->program),
+        .program = catalog_program(&assembly->catalog, image),
         .rank = header->rank < 0 ? -1 : header->rank,
         .host = image->host,
         .command = intern(&assembly->profile->strings, command),

@@ -29,6 +29,12 @@ static struct span span_of(const struct sample *sample, struct span life)
                : (struct span){life.start + sample->start, (double)sample->end - sample->start};
 }
 
+static bool runs_program(const struct image *image, const char *name)
+{
+    const char *script = script_of(image);
+    return !strcmp(base_name(image->program), name) || (script && !strcmp(base_name(script), name));
+}
+
 bool selects_image(const struct selection *selection, const struct image *image,
                    const struct tables *tables, const char *flow, struct span life)
 {
@@ -41,8 +47,7 @@ bool selects_image(const struct selection *selection, const struct image *image,
         in_time = selected_share(selection, span_of(&tables->samples.items[i], life)) > 0;
     return has_thread && in_time &&
            (!selection->by_rank || image->header.rank == selection->rank) &&
-           (!selection->program ||
-            !strcmp(base_name(image->program), base_name(selection->program))) &&
+           (!selection->program || runs_program(image, base_name(selection->program))) &&
            (!selection->flow || (flow && strcmp(flow, selection->flow) == 0));
 }
 

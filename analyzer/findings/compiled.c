@@ -219,7 +219,8 @@ void find_untuned(struct profile *profile)
     VEC_EACH (frame, profile->frames) {
         const struct function *function = &profile->functions.items[frame->function];
         double time = frame->self[METRIC_CPU];
-        if (time == 0 || function->role != ROLE_USER || !is_madagascars(profile, frame->program))
+        if (time == 0 || function->role != ROLE_USER || !is_madagascars(profile, frame->program) ||
+            profile->programs.items[frame->program].script)
             continue;
         tally_add(&saving, SAVED_IN_FRAME, VEC_INDEX(profile->frames, frame),
                   above_roofline(profile, frame->function, time - fault_seconds(profile, frame)));

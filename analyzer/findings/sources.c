@@ -10,7 +10,8 @@ void find_no_lines(struct profile *profile)
         return;
     AUTO_FREE double *unplaced = allocate(profile->programs.count, sizeof *unplaced);
     VEC_EACH (frame, profile->frames)
-        if (frame->line == NONE && profile->functions.items[frame->function].role == ROLE_USER)
+        if (frame->line == NONE && profile->functions.items[frame->function].role == ROLE_USER &&
+            !profile->programs.items[frame->program].script)
             unplaced[frame->program] += frame->self[METRIC_CPU];
     uint32_t hottest = NONE;
     for (uint32_t i = 0; i < profile->programs.count; i++)

@@ -94,6 +94,11 @@ uint32_t program_of(const struct profile *profile, uint32_t function)
     return hottest != NONE ? hottest : found;
 }
 
+static const char *file_of(const struct program *program)
+{
+    return program->script ? program->script : program->path;
+}
+
 bool is_madagascars(const struct profile *profile, uint32_t program)
 {
     if (program == NONE)
@@ -101,14 +106,14 @@ bool is_madagascars(const struct profile *profile, uint32_t program)
     const struct program *row = &profile->programs.items[program];
     /* With source=, the build that ran lies in the cache. */
     return starts_with(row->name, "sf") &&
-           (strstr(row->path, "/bin/sf") || profile->build.has_source);
+           (strstr(file_of(row), "/bin/sf") || (profile->build.has_source && !row->script));
 }
 
 bool is_installed(const struct profile *profile, uint32_t program)
 {
     static const char *const system[] = {"/bin/", "/usr/bin/", "/sbin/", "/usr/sbin/", NULL};
     return is_madagascars(profile, program) ||
-           (program != NONE && starts_with_any(profile->programs.items[program].path, system));
+           (program != NONE && starts_with_any(file_of(&profile->programs.items[program]), system));
 }
 
 const char *edit_note(struct profile *profile, uint32_t function)
@@ -138,6 +143,8 @@ static void offer(struct profile *profile, struct finding *finding, const char *
 /* What lets tuning build a program again. */
 static const char *source_argument(const struct profile *profile, uint32_t program)
 {
+    if (program != NONE && profile->programs.items[program].script)
+        return "";
     return is_madagascars(profile, program) ? " source=$RSFSRC"
            : is_installed(profile, program) ? " source=DIR"
                                             : "";

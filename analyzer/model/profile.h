@@ -109,8 +109,9 @@ struct module_total {
 
 /* An executable that ran. */
 struct program {
-    const char *name;
-    const char *path;
+    const char *name;   /* the base name of its script, or else of its path */
+    const char *path;   /* of the executable */
+    const char *script; /* of Python, as typed; or NULL */
     double cpu_seconds;
     double serial_seconds;      /* CPU time of main threads outside parallel regions */
     double parallel_seconds;    /* CPU time of main threads inside them */

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "format.h"
 #include "model/build.h"
+#include "model/programs.h"
 #include "recording/operations.h"
 #include "recording/tables.h"
 
@@ -113,6 +114,11 @@ struct image {
     VEC(struct child) children;
     struct operations operations;
 };
+
+static inline const char *script_of(const struct image *image)
+{
+    return python_script(image->program, image->arguments.items, image->arguments.count);
+}
 
 /* Whether some of its calls may be missing, so that its counts are lower bounds. */
 static inline bool lacks_calls(const struct image *image)

@@ -66,6 +66,31 @@ def test_children_of_multiprocessing(python):
     assert total(profile(python, SCRIPT, "children"), "light") == seconds(0.2)
 
 
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("./one.py", "one.py"),
+        ("-u -W ignore -Xutf8 one.py -m two", "one.py"),
+        ("--check-hash-based-pycs never -- one.py", "one.py"),
+        ("-Bm one", "one"),
+        ("-mone two.py", "one"),
+        ("-Bc pass one.py", Path(SYSTEM).resolve().name),
+        ("- one.py", Path(SYSTEM).resolve().name),
+    ],
+)
+def test_a_program_goes_by_its_script(words, name):
+    Path("one.py").touch()
+    Path("two.py").touch()
+    record("sh", "-c", f"{SYSTEM} {words} </dev/null; {SYSTEM} two.py; true")
+    python = Path(SYSTEM).resolve()
+    both = report("--program", python.name)["programs"]
+    assert {(row["name"], row["path"]) for row in both} == {
+        (name, str(python)),
+        ("two.py", str(python)),
+    }
+    assert [row["program"] for row in report("--program=two.py")["processes"]] == ["two.py"]
+
+
 def test_frames_that_come_and_go_do_no_harm(python):
     assert record(python, SCRIPT, "churn").stdout == f"{4 * 4 * 150 * 150}\n"
     names = [row["name"] for row in report()["functions"] if row["module"] == "<string>"]

@@ -56,8 +56,7 @@ class Task:
         recording may be of another build of it."""
         by_name = collections.defaultdict(list)
         for process in self.processes:
-            for name in {os.path.basename(process[key] or "") for key in ("program", "path")}:
-                by_name[name].append(process)
+            by_name[os.path.basename(process["path"])].append(process)
         found, search_path = {}, self.variables.get("PATH", "")
         for word in dict.fromkeys(shell.words(self.text)):
             is_starter = shell.is_launcher(word) or os.path.basename(word) in WORDS["SHELLS"]

@@ -44,7 +44,7 @@ def kinds():
     list(größe())
     library.native(ctypes.CFUNCTYPE(None)(called_back))
     library.in_a_team()
-    descend(800)
+    descend(800 if sys.version_info >= (3, 11) else 400)
     time.sleep(0.2)  # the wait
     thread = threading.Thread(target=light)
     thread.start()

@@ -25,6 +25,8 @@
 #define ALLOWANCE_NS (10 * MS)
 #define SHARE 200
 #define YOUTH_NS (8 * SECOND)
+/* It makes up for an excess over this many looks, so that one dear look hides no wait after it. */
+#define INSTALMENTS 16
 
 #ifndef SYS_close_range
 #define SYS_close_range 436
@@ -112,7 +114,7 @@ static int64_t next_period(int64_t now_ns, int64_t spent_ns)
     int64_t life_ns = larger(age_ns, (int64_t)store_header->cpu_ns);
     int64_t credit_ns = life_ns - 3 * larger(life_ns - YOUTH_NS, 0) / 4;
     int64_t debt_ns = (spent_ns - ALLOWANCE_NS) * SHARE - credit_ns;
-    return larger(period_ns, smaller(debt_ns, LONGEST_PERIOD_NS));
+    return larger(period_ns, smaller(debt_ns / INSTALMENTS, LONGEST_PERIOD_NS));
 }
 
 static void give_up_on_waits(void)

@@ -207,6 +207,13 @@ static bool flags_could_help(const struct instruction *instruction)
            !(producer && optimisation_level(producer) != '2' && strstr(producer, " -O"));
 }
 
+static bool is_worth_rebuilding(const struct profile *profile, uint32_t index)
+{
+    const struct program *program = &profile->programs.items[index];
+    bool tried_in_vain = map_get(&profile->build.rebuilt, (uintptr_t)program->name, 0) == false;
+    return is_madagascars(profile, index) && !program->script && !tried_in_vain;
+}
+
 /* The user cannot well edit an installed program, but tuning can build it again. */
 void find_untuned(struct profile *profile)
 {
@@ -219,8 +226,8 @@ void find_untuned(struct profile *profile)
     VEC_EACH (frame, profile->frames) {
         const struct function *function = &profile->functions.items[frame->function];
         double time = frame->self[METRIC_CPU];
-        if (time == 0 || function->role != ROLE_USER || !is_madagascars(profile, frame->program) ||
-            profile->programs.items[frame->program].script)
+        if (time == 0 || function->role != ROLE_USER ||
+            !is_worth_rebuilding(profile, frame->program))
             continue;
         tally_add(&saving, SAVED_IN_FRAME, VEC_INDEX(profile->frames, frame),
                   above_roofline(profile, frame->function, time - fault_seconds(profile, frame)));

@@ -16,5 +16,6 @@ void build_deinit(struct build *build)
     }
     VEC_FREE(build->steps);
     VEC_FREE(build->critical_path);
+    map_deinit(&build->rebuilt);
     *build = (struct build){0};
 }

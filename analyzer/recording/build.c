@@ -111,6 +111,17 @@ static void read_scaling(const json_t *scaling, struct strings *pool, struct bui
     map_deinit(&steps);
 }
 
+static void note_rebuilt(json_t *trials, bool chosen, struct recording *recording)
+{
+    size_t i;
+    json_t *trial;
+    const char *program, *flags;
+    json_array_foreach (trials, i, trial)
+        if (json_unpack(trial, "{s:s, s:s}", "program", &program, "flags", &flags) == 0)
+            *map_slot(&recording->build.rebuilt, (uintptr_t)intern(recording->pool, program), 0) =
+                chosen;
+}
+
 /* Leaves out what only fast=1 needs. */
 static const char *tuning_results(json_t *document, struct strings *pool)
 {
@@ -137,6 +148,8 @@ static bool read_tuning(struct recording *recording, const char *folder, struct 
     if (document == NULL)
         return false;
     read_scaling(json_object_get(document, "scaling"), recording->pool, &recording->build);
+    note_rebuilt(json_object_get(document, "rejected"), false, recording);
+    note_rebuilt(json_object_get(document, "choices"), true, recording);
     recording->build.tuning = tuning_results(document, recording->pool);
     json_decref(document);
     return true;

@@ -181,6 +181,18 @@ def test_untuned_near_misses(case):
     assert not installed(*case).findings("untuned")
 
 
+def test_another_build_is_not_offered_once_tuning_has_tried_it_in_vain():
+    installed("stencil")
+    flags, threads = ({"program": "sfloops", "flags": each} for each in ("-O3", None))
+    for choices, rejected, offered in [
+        ([threads], [flags, flags], 0),
+        ([], [threads, {**flags, "program": "sfother"}], 1),
+        ([flags], [flags], 1),
+    ]:
+        Path("profile/tune.json").write_text(json.dumps({"choices": choices, "rejected": rejected}))
+        assert len(report("profile").findings("untuned")) == offered
+
+
 @needs_two_cores
 @pytest.mark.parametrize("chained", [False, True])
 def test_short_flows_are_offered_jobs_only_if_they_could_run_side_by_side(chained):

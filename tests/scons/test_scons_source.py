@@ -60,6 +60,33 @@ def test_lines_and_counts_and_nothing_stale(package, finished):
     assert not os.path.exists("profile")
 
 
+# Makes each build and each run aside cost the scons process half a second of CPU time.
+COSTLY = """
+import time
+from sfprof.isolation.aside import Workspace
+from sfprof.rebuild.builds import Builds
+
+def costly(method):
+    def call(*words, **options):
+        print('costly', method.__name__)
+        until = time.process_time() + 0.5
+        while time.process_time() < until:
+            pass
+        return method(*words, **options)
+    return call
+
+Builds.counted, Workspace.run = costly(Builds.counted), costly(Workspace.run)
+"""
+
+
+def test_builds_and_runs_aside_are_not_the_time_of_scons_itself(package):
+    write(START + COSTLY + "Flow('a', None, 'static')")
+    said = build(package, "profile=1").stdout
+    assert "costly counted" in said and "costly run" in said
+    assert counted(workflow()) == {"sfstatic": 10}
+    assert 0 < workflow()["scons"]["flow_seconds"] < 0.1
+
+
 def test_a_tree_that_differs_is_named_and_makes_no_result(package):
     tree = package.copy()
     edit('"%d\\n", total', '"%d\\n", -total', name=tree / "apps/total.cc")

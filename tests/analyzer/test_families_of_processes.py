@@ -6,7 +6,7 @@ import shutil
 import pytest
 from sources import PROGRAMS
 
-from support.tools import build, profile, record, report, sfprof
+from support.tools import PASSIVE, build, profile, record, report, sfprof
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_totals_by_program_and_library():
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_each_region_has_its_own_team_and_the_imbalance_of_its_runs(compiler):
     program = build(PROGRAMS / "turns.c", "-fopenmp", compiler=compiler)
-    result = profile(program, env={"OMP_WAIT_POLICY": "passive"})
+    result = profile(program, env=PASSIVE)
     regions = {result["functions"][each["function"]]["name"]: each for each in result["regions"]}
     assert {name: each["threads"] for name, each in regions.items()} == {
         "of_four": 4,

@@ -6,13 +6,9 @@ from pathlib import Path
 import pytest
 from sources import PROGRAMS
 
-from support.tools import build, profile, record, report, run
+from support.tools import PASSIVE, build, profile, record, report, run
 
 COMPILERS = ["gcc", "clang"]
-
-
-def counts(result, name):
-    return {caller: arc["calls"] for caller, arc in result.callers(name).items()}
 
 
 def build_passing(*flags, **options):
@@ -36,7 +32,7 @@ def test_jumps_are_followed_through_libraries_that_no_sample_saw(compiler, count
     result = report()
     assert result["warnings"] == []
     for caller, callee in [("main", "first"), ("first", "second"), ("second", "last")]:
-        assert counts(result, callee) == {caller: 4 if counted else None}
+        assert result.calls_from(callee) == {caller: 4 if counted else None}
         assert result.function(callee)["total_seconds"] == pytest.approx(0.2, abs=0.04)
     assert result.function("wave")["module"] == "lib1.so"
     assert list(result.callers("cos")) == ["wave"]
@@ -52,7 +48,7 @@ def test_a_function_that_jumps_out_of_a_stripped_library_keeps_its_module():
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_jumps_into_openmp_and_wrapped_calls_keep_their_callers(compiler):
     program = build(PROGRAMS / "jumps_out.c", "-fopenmp", compiler=compiler, counted=False)
-    result = profile(program, env={"OMP_WAIT_POLICY": "passive"})
+    result = profile(program, env=PASSIVE)
     assert list(result.callers("region")) == ["prepare"]
     assert result.function("solve")["total_seconds"] == pytest.approx(0.2, abs=0.04)
     assert result.function("rest")["total_wait_seconds"] == pytest.approx(0.2, abs=0.06)
@@ -71,7 +67,7 @@ def test_jumps_into_openmp_and_wrapped_calls_keep_their_callers(compiler):
 )
 def test_calls_through_ifuncs_and_registers_have_their_callers(compiler, flags):
     result = profile(build(PROGRAMS / "indirect.c", *flags.split(), compiler=compiler))
-    assert counts(result, "chosen") == {"inner": 10, "main": 1}
-    assert counts(result, "inner") == {"outer": 10}
-    assert (counts(result, "left"), counts(result, "right")) == ({"main": 3}, {"main": 7})
+    assert result.calls_from("chosen") == {"inner": 10, "main": 1}
+    assert result.calls_from("inner") == {"outer": 10}
+    assert (result.calls_from("left"), result.calls_from("right")) == ({"main": 3}, {"main": 7})
     assert result.function("inner")["total_seconds"] == pytest.approx(0.2, abs=0.04)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from sources import PROGRAMS, copied
 
-from support.tools import SFPROF, build, record, report, run, sfprof
+from support.tools import SFPROF, build, patched, record, report, run, sfprof
 
 DATA = Path("sfprof.data")
 STORED = Path(__file__).parent / "format-1"
@@ -109,10 +109,6 @@ def test_records_that_end_together_lose_no_names():
     assert {row["name"] for row in result["functions"][:3]} == set(kinds)
 
 
-def poke(data, offset, layout, value):
-    return data[:offset] + struct.pack(layout, value) + data[offset + struct.calcsize(layout) :]
-
-
 def first_chunk(data):
     return struct.unpack_from("<I", data, 12)[0]
 
@@ -121,8 +117,8 @@ DAMAGE = {
     "empty": lambda data: b"",
     "truncated": lambda data: data[:300],
     "not an sfprof process file": lambda data: b"n1=100 n2=3\n" * 100,
-    "newer than this sfprof": lambda data: poke(data, 8, "<I", 2),
-    "impossible size": lambda data: poke(data, first_chunk(data) + 8, "<Q", 1 << 60),
+    "newer than this sfprof": lambda data: patched(data, 8, "<I", 2),
+    "impossible size": lambda data: patched(data, first_chunk(data) + 8, "<Q", 1 << 60),
 }
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from sources import PROGRAMS, line_of
 
-from support.tools import build, profile, run
+from support.tools import PASSIVE, build, profile, run
 
 
 def symbols(program):
@@ -17,7 +17,7 @@ def test_clones_and_pieces_join_their_function(flags):
     program = build(PROGRAMS / "clones.c", "-fopenmp", *flags)
     for made_up in (r"cloned\.(isra|constprop)", r"has_cold_piece\S*\.cold", r"\._omp_fn\."):
         assert re.search(made_up, symbols(program))
-    result = profile(program, env={"OMP_WAIT_POLICY": "passive"})
+    result = profile(program, env=PASSIVE)
     for name, calls in [("cloned", 10), ("has_cold_piece", 5), ("opens_region", 1)]:
         assert result.function(name)["calls"] == calls
         assert result.function(name)["self_seconds"] == pytest.approx(0.2, abs=0.04)
@@ -29,7 +29,7 @@ def test_clones_and_pieces_join_their_function(flags):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_inlined_functions_have_rows_and_no_count(compiler):
     program = build(PROGRAMS / "clones.c", "-fopenmp", compiler=compiler)
-    result = profile(program, env={"OMP_WAIT_POLICY": "passive"})
+    result = profile(program, env=PASSIVE)
     inlined = result.function("inlined")
     assert inlined["self_seconds"] == pytest.approx(0.2, abs=0.03)
     assert (inlined["calls"], inlined["file"]) == (None, str(PROGRAMS / "clones.c"))
@@ -76,7 +76,7 @@ def test_cxx_is_demangled(compiler, level):
 @pytest.mark.parametrize("flags", [["-O0"], ["-O2", "-fno-inline"]])
 def test_fortran_reads_module_host_procedure(flags):
     program = build(PROGRAMS / "modules.f90", "-fopenmp", *flags)
-    result = profile(program, env={"OMP_WAIT_POLICY": "passive"})
+    result = profile(program, env=PASSIVE)
     expected = {"physics::advance": 1, "physics::advance::inner": 7, "outside": 1, "model": 1}
     assert {name: result.function(name)["calls"] for name in expected} == expected
     assert list(result.callers("physics::advance::inner")) == ["physics::advance"]

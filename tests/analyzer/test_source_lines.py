@@ -6,7 +6,7 @@ import re
 import pytest
 from sources import PROGRAMS, copied, line_of
 
-from support.tools import build, record, run, sfprof
+from support.tools import PASSIVE, build, record, run, sfprof
 
 HEAVY = line_of("costs.c", "heavy's line")
 
@@ -16,7 +16,7 @@ def annotated():
 
 
 def test_lines_come_hottest_first_through_inlining():
-    record(build(PROGRAMS / "clones.c", "-fopenmp"), env={"OMP_WAIT_POLICY": "passive"})
+    record(build(PROGRAMS / "clones.c", "-fopenmp"), env=PASSIVE)
     rows = re.findall(
         r"(?m)^ +[\d.]+ +([\d.]+) .*(clones\.c:\d+)  (\w+)$", sfprof("report", "-f", "lines").stdout
     )

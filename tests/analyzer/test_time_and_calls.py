@@ -1,12 +1,11 @@
 """Calls are exact, and time goes to whoever spent it."""
 
 import re
-import resource
 
 import pytest
 from sources import PROGRAMS, line_of
 
-from support.tools import build, profile, record, report, sfprof
+from support.tools import SFPROF, build, charged_for, profile, record, report, sfprof
 
 BUILDS = [(compiler, level) for compiler in ("gcc", "clang") for level in ("-O0", "-O2")]
 
@@ -15,10 +14,7 @@ BUILDS = [(compiler, level) for compiler in ("gcc", "clang") for level in ("-O0"
 def test_graph_gives_each_callers_exact_share(compiler, level):
     result = profile(build(PROGRAMS / "graph.c", level, compiler=compiler))
     assert [result.function(name)["calls"] for name in ("main", "a", "b")] == [1, 1100, 1000]
-    assert {name: arc["calls"] for name, arc in result.callers("a").items()} == {
-        "main": 100,
-        "b": 1000,
-    }
+    assert result.calls_from("a") == {"main": 100, "b": 1000}
     graph = sfprof("report", "--format=graph").stdout
     assert re.search(r" 100/1100 +main ", graph)
     assert re.search(r" 1000/1100 +b ", graph)
@@ -32,11 +28,7 @@ def test_recursion_counts_its_time_once():
 
 
 def test_costs_of_one_to_four_and_a_total_that_the_kernel_agrees_with():
-    program = build(PROGRAMS / "costs.c")
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    record(program)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    charged = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    charged = charged_for(SFPROF, "record", "--", build(PROGRAMS / "costs.c"))
     result = report()
     total = result["cpu_seconds"]
     assert result["functions"][0]["name"] == "heavy"
@@ -75,9 +67,8 @@ def test_runs_in_one_folder_add_up():
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_callers_lost_to_tail_calls_are_put_back(compiler):
     result = profile(build(PROGRAMS / "tails.c", "-fopenmp", compiler=compiler))
-    calls = {name: arc["calls"] for name, arc in result.callers("worker").items()}
-    assert calls == {"middle": 10, "main": 1}
-    assert {name: arc["calls"] for name, arc in result.callers("middle").items()} == {"outer": 10}
+    assert result.calls_from("worker") == {"middle": 10, "main": 1}
+    assert result.calls_from("middle") == {"outer": 10}
     assert result.function("outer")["total_seconds"] == pytest.approx(0.3, abs=0.04)
     (line,) = [row for row in result["lines"] if row["line"] == line_of("tails.c", "the tail call")]
     assert (line["calls"], line["total_seconds"]) == (10, pytest.approx(0.3, abs=0.04))
@@ -89,17 +80,14 @@ def test_a_region_whose_body_leaves_by_a_tail_call_is_still_a_region(compiler):
     (region,) = result["regions"]
     assert region["line"] == line_of("tails.c", "the region")
     assert region["seconds"] == pytest.approx(0.2, abs=0.03)
-    assert {name: arc["calls"] for name, arc in result.callers("in_body").items()} == {"opener": 2}
+    assert result.calls_from("in_body") == {"opener": 2}
 
 
 def test_an_arc_that_tail_calls_make_ambiguous_has_no_count():
     result = profile(build(PROGRAMS / "tails.c", "-fopenmp"))
     assert (result.function("even")["calls"], result.function("odd")["calls"]) == (51, 50)
     assert result.callers("odd")["even"]["calls"] == 50
-    assert {name: arc["calls"] for name, arc in result.callers("even").items()} == {
-        "main": None,
-        "odd": None,
-    }
+    assert result.calls_from("even") == {"main": None, "odd": None}
 
 
 def test_waiting_is_placed_on_the_users_line_and_idle_helpers_are_left_out():

@@ -1,18 +1,15 @@
 """What other compilers, processors and MPI libraries leave in a binary."""
 
-from pathlib import Path
-
 import pytest
+from sources import PROGRAMS
 
 from support.awkward import build_renamed
 from support.tools import build, profile, report, run
 
-PROGRAMS = Path(__file__).parent / "programs"
-
 
 def test_code_after_avx512_is_still_read():
     result = profile(build(PROGRAMS / "avx512.c"))
-    assert {name: arc["calls"] for name, arc in result.callers("note").items()} == {"wide": 100}
+    assert result.calls_from("note") == {"wide": 100}
 
 
 @pytest.mark.parametrize("suffix", [".extracted", "..omp_par", ".DIR.OMP.PARALLEL.2"])

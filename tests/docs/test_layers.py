@@ -2,43 +2,28 @@
 
 import re
 
+import pytest
+
 from support.tools import ROOT
 
 
-def upward(top, order, files, use):
-    """Each use of a folder that is listed after the user's own."""
-    folders = {path.name for path in top.iterdir() if path.is_dir()} - {"__pycache__"}
-    assert folders == set(order)
-    return [
-        (source.name, used)
+@pytest.mark.parametrize(
+    ("part", "listed_under", "files", "use"),
+    [
+        ("analyzer", "", "*.[ch]", r'#include "(\w+)/'),
+        ("runtime", "runtime/", "*.[chS]", r'#include "(\w+)/'),
+        ("site_scons/sfprof", "sfprof/", "*.py", r"from \.\.(\w+)"),
+    ],
+)
+def test_a_folder_uses_none_that_the_architecture_lists_after_it(part, listed_under, files, use):
+    page = (ROOT / "docs" / "architecture.md").read_text()
+    order = re.findall(rf"(?m)^\| `{listed_under}(\w+)/` \|", page)
+    folders = {path.name for path in (ROOT / part).iterdir() if path.is_dir()}
+    assert folders - {"__pycache__"} == set(order)
+    uses = [
+        (source.name, used, used in order[rank + 1 :])
         for rank, folder in enumerate(order)
-        for source in (top / folder).rglob(files)
+        for source in (ROOT / part / folder).rglob(files)
         for used in re.findall(use, source.read_text())
-        if used in order[rank + 1 :]
     ]
-
-
-def test_the_analyzer_is_layered_as_the_architecture_says():
-    order = re.findall(r"(?m)^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read_text())
-    assert upward(ROOT / "analyzer", order, "*.[ch]", r'#include "(\w+)/') == []
-
-
-def test_the_runtime_is_layered():
-    order = [
-        "base",
-        "record",
-        "memory",
-        "unwind",
-        "python",
-        "gmon",
-        "sample",
-        "x86_64",
-        "interpose",
-    ]
-    assert upward(ROOT / "runtime", order, "*.[chS]", r'#include "(\w+)/') == []
-
-
-def test_the_scons_tool_is_layered():
-    order = ["base", "isolation", "counting", "rebuild", "roofline", "profiles", "flows"]
-    order += ["fast", "tuning"]
-    assert upward(ROOT / "site_scons" / "sfprof", order, "*.py", r"from \.\.(\w+)") == []
+    assert uses and [(name, used) for name, used, is_upward in uses if is_upward] == []

@@ -3,14 +3,13 @@
 import os
 import resource
 import shutil
-import struct
 from pathlib import Path
 
 import pytest
 from gmon_files import Histogram, run_with_samples
 from gprof_text import PROGRAMS, flat_rows, ours, stock
 
-from support.tools import run, sfprof
+from support.tools import patched, run, sfprof
 
 
 @pytest.fixture
@@ -28,10 +27,6 @@ def refusal(*words):
     assert done.stdout == ""
     [line] = done.stderr.splitlines()
     return line.replace("sfprof: ", "", 1)
-
-
-def patched(data, at, layout, value):
-    return data[:at] + struct.pack(layout, value) + data[at + struct.calcsize(layout) :]
 
 
 DAMAGE = {

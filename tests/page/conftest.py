@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from browser import Page
 
-from support.tools import build, record, sfprof
+from support.tools import PASSIVE, build, record, sfprof
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900"""
@@ -62,5 +62,5 @@ def survey(tmp_path_factory: pytest.TempPathFactory) -> Path:
         ("stack.rsf", "mpirun.mpich -np 2 ./uneven"),
     ]:
         words = [f"--flow={target}", f"--flow-command={command}", "--", "sh", "-c", command]
-        sfprof("record", *words, cwd=folder, env={"OMP_WAIT_POLICY": "passive"})
+        sfprof("record", *words, cwd=folder, env=PASSIVE)
     return folder / "sfprof.data"

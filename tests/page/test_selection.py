@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import pytest
 from browser import ENTER, SHIFT, Page, Row, column
 
-from support.tools import Report, build, record, report
+from support.tools import PASSIVE, Report, build, record, report
 
 # Where a process file holds these; see docs/formats.md.
 PID, RANK, START = 24, 40, 56
@@ -216,7 +216,7 @@ def copy_ranks(folder: Path, count: int) -> None:
 
 def test_many_ranks_share_lanes_and_merged_samples_keep_their_figures(page: Page) -> None:
     program = build(Path(__file__).with_name("uneven.c"), "-fopenmp", compiler="mpicc.mpich")
-    record("mpirun.mpich", "-np", "2", program, folder="two", env={"OMP_WAIT_POLICY": "passive"})
+    record("mpirun.mpich", "-np", "2", program, folder="two", env=PASSIVE)
     copy_ranks(Path("two"), 512)
     assert page.open().texts(".activity .label")[::31] == ["ranks 0–15", "ranks 496–511"]
     page.click(".activity .label", "ranks 16–31")

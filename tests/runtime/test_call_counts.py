@@ -10,8 +10,7 @@ from support.tools import build, profile, profile_flags, record, report, run
 
 def assert_table(result, times=1):
     for target in range(60):
-        arcs = result.callers(f"target{target:02}")
-        counts = {name: arc["calls"] for name, arc in arcs.items()}
+        counts = result.calls_from(f"target{target:02}")
         assert counts == {f"site{site:02}": times * (target + 1) for site in range(20)}
 
 
@@ -82,12 +81,11 @@ def test_a_child_without_atfork_handlers_has_its_own_counts(program):
     assert len(result["processes"]) == 2
 
 
-def test_the_static_chain_is_kept_and_is_no_caller(built, fortran, level, scratch):
+def test_the_static_chain_is_kept_and_is_no_caller(built, fortran, level):
     plain = built("fortran.f90", level, "-fno-inline", counted=False)
     assert record(fortran).stdout == run(plain).stdout
     result = report()
-    arcs = result.callers("kernels::host::inner")
-    assert {name: arc["calls"] for name, arc in arcs.items()} == {"kernels::host": 20_000_000}
+    assert result.calls_from("kernels::host::inner") == {"kernels::host": 20_000_000}
     assert result["cut_seconds"] < 0.01
 
 

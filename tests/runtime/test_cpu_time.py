@@ -1,19 +1,9 @@
 """CPU time goes to the right name, and adds up."""
 
-import resource
-
 import pytest
 from runtime_checks import calls, module_seconds, plugin, process_files, seconds, total
 
-from support.tools import profile, record, report, run
-
-
-def charged_for(*words):
-    """Runs a command by hand, and returns the CPU time that the kernel charged it."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(*words)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+from support.tools import charged_for, profile, record, report, run
 
 
 def test_libraries_under_their_callers(program, monkeypatch):

@@ -5,7 +5,7 @@ import re
 import pytest
 from runtime_checks import calls, seconds
 
-from support.tools import record, report, run, sfprof
+from support.tools import PASSIVE, record, report, run, sfprof
 
 
 def flat_profile(program, *files):
@@ -54,7 +54,7 @@ def test_large_counts_and_times_do_not_wrap(built):
 @pytest.mark.parametrize("flags", [["gcc", "-O0"], ["gcc", "-O2"], ["clang", "-O2"]])
 def test_an_openmp_body_goes_to_its_function(built, flags, exported):
     program = built("bodies.c", "-fopenmp", flags[1], compiler=flags[0])
-    run(program, env={"OMP_WAIT_POLICY": "passive"})
+    run(program, env=PASSIVE)
     if exported:
         sfprof("report", "--format=gmon", "-o", "gmon.out")
     rows = flat_profile(program)

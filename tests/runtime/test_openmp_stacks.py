@@ -3,10 +3,7 @@
 import pytest
 from runtime_checks import calls, seconds, total, waited
 
-from support.tools import profile, record, report, run
-
-# Spinning would add CPU time that depends on the machine's load.
-PASSIVE = {"OMP_WAIT_POLICY": "passive"}
+from support.tools import PASSIVE, profile, record, report, run
 
 
 def test_work_goes_to_whoever_opened_the_region(program):

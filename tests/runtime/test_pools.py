@@ -5,9 +5,7 @@ import os
 import pytest
 from runtime_checks import seconds, total
 
-from support.tools import profile, record, report
-
-PASSIVE = {"OMP_WAIT_POLICY": "passive"}
+from support.tools import PASSIVE, profile, record, report
 
 
 def share_of(result, name):

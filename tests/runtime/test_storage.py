@@ -112,11 +112,3 @@ def test_runs_add_to_one_folder(built):
     result = report()
     assert (len(process_files()), result["runs"]) == (2, 2)
     assert calls(result, "counted") == 2 * ALL_CALLS
-
-
-def test_a_program_run_by_hand_is_kept_past_its_relink(built):
-    program = shutil.copy(built("storage.c"), ".")
-    run(program)
-    os.remove(program)
-    shutil.copy(built("counts.c"), program)
-    assert calls(report(), "counted") == ALL_CALLS

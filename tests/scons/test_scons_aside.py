@@ -100,6 +100,12 @@ def project():
 
 
 @pytest.fixture
+def namespaces():
+    if run("unshare", "--map-root-user", "--mount", "true", status=None).returncode:
+        pytest.skip("no namespaces here")
+
+
+@pytest.fixture
 def unguarded(monkeypatch, tmp_path):
     """As on a system without namespaces: the guard leaves the temporary folder writable."""
     monkeypatch.setenv("TMPDIR", str(tmp_path))
@@ -175,9 +181,7 @@ def test_a_flow_that_may_write_outside_is_named_and_not_run(project, command, re
     assert contents(away) == outside
 
 
-def test_the_project_is_read_only_to_a_path_that_no_one_could_foresee(project):
-    if run("unshare", "--map-root-user", "--mount", "true", status=None).returncode:
-        pytest.skip("no namespaces here")
+def test_the_project_is_read_only_to_a_path_that_no_one_could_foresee(project, namespaces):
     write(os.getcwd(), name="where")
     write('date +%N > "$(cat where)/side"', name="far.sh")
     project.finish("Flow('odd', None, 'sh far.sh')")
@@ -235,9 +239,7 @@ def test_a_profile_folder_that_cannot_be_written(project):
     project.assert_unchanged()
 
 
-def test_the_guard_works_for_an_ordinary_user():
-    if run("unshare", "--map-root-user", "--mount", "true", status=None).returncode:
-        pytest.skip("no namespaces here")
+def test_the_guard_works_for_an_ordinary_user(namespaces):
     os.mkdir("open")
     without = ["setpriv", "--bounding-set=-sys_admin"] * (os.geteuid() == 0)
     guard = [*without, SFPROF, "guard", f"rw={Path.cwd()}/open", f"ro={Path.cwd()}", "--"]

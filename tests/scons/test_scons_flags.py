@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support.scons import PROGRAMS, edit, error_line, files, needs_madagascar, scons, write
-from support.tools import profile, profile_flags, report, run
+from support.scons import edit, error_line, files, needs_madagascar, scons, write
+from support.tools import PASSIVE, ROOT, profile, profile_flags, report, run
 
 C = ("main.c", "step.c")
 
@@ -108,11 +108,11 @@ def test_a_build_with_a_profile_argument_of_its_own_is_left_alone(reading):
 
 def test_the_runtime_comes_before_the_users_libraries():
     write(f"""
-        team = Object('team.o', '{PROGRAMS}/team.c', CFLAGS='-O2 -fopenmp')
+        team = Object('team.o', '{ROOT}/tests/analyzer/programs/teams.c', CFLAGS='-O2 -fopenmp')
         Program('prog', team, LIBS=['gomp', 'pthread', 'c'])
     """)
     scons("profile=1")
-    run("./prog", env={"OMP_WAIT_POLICY": "passive"})
+    run("./prog", 0, 0.2, 0.2, env=PASSIVE)
     assert report().function("main")["total_seconds"] == pytest.approx(0.4, abs=0.06)
 
 

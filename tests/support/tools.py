@@ -2,7 +2,9 @@
 
 import json
 import os
+import resource
 import shlex
+import struct
 import subprocess
 from pathlib import Path
 
@@ -14,6 +16,8 @@ SFPROF = BUILD / "bin" / "sfprof"
 RUNTIME = BUILD / "lib" / "libsfprof.so"
 
 COMPILERS = {".c": "gcc", ".cc": "g++", ".f": "gfortran", ".f90": "gfortran"}
+# Spinning would add CPU time that depends on the machine's load.
+PASSIVE = {"OMP_WAIT_POLICY": "passive"}
 
 
 def run(*words, status=0, env=None, timeout=300, **options):
@@ -32,6 +36,17 @@ def run(*words, status=0, env=None, timeout=300, **options):
     )
     assert status is None or done.returncode == status, (words, done.stdout, done.stderr)
     return done
+
+
+def charged_for(*words):
+    """Runs a command, and gives the CPU time that the kernel charged it."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    run(*words)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def patched(data, at, layout, value):
+    return data[:at] + struct.pack(layout, value) + data[at + struct.calcsize(layout) :]
 
 
 def sfprof(*words, **options):
@@ -72,6 +87,10 @@ class Report(dict):
         """The arcs into a function, by the name of the caller."""
         names = [function["name"] for function in self["functions"]]
         return {names[arc["caller"]]: arc for arc in self["arcs"] if names[arc["callee"]] == name}
+
+    def calls_from(self, name):
+        """The calls of a function, by the name of the caller."""
+        return {caller: arc["calls"] for caller, arc in self.callers(name).items()}
 
     def findings(self, kind):
         return [finding for finding in self["findings"] if finding["kind"] == kind]

@@ -5,7 +5,7 @@
 
 KEPT void light(void)
 {
-    BURN(0.2); /* light's line */
+    BURN(0.2);
 }
 
 KEPT void heavy(void)

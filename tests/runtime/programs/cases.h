@@ -48,13 +48,6 @@
 
 #define TIMES(count) for (long times_left = (count); times_left > 0; times_left--)
 
-#define WALL_SECONDS()                                                                             \
-    ({                                                                                             \
-        struct timespec wall;                                                                      \
-        clock_gettime(CLOCK_MONOTONIC, &wall);                                                     \
-        (double)wall.tv_sec + 1e-9 * (double)wall.tv_nsec;                                         \
-    })
-
 /* Tells the test that the program has got this far, and waits for its answer. */
 #define HANDSHAKE()                                                                                \
     do {                                                                                           \

@@ -38,11 +38,11 @@ KEPT void blocking_calls(void)
     TIMES(30)
     {
         BURN(0.001);
-        double start = WALL_SECONDS();
+        double start = wall_clock_seconds();
         CHECK(nanosleep(&(struct timespec){0, 1000000}, NULL) == 0);
         CHECK(poll(NULL, 0, 1) == 0);
         CHECK(select(0, NULL, NULL, NULL, &(struct timeval){0, 1000}) == 0);
-        CHECK(WALL_SECONDS() - start >= 0.003);
+        CHECK(wall_clock_seconds() - start >= 0.003);
     }
     /* These spend most of their time on the way in, where a tick can find them. */
     REPEAT_FOR(0.1, CHECK(nanosleep(&(struct timespec){0, 1}, NULL) == 0));
@@ -64,10 +64,10 @@ KEPT void own_timer(void)
     CHECK(signal(SIGPROF, on_tick) == SIG_DFL);
     CHECK(setitimer(ITIMER_PROF, &every, &before) == 0 && !before.it_interval.tv_usec);
     /* This timer counts the kernel's ticks, of which a busy machine gives any share. */
-    double start = WALL_SECONDS();
+    double start = wall_clock_seconds();
     for (int round = 0; round < 20 && ticks < 2; round++)
         work();
-    CHECK(ticks >= 2 && ticks <= 2 + 100 * (WALL_SECONDS() - start));
+    CHECK(ticks >= 2 && ticks <= 2 + 100 * (wall_clock_seconds() - start));
 }
 
 KEPT void all_blocked(void)

@@ -27,9 +27,9 @@ static void signal_after(int number, long first_ns, long interval_ns)
 
 #define LASTS(call, result)                                                                        \
     do {                                                                                           \
-        double start = WALL_SECONDS();                                                             \
+        double start = wall_clock_seconds();                                                       \
         signal_after(SAMPLE, 5L * MS, 0);                                                          \
-        CHECK((call) == (result) && errno != EINTR && WALL_SECONDS() - start >= 0.05);             \
+        CHECK((call) == (result) && errno != EINTR && wall_clock_seconds() - start >= 0.05);       \
     } while (0)
 
 static void *stay(void *unused)
@@ -110,7 +110,7 @@ static void on_alarm(int number)
     unsigned long sample = 1UL << (SAMPLE - 1);
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &sample, NULL, sizeof sample);
     signal_after(SAMPLE, 1, 0);
-    for (double until = WALL_SECONDS() + 0.02; WALL_SECONDS() < until;)
+    for (double until = wall_clock_seconds() + 0.02; wall_clock_seconds() < until;)
         ;
 }
 

@@ -9,9 +9,9 @@ static double origin;
 #define PHASE(name, work)                                                                          \
     KEPT void *name(void *unused)                                                                  \
     {                                                                                              \
-        double start = WALL_SECONDS() - origin;                                                    \
+        double start = wall_clock_seconds() - origin;                                              \
         work;                                                                                      \
-        printf(#name " %ld %f %f\n", syscall(SYS_gettid), start, WALL_SECONDS() - origin);         \
+        printf(#name " %ld %f %f\n", syscall(SYS_gettid), start, wall_clock_seconds() - origin);   \
         return unused;                                                                             \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -24,7 +24,7 @@ PHASE(writing, BURN(0.5))
 int main(void)
 {
     pthread_t helper;
-    origin = WALL_SECONDS();
+    origin = wall_clock_seconds();
     reading(NULL);
     resting(NULL);
     CHECK(pthread_create(&helper, NULL, helping, NULL) == 0 && pthread_join(helper, NULL) == 0);

@@ -26,9 +26,8 @@ def test_an_operator_is_shown_and_its_solver_waits_once(family):
 
 
 def test_the_parent_that_daemon_ends_is_complete(family):
-    assert all(
-        each["complete"] for each in profile("sh", "-c", f"{family} detach | cat")["processes"]
-    )
+    processes = profile("sh", "-c", f"{family} detach | cat")["processes"]
+    assert [each["complete"] for each in processes if each["program"] == "family"] == [True, True]
 
 
 @pytest.mark.parametrize("static", [False, True])

@@ -176,7 +176,7 @@ def test_names_outlive_a_kill_and_a_rebuild(flags, replace):
     else:
         program.write_bytes(b"")
     result = report()
-    assert result.named("b") or result.named("main")
+    assert result.function("descend")["total_seconds"] == pytest.approx(0.2, abs=0.03)
     assert not [warning for warning in result["warnings"] if "graph" in warning]
 
 
@@ -210,4 +210,6 @@ def test_one_build_under_two_names_keeps_the_names_of_both():
     record("sh", "-c", "./family rest; ./twin none; true")
     family.unlink()
     os.unlink("twin")
-    assert not [warning for warning in report()["warnings"] if "were not stored" in warning]
+    result = report()
+    assert {row["module"]: row["calls"] for row in result.named("main")} == {"family": 1, "twin": 1}
+    assert not [warning for warning in result["warnings"] if "were not stored" in warning]

@@ -104,4 +104,4 @@ def test_a_long_thread_is_sampled_less_often_and_keeps_its_shares():
     assert result["sample_seconds"] >= 0.007
     late = result.function("migrate")
     assert late["total_seconds"] == pytest.approx(1, abs=0.1)
-    assert sum(row["samples"] for row in result.named("interpolate")) < 1.1 / 0.007
+    assert result.function("interpolate")["samples"] < 1.1 / 0.007

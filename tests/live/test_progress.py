@@ -77,6 +77,7 @@ def test_help_lists_the_arguments_after_the_projects_own():
     listed = re.findall(r"(?m)^  (\w+)=\S+  ", usual.partition("Arguments of sfprof")[2])
     table = (ROOT / "docs/scons.md").read_text().partition("## ")[0]
     assert sorted(listed) == sorted(set(re.findall(r"`(\w+)=", table))) and "--jobs" in usual
+    assert "profile" in listed
     page = (ROOT / "docs/sfprof.1").read_text()
     assert [name for name in listed if f"\\fB{name}=" not in page] == []
 

@@ -59,5 +59,6 @@ def test_paper_has_every_view_whole(page: Page, survey: Path) -> None:
     page.driver.execute_script("dispatchEvent(new Event('beforeprint'))")
     assert page.each("h2.printed", "e.offsetParent && e.textContent") == titles
     assert page.clipped() == []
-    assert not any(page.each(".scroll, #flame-graph", "e.scrollHeight > e.clientHeight + 1"))
+    scrolls = page.each(".scroll, #flame-graph", "e.scrollHeight > e.clientHeight + 1")
+    assert set(scrolls) == {False}
     assert not page.one("#tabs").is_displayed()

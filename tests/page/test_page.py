@@ -233,7 +233,7 @@ def test_cxx_names_keep_their_last_part_and_the_standard_library_is_a_library(pa
     record(build(HERE / "sorts.cc"))
     page.open()
     assert "std::sort" in page.marked_line()
-    assert not any("std::" in name.split("(")[0] for name in page.texts(".box.user"))
+    assert {"std::" in name.split("(")[0] for name in page.texts(".box.user")} == {False}
     assert any("std::sort" in name for name in page.texts(".box.library"))
 
     page.click("#callees tbody td")

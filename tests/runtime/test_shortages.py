@@ -56,7 +56,7 @@ def test_no_count_is_exact_after_a_loss(built, rest, env):
     result = report_on_small_disk(script, built("shortages.c"), env)
     assert calls(result, "counted") is None
     assert result.function("counted")["calls_at_least"] >= 1025
-    assert all(each["calls"] is None for each in result["arcs"] + result["lines"])
+    assert {each["calls"] for each in result["arcs"] + result["lines"]} == {None}
     assert any("disk" in warning for warning in result["warnings"])
 
 

@@ -1,5 +1,6 @@
 """scons tune=1: what it chooses, and what it rejects."""
 
+import contextlib
 import json
 import os
 import re
@@ -151,11 +152,12 @@ def test_a_signal_leaves_the_project_and_no_trial(number):
     project("knob('a', '100 hangs')")
     scons()
     before = contents()
-    words = ["scons", "-Q", f"--site-dir={SITE}", "tune=1", "try=-DMACRO=1"]
+    words = ["scons", "-Q", f"--site-dir={SITE}", "tune=1", "try=-DMACRO=1", "budget=600"]
     options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(words, env=environment(), **options) as child:
-        next(line for line in child.stderr if "-flto" in line)
-        time.sleep(1)
+        while "hanging" not in running_here():
+            assert child.poll() is None
+            time.sleep(0.05)
         child.send_signal(number)
         rest = child.stderr.read()
     assert number == signal.SIGKILL or ("interrupted" in rest and child.returncode == 2)
@@ -169,12 +171,12 @@ def test_a_signal_leaves_the_project_and_no_trial(number):
 
 
 def running_here():
+    """The names of the processes that run aside."""
     found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        try:
-            found += [link] * os.readlink(link).startswith(f"{Path.cwd()}/profile")
-        except OSError:
-            continue
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if os.readlink(process / "cwd").startswith(f"{Path.cwd()}/profile"):
+                found.append((process / "comm").read_text().strip())
     return found
 
 

@@ -63,7 +63,7 @@ def test_commands_are_echoed_as_without_it():
     write(PROJECT)
     plain = scons("-n").stdout
     done = scons("profile=1")
-    assert done.stdout.startswith(plain) and done.stderr == ""
+    assert "> shot.rsf\n" in plain and done.stdout.startswith(plain) and done.stderr == ""
 
 
 @pytest.mark.parametrize("plain_first", [False, True])

@@ -69,7 +69,9 @@ def cluster(tmp_path_factory):
     with subprocess.Popen([Path(__file__).with_name("cluster"), folder], **streams) as script:
         pid = script.stdout.readline()
         if not pid:
-            pytest.skip(f"Slurm cannot start here: {script.stderr.read().decode().strip()}")
+            said = script.stderr.read().decode().strip()
+            assert "Slurm did not start" not in said, said
+            pytest.skip(f"Slurm cannot start here: {said}")
         yield Slurm(folder, int(pid))
 
 

@@ -1,4 +1,5 @@
 #include "base/shell.h"
+#include "base/strings.c" /* NOLINT(bugprone-suspicious-include): for hash_text */
 #include "model/profile.h"
 #include "suite.h"
 #include "symbols/naming.h"
@@ -19,9 +20,12 @@ START_TEST(equal_strings_share_an_address_and_those_with_one_hash_do_not)
 {
     struct strings pool = {0};
     ck_assert_ptr_eq(intern_span(&pool, "kernel.c", 6), intern_format(&pool, "ker%s", "nel"));
-    const char *first = intern(&pool, "plumless"); /* the CRC-32 of "buckeroo" */
-    ck_assert_str_eq(intern(&pool, "buckeroo"), "buckeroo");
-    ck_assert_ptr_eq(intern(&pool, "plumless"), first);
+    const char *one = "reverse_time_mig";
+    const char *other = "xkucpfww7_8QGwpg";
+    ck_assert_uint_eq(hash_text(one, strlen(one)), hash_text(other, strlen(other)));
+    const char *first = intern(&pool, one);
+    ck_assert_str_eq(intern(&pool, other), other);
+    ck_assert_ptr_eq(intern(&pool, one), first);
     strings_deinit(&pool);
 }
 END_TEST

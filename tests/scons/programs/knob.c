@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #ifndef __NO_MATH_ERRNO__
@@ -74,8 +75,10 @@ int main(int argc, char **argv)
         samples[0] = (float)getpid();
     if (has("crashes") && __FAST_MATH__)
         abort();
-    if (has("hangs") && MACRO)
+    if (has("hangs") && MACRO) {
+        prctl(PR_SET_NAME, "hanging");
         pause();
+    }
     if (has("large"))
         hold_memory();
     sleep_for((useconds_t)time);

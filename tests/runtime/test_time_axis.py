@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from runtime_checks import seconds, total, waited
+from runtime_checks import process_files, seconds, total, waited
 
 from support.tools import BUILD, ROOT, record, report, run, sfprof
 
-# Starting the program comes before its own clock starts.
+# For the widths of samples and of bins.
 SLACK = 0.05
 
 
@@ -16,7 +16,9 @@ def phases(built, tmp_path_factory):
     """The recording, and the thread, start and end of each phase."""
     folder = tmp_path_factory.mktemp("phases")
     lines = sfprof("record", "-o", folder, "--flow=a", "--", built("phases.c")).stdout.splitlines()
-    origin = report(folder)["processes"][0]["start_seconds"]
+    (path,) = process_files(folder)
+    start_ns = int.from_bytes(path.read_bytes()[56:64], "little")  # see docs/formats.md
+    origin = report(folder)["processes"][0]["start_seconds"] - start_ns / 1e9
     rows = map(str.split, lines)
     return folder, {name: (tid, origin + float(a), origin + float(b)) for name, tid, a, b in rows}
 

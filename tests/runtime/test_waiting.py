@@ -1,5 +1,6 @@
 """Blocked time goes to the stack that blocked. A loaded machine only lengthens waits."""
 
+import os
 import signal
 import time
 
@@ -80,7 +81,7 @@ def test_fortran_sleep(fortran):
 
 def test_time_stopped_is_not_charged_to_a_later_wait(built):
     with running(built("waits.c"), "late_sleep") as process:
-        process.send_signal(signal.SIGSTOP)
+        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
         time.sleep(1)
         process.send_signal(signal.SIGCONT)
         assert process.wait() == 0

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.scons import dates, edit, error_line, files, read_report, remade, scons, write
+from support.tuning import steady_clock
 
 BUILD = """
 env = Environment(CFLAGS='-O2', CPPDEFINES={'ROUNDS': 100000})
@@ -64,7 +65,8 @@ def test_trial_builds_apart_and_finds_the_gain():
     sources = files()
     scons("profile=1", "prog")
     own = Path("prog").read_bytes()
-    done = scons("profile=1", "-j2")
+    with steady_clock():
+        done = scons("profile=1", "-j2", env={"CLOCK": "cpu"})
     assert Path("prog").read_bytes() == own
     builds = [path.read_bytes() for path in Path("report.trial").glob("*/prog")]
     assert len(set(builds)) == 3 and b"libsfprof" in own

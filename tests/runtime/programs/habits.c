@@ -65,8 +65,9 @@ KEPT void own_timer(void)
     CHECK(setitimer(ITIMER_PROF, &every, &before) == 0 && !before.it_interval.tv_usec);
     /* This timer counts the kernel's ticks, of which a busy machine gives any share. */
     double start = wall_clock_seconds();
+    work();
     for (int round = 0; round < 20 && ticks < 2; round++)
-        work();
+        BURN(0.1);
     CHECK(ticks >= 2 && ticks <= 2 + 100 * (wall_clock_seconds() - start));
 }
 

@@ -3,15 +3,21 @@
 
 #include <sys/syscall.h>
 
-static double origin;
+/* By the clock of the process file's start_ns. */
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it expands to a definition. */
 #define PHASE(name, work)                                                                          \
     KEPT void *name(void *unused)                                                                  \
     {                                                                                              \
-        double start = wall_clock_seconds() - origin;                                              \
+        double start = now();                                                                      \
         work;                                                                                      \
-        printf(#name " %ld %f %f\n", syscall(SYS_gettid), start, wall_clock_seconds() - origin);   \
+        printf(#name " %ld %f %f\n", syscall(SYS_gettid), start, now());                           \
         return unused;                                                                             \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -24,7 +30,6 @@ PHASE(writing, BURN(0.5))
 int main(void)
 {
     pthread_t helper;
-    origin = wall_clock_seconds();
     reading(NULL);
     resting(NULL);
     CHECK(pthread_create(&helper, NULL, helping, NULL) == 0 && pthread_join(helper, NULL) == 0);

@@ -4,6 +4,7 @@
 #include <alloca.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 
 /* clang-format off */
@@ -93,7 +94,9 @@ KEPT void late_sleep(void)
 {
     puts("ready");
     fflush(stdout);
-    BURN(0.3);
+    BURN(0.1);
+    raise(SIGSTOP);
+    BURN(0.2);
     short_sleeper();
     NOT_LAST();
 }

@@ -79,8 +79,9 @@ Builds.counted, Workspace.run = costly(Builds.counted), costly(Workspace.run)
 """
 
 
-def test_builds_and_runs_aside_are_not_the_time_of_scons_itself(package):
-    write(START + COSTLY + "Flow('a', None, 'static')")
+@pytest.mark.parametrize("command", ["'static'", "Profile('sfstatic')"])
+def test_builds_and_runs_aside_are_not_the_time_of_scons_itself(package, command):
+    write(START + COSTLY + f"Flow('a', None, {command})")
     said = build(package, "profile=1").stdout
     assert "costly counted" in said and "costly run" in said
     assert counted(workflow()) == {"sfstatic": 10}

@@ -10,7 +10,7 @@ import SCons.Node.FS
 import SCons.Script
 import SCons.Util
 
-from . import private
+from . import own_work, private
 from .invocation import Stop
 
 # SCons ships no types.
@@ -104,7 +104,8 @@ class Step(SCons.Action.FunctionAction):  # type: ignore[misc]
     ) -> None:
         def act(target: List[Node], source: List[Node], env: Env) -> Any:
             try:
-                run()
+                with own_work.timed():
+                    run()
             except Stop as stop:
                 return SCons.Errors.BuildError(errstr=f"sfprof: {stop}")
             return 0

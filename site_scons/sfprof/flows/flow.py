@@ -9,11 +9,10 @@ from typing import Any, Dict, List, Optional
 
 import SCons.Node
 
-from ..base import home, invocation, private, shell
+from ..base import home, invocation, own_work, private, shell
 from ..base.nodes import Node, build_env, commands, override
 from ..counting import counted
 from .stamps import Build, Stamps
-from .stopwatch import Stopwatch
 
 # Where all Flows keep their programs, through links, until the report has stored the names.
 KEPT = "kept"
@@ -35,10 +34,9 @@ def _same_input(one: List[Any], other: List[Any]) -> bool:
 class Flow:
     """The recording is outside the command's text, so no signature changes."""
 
-    def __init__(self, node: Node, root: str, watch: Stopwatch, stamps: Stamps) -> None:
+    def __init__(self, node: Node, root: str, stamps: Stamps) -> None:
         self.node = node
         self._stamps = stamps
-        self._watch = watch
         self.folder = os.path.join(root, "flows", _folder_name(node.get_path()))
         self.substitutes: Dict[Node, Node] = {}
         self.ran = False  # in this build, in place or aside
@@ -66,7 +64,7 @@ class Flow:
     def _spawn(self, sh: str, escape: Any, first: str, words: List[str], variables: Any) -> Any:
         target = self.node.get_path()
         try:
-            with self._watch.left_out():
+            with own_work.timed():
                 if not self.ran:
                     self.begin_recording()
         except OSError as error:  # SCons has removed the targets by now, so the command must run

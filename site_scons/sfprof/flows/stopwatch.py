@@ -1,11 +1,10 @@
 """Watches SCons at work: its own time, each target's children, and the time of each command."""
 
-import contextlib
 import os
 import time
-from typing import Any, Callable, Dict, Iterator, List, Optional
+from typing import Any, Callable, Dict, List, Optional
 
-from ..base import private
+from ..base import own_work, private
 from ..base.nodes import Node
 
 _CLOCK_BOOTTIME = 7  # Python names it from 3.7 on
@@ -39,7 +38,6 @@ class Stopwatch:
         self._children: Dict[Node, List[Node]] = {}
         self._first: Dict[Node, Node] = {}
         self._began: Optional[float] = None
-        self._left_out: List[float] = []
         private.around_task("make_ready", self._note)
         private.around_task("execute", self._time)
 
@@ -47,7 +45,7 @@ class Stopwatch:
         if self._began is None:
             self._began = time.process_time()
         if task.node.has_builder():  # SCons forgets these once the target is built
-            with self.left_out():
+            with own_work.timed():
                 self._children[task.targets[0]] = _children(task.node)
                 self._first.update(dict.fromkeys(task.targets, task.targets[0]))
         return make_ready()
@@ -57,19 +55,10 @@ class Stopwatch:
         execute()
         self.seconds[task.targets[0]] = time.perf_counter() - start
 
-    @contextlib.contextmanager
-    def left_out(self) -> Iterator[None]:
-        """For sfprof's work during the build, which is not SCons's own."""
-        start = time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID)
-        try:
-            yield
-        finally:
-            self._left_out.append(time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID) - start)
-
     def stop(self) -> None:
         """As the build ends, before sfprof runs anything aside."""
         if self._began is not None:
-            self.own_seconds = max(time.process_time() - self._began - sum(self._left_out), 0.0)
+            self.own_seconds = max(time.process_time() - self._began - own_work.seconds(), 0.0)
 
     def has_visited(self, node: Node) -> bool:
         return node in self._first

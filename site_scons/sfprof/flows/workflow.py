@@ -51,7 +51,7 @@ class Workflow:
             raise invocation.Stop(f"{self._root} is a file, where the reports go; rename it")
         for node in (node for group in groups for node in group):
             if node is node.get_executor().get_all_targets()[0] and node not in self.flows:
-                self.flows[node] = Flow(node, self._root, self._watch, self._stamps)
+                self.flows[node] = Flow(node, self._root, self._stamps)
         # The reports come after every other target, so naming one asks for the usual build.
         everything = SCons.Script.DEFAULT_TARGETS or ["#"]
         for name in _REPORTS.values():

@@ -1,8 +1,22 @@
-"""The analyzer's test programs."""
+"""The analyzer's test programs, and the findings on them."""
 
 from pathlib import Path
 
+from support.tools import build
+
 PROGRAMS = Path(__file__).parent / "programs"
+
+
+def plain(source, *flags, **options):
+    return build(PROGRAMS / source, *flags, counted=False, **options)
+
+
+def message(result, kind, function=None):
+    """The one finding of a kind."""
+    (finding,) = result.findings(kind)
+    if function:
+        assert result["functions"][finding["function"]]["name"] == function
+    return finding["message"]
 
 
 def line_of(source, comment):

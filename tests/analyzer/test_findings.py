@@ -3,19 +3,9 @@
 import os
 
 import pytest
-from sources import PROGRAMS, line_of
+from sources import PROGRAMS, line_of, message
 
-from support.tools import build, profile, record, sfprof
-
-PASSIVE = {"OMP_WAIT_POLICY": "passive"}
-
-
-def message(result, kind, function=None):
-    """The one finding of a kind."""
-    (finding,) = result.findings(kind)
-    if function:
-        assert result["functions"][finding["function"]]["name"] == function
-    return finding["message"]
+from support.tools import PASSIVE, build, profile, record, sfprof
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

@@ -6,19 +6,14 @@ import re
 from pathlib import Path
 
 import pytest
-from sources import PROGRAMS
+from sources import message, plain
 
 from support.scons import scons, workflow, write
-from support.tools import build, profile, report
+from support.tools import profile, report
+from support.tuning import needs_two_cores
 
 CORES = sorted(os.sched_getaffinity(0))[:2]
 ON_TWO_CORES = {"preexec_fn": lambda: os.sched_setaffinity(0, CORES)}
-
-needs_two_cores = pytest.mark.skipif(len(CORES) < 2, reason="there is one core")
-
-
-def plain(source, *flags, **options):
-    return build(PROGRAMS / source, *flags, counted=False, **options)
 
 
 @needs_two_cores
@@ -101,11 +96,12 @@ def test_large_intermediate_only_if_it_is_read_once(readers):
     assert all(text.startswith("77 MB in 1 file") and "0.txt" in text for text in found)
 
 
+@needs_two_cores
 def test_an_installed_program_is_not_taken_for_the_users():
     Path("bin").mkdir()
     result = profile(plain("loops.c", output="bin/sfloops"), "filter")
     assert "sfloops is installed" in result.findings("not-vectorised")[0]["message"]
-    assert all("split=" in finding["message"] for finding in result.findings("serial"))
+    assert "split=" in message(result, "serial")
 
 
 def test_an_installed_program_that_mostly_moves_data_is_not_told_to_split():

@@ -6,24 +6,13 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from sources import PROGRAMS, line_of
+from sources import line_of, message, plain
 
-from support.tools import build, profile, report
+from support.tools import PASSIVE, profile, report
+from support.tuning import needs_two_cores
 
 CORES = sorted(os.sched_getaffinity(0))
 LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
-PASSIVE = {"OMP_WAIT_POLICY": "passive"}
-
-needs_two_cores = pytest.mark.skipif(len(CORES) < 2, reason="there is one core")
-
-
-def plain(source, *flags, **options):
-    return build(PROGRAMS / source, *flags, counted=False, **options)
-
-
-def message(result, kind):
-    (finding,) = result.findings(kind)
-    return finding["message"]
 
 
 def waste(habit, *flags, **options):
@@ -195,14 +184,17 @@ def test_blas_spin():
     assert "OPENBLAS_NUM_THREADS=1" in message(result, "blas-spin")
 
 
-def set_queueing(thread, seconds):
+def set_queueing(process, thread, seconds):
     """Rewrites the thread's struct sfp_thread."""
     old, new = (
         struct.pack("<IIQ", thread["tid"], 1, round(1e9 * time))
         for time in (thread["runnable_seconds"], seconds)
     )
+    # A thread keeps its id across exec, and so is in several files.
     for path in Path("sfprof.data").glob("*.sfp"):
-        path.write_bytes(path.read_bytes().replace(old, new))
+        data = path.read_bytes()
+        if f"program={process['path']}\0".encode() in data:
+            path.write_bytes(data.replace(old, new))
 
 
 @needs_two_cores
@@ -214,7 +206,7 @@ def test_spinning_costs_only_the_time_that_working_threads_queue(queued, gain):
     chosen = {"spinner": spinner, "main": main, "reader": threads["cat"][0]}[queued]
     for process in result["processes"]:
         for thread in process["thread_list"]:
-            set_queueing(thread, 0.1 if thread is chosen else 0)
+            set_queueing(process, thread, 0.1 if thread is chosen else 0)
     (finding,) = report().findings("blas-spin")
     assert finding["gain_seconds"] == pytest.approx(gain, abs=0.03)
 

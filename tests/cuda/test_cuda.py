@@ -220,6 +220,7 @@ def test_the_real_cupti_has_every_function_and_does_no_harm_without_a_driver(moc
     run(real, "record", mocked.launches, "resets")
     result = report()
     assert result["devices"] == []
+    assert result["warnings"] or os.path.exists("/dev/nvidiactl")
     assert all("not recorded: CUPTI_ERROR_" in warning for warning in result["warnings"])
 
 

@@ -108,6 +108,9 @@ static bool write_diff(const struct diff *diff, const struct request *request, s
 static bool check_limit(const struct diff *diff, double limit, struct error *error)
 {
     const struct change *cpu = &diff->cpu;
+    if (cpu->failed && isfinite(limit))
+        return fail(error, "a Flow failed or did not end, so the limit of %g%% cannot be checked",
+                    limit);
     if (!(change_percent(cpu) > limit))
         return true;
     AUTO_FREE char *fact = format_text("%s takes %.1f%% more CPU time than %s (%.3f s a run, up "

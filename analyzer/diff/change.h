@@ -17,6 +17,7 @@ struct change {
     double after;
     double margin; /* the most that noise would move the difference */
     bool significant;
+    bool failed; /* on either side, so that the times are not of the same work */
 };
 
 /* What runs are taken to differ by, as a share of their time, until repeats show otherwise. */

@@ -81,7 +81,8 @@ static int flows_by_importance(const void *left, const void *right)
 {
     const struct diff_flow *one = left;
     const struct diff_flow *other = right;
-    int order = compare_changes(&one->change, &other->change);
+    int order = COMPARE(other->change.failed, one->change.failed);
+    order = order ? order : compare_changes(&one->change, &other->change);
     return order ? order : strcmp(one->target, other->target);
 }
 
@@ -97,6 +98,26 @@ static struct change flow_change(const struct diff *diff, struct measure before,
                           FLOWS_RISK * (share + 1.0 / diff->after.summary.flows.count) / 2);
 }
 
+static void mark_failed(struct change *change)
+{
+    change->failed = true;
+    change->significant = false;
+}
+
+/* A Flow that stopped early is no faster, and nor is its workflow. */
+static void mark_failures(struct diff *diff, const struct summary *side, const struct map *index)
+{
+    VEC_EACH (flow, side->flows) {
+        if (!flow->failed)
+            continue;
+        uint32_t at = map_get(index, (uintptr_t)intern(&diff->strings, flow->target), 0);
+        mark_failed(&diff->flows.items[at].change);
+        mark_failed(&diff->cpu);
+        mark_failed(&diff->wall);
+        mark_failed(&diff->elapsed);
+    }
+}
+
 /* A Flow that only one side has is a change for certain. */
 static void compare_flows(struct diff *diff)
 {
@@ -110,14 +131,18 @@ static void compare_flows(struct diff *diff)
     }
     VEC_EACH (flow, diff->after.summary.flows) {
         const char *target = intern(&diff->strings, flow->target);
-        uint32_t known = map_get(&index, (uintptr_t)target, 0);
-        if (known == NONE)
-            *VEC_PUSH(diff->flows) = (struct diff_flow){
-                target, {.after = flow->wall.over_runs.mean, .significant = true}};
-        else
-            diff->flows.items[known].change =
-                flow_change(diff, before->flows.items[known].wall, flow->wall);
+        uint32_t *slot = map_slot(&index, (uintptr_t)target, 0);
+        if (*slot != NONE) {
+            diff->flows.items[*slot].change =
+                flow_change(diff, before->flows.items[*slot].wall, flow->wall);
+            continue;
+        }
+        *slot = diff->flows.count;
+        *VEC_PUSH(diff->flows) =
+            (struct diff_flow){target, {.after = flow->wall.over_runs.mean, .significant = true}};
     }
+    mark_failures(diff, before, &index);
+    mark_failures(diff, &diff->after.summary, &index);
     map_deinit(&index);
     VEC_SORT(diff->flows, flows_by_importance);
 }
@@ -164,6 +189,9 @@ static void add_notes(struct diff *diff)
     if (flows_before != flows_after && (flows_before > 1 || flows_after > 1))
         NOTE(diff, "The work differs: %u Flows ran before, and %u after.", flows_before,
              flows_after);
+    if (diff->elapsed.failed)
+        NOTE(diff,
+             "The work differs: a Flow failed or did not end, so the totals have no verdict.");
     add_side_notes(diff, &diff->before);
     add_side_notes(diff, &diff->after);
 }

@@ -67,6 +67,7 @@ static void add_flows(const struct profile *profile, struct summary *summary)
             *slot = summary->flows.count;
             VEC_PUSH(summary->flows)->target = intern(&summary->strings, flow->target);
         }
+        summary->flows.items[*slot].failed |= flow->status != 0;
         struct measure *wall = &summary->flows.items[*slot].wall;
         /* One target's records are repeats, unless the build says that they are its commands. */
         if (flow->step != NONE && profile->build.steps.items[flow->step].repeats == 1) {
@@ -111,6 +112,7 @@ static void emit_flow(struct json_writer *json, const struct flow_summary *flow)
 {
     EMIT_FIELD(json, flow, target);
     emit_measure(json, "wall", &flow->wall);
+    EMIT_FIELD(json, flow, failed);
 }
 
 bool report_summary_file(const struct profile *profile, FILE *out, struct error *error)
@@ -161,6 +163,7 @@ static bool unpack(json_t *document, struct summary *summary)
         struct flow_summary *flow = VEC_PUSH(summary->flows);
         flow->target =
             intern(&summary->strings, json_string_value(json_object_get(item, "target")));
+        flow->failed = json_is_true(json_object_get(item, "failed"));
         if (flow->target == NULL || !unpack_measure(item, "wall", &flow->wall))
             return false;
     }

@@ -9,6 +9,7 @@
 struct flow_summary {
     const char *target;
     struct measure wall;
+    bool failed; /* or did not end */
 };
 
 /* Starts zeroed. */

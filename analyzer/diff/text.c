@@ -19,6 +19,8 @@ static void print_side(const char *title, const struct diff_side *side, FILE *ou
 
 struct figure verdict(const struct change *change)
 {
+    if (change->failed)
+        return (struct figure){"failed"};
     struct figure figure = {"within noise"};
     if (!change->significant)
         return figure;
@@ -75,13 +77,14 @@ static void print_memory(const struct diff *diff, FILE *out)
             size_text(diff->after.summary.peak_bytes).text, "");
 }
 
-/* Shows the significant ones up to `most`, and fills up to `least` with others. */
+/* Shows the significant and failed ones up to `most`, and fills up to `least` with others. */
 static void print_flows(const struct diff *diff, uint32_t least, uint32_t most, FILE *out)
 {
     uint32_t left_out[2] = {0};
     VEC_EACH (flow, diff->flows) {
-        if (VEC_INDEX(diff->flows, flow) >= (flow->change.significant ? most : least)) {
-            left_out[flow->change.significant]++;
+        bool notable = flow->change.significant || flow->change.failed;
+        if (VEC_INDEX(diff->flows, flow) >= (notable ? most : least)) {
+            left_out[notable]++;
             continue;
         }
         print_change(&flow->change, out);
@@ -89,7 +92,8 @@ static void print_flows(const struct diff *diff, uint32_t least, uint32_t most, 
         putc('\n', out);
     }
     if (left_out[true] > 0)
-        fprintf(out, "and %u more Flow%s changed\n", left_out[true], plural(left_out[true]));
+        fprintf(out, "and %u more Flow%s changed or failed\n", left_out[true],
+                plural(left_out[true]));
     if (left_out[false] > 0)
         fprintf(out, "and %u Flow%s within noise\n", left_out[false], plural(left_out[false]));
 }

@@ -57,6 +57,28 @@ def test_flows_that_changed_came_or_went_are_named():
     assert "workflow.json: is not a summary" in refusal
 
 
+def test_a_flow_that_fails_at_once_is_not_faster():
+    write("""
+        from sfprof.proj import *
+        Flow('a.txt', None, '/bin/sleep 1')
+        Flow('b.txt', None, '/bin/true')
+    """)
+    scons("profile=1")
+    for old, new, status in [("sleep 1", "sleep soon", 2), ("sleep soon", "sleep 1", 0)]:
+        edit(old, new)
+        text = scons("profile=1", "-k", status=status).stdout
+        rows = text.partition("Since the previous profile:")[2].splitlines()
+        assert [row.split(maxsplit=5)[5] for row in rows if " failed " in row] == [
+            "elapsed time",
+            "a.txt",
+        ]
+        result = diff("profile/previous.json", "profile")
+        changes = [result["total"], result["wall"], result["elapsed"], result["flows"][0]]
+        assert {(each["verdict"], each["significant"]) for each in changes} == {("failed", False)}
+        gate = sfprof("diff", "--fail-above=5", "profile/previous.json", "profile", status=1)
+        assert "a Flow failed" in gate.stderr
+
+
 @pytest.mark.parametrize("output", ["", ", output='out.txt'"])
 def test_a_profile_is_renewed_by_a_performance_variable_and_its_output_is_not(output):
     write(f"""

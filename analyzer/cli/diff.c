@@ -108,7 +108,7 @@ static bool write_diff(const struct diff *diff, const struct request *request, s
 static bool check_limit(const struct diff *diff, double limit, struct error *error)
 {
     const struct change *cpu = &diff->cpu;
-    if (cpu->failed && isfinite(limit))
+    if (cpu->failure && isfinite(limit))
         return fail(error, "a Flow failed or did not end, so the limit of %g%% cannot be checked",
                     limit);
     if (!(change_percent(cpu) > limit))

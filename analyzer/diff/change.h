@@ -17,7 +17,8 @@ struct change {
     double after;
     double margin; /* the most that noise would move the difference */
     bool significant;
-    bool failed; /* on either side, so that the times are not of the same work */
+    /* On either side, a Flow's failure leaves times that are not of the same work. */
+    enum failure { NO_FAILURE, FAILED_BEFORE, FAILED_AFTER } failure;
 };
 
 /* What runs are taken to differ by, as a share of their time, until repeats show otherwise. */

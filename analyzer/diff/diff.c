@@ -81,7 +81,7 @@ static int flows_by_importance(const void *left, const void *right)
 {
     const struct diff_flow *one = left;
     const struct diff_flow *other = right;
-    int order = COMPARE(other->change.failed, one->change.failed);
+    int order = COMPARE(other->change.failure, one->change.failure);
     order = order ? order : compare_changes(&one->change, &other->change);
     return order ? order : strcmp(one->target, other->target);
 }
@@ -98,23 +98,18 @@ static struct change flow_change(const struct diff *diff, struct measure before,
                           FLOWS_RISK * (share + 1.0 / diff->after.summary.flows.count) / 2);
 }
 
-static void mark_failed(struct change *change)
-{
-    change->failed = true;
-    change->significant = false;
-}
-
 /* A Flow that stopped early is no faster, and nor is its workflow. */
-static void mark_failures(struct diff *diff, const struct summary *side, const struct map *index)
+static void mark_failures(struct diff *diff, enum failure failure, const struct map *index)
 {
-    VEC_EACH (flow, side->flows) {
-        if (!flow->failed)
-            continue;
+    const struct diff_side *side = failure == FAILED_BEFORE ? &diff->before : &diff->after;
+    VEC_EACH (flow, side->summary.flows) {
         uint32_t at = map_get(index, (uintptr_t)intern(&diff->strings, flow->target), 0);
-        mark_failed(&diff->flows.items[at].change);
-        mark_failed(&diff->cpu);
-        mark_failed(&diff->wall);
-        mark_failed(&diff->elapsed);
+        struct change *changes[] = {&diff->flows.items[at].change, &diff->cpu, &diff->wall,
+                                    &diff->elapsed};
+        for (size_t i = 0; flow->failed && i < COUNT_OF(changes); i++) {
+            changes[i]->failure = failure;
+            changes[i]->significant = false;
+        }
     }
 }
 
@@ -141,8 +136,8 @@ static void compare_flows(struct diff *diff)
         *VEC_PUSH(diff->flows) =
             (struct diff_flow){target, {.after = flow->wall.over_runs.mean, .significant = true}};
     }
-    mark_failures(diff, before, &index);
-    mark_failures(diff, &diff->after.summary, &index);
+    mark_failures(diff, FAILED_BEFORE, &index);
+    mark_failures(diff, FAILED_AFTER, &index);
     map_deinit(&index);
     VEC_SORT(diff->flows, flows_by_importance);
 }
@@ -189,7 +184,7 @@ static void add_notes(struct diff *diff)
     if (flows_before != flows_after && (flows_before > 1 || flows_after > 1))
         NOTE(diff, "The work differs: %u Flows ran before, and %u after.", flows_before,
              flows_after);
-    if (diff->elapsed.failed)
+    if (diff->elapsed.failure)
         NOTE(diff,
              "The work differs: a Flow failed or did not end, so the totals have no verdict.");
     add_side_notes(diff, &diff->before);

@@ -19,7 +19,9 @@ static void print_side(const char *title, const struct diff_side *side, FILE *ou
 
 struct figure verdict(const struct change *change)
 {
-    if (change->failed)
+    if (change->failure == FAILED_BEFORE)
+        return (struct figure){"failed before"};
+    if (change->failure == FAILED_AFTER)
         return (struct figure){"failed"};
     struct figure figure = {"within noise"};
     if (!change->significant)
@@ -82,7 +84,7 @@ static void print_flows(const struct diff *diff, uint32_t least, uint32_t most, 
 {
     uint32_t left_out[2] = {0};
     VEC_EACH (flow, diff->flows) {
-        bool notable = flow->change.significant || flow->change.failed;
+        bool notable = flow->change.significant || flow->change.failure;
         if (VEC_INDEX(diff->flows, flow) >= (notable ? most : least)) {
             left_out[notable]++;
             continue;

@@ -64,17 +64,18 @@ def test_a_flow_that_fails_at_once_is_not_faster():
         Flow('b.txt', None, '/bin/true')
     """)
     scons("profile=1")
-    for old, new, status in [("sleep 1", "sleep soon", 2), ("sleep soon", "sleep 1", 0)]:
-        edit(old, new)
+    for old, new, status, verdict in [
+        ("1", "soon", 2, "failed"),
+        ("soon", "1", 0, "failed before"),
+    ]:
+        edit(f"sleep {old}", f"sleep {new}")
         text = scons("profile=1", "-k", status=status).stdout
         rows = text.partition("Since the previous profile:")[2].splitlines()
-        assert [row.split(maxsplit=5)[5] for row in rows if " failed " in row] == [
-            "elapsed time",
-            "a.txt",
-        ]
+        names = [row.partition(verdict)[2].strip() for row in rows if verdict in row]
+        assert names == ["elapsed time", "a.txt"]
         result = diff("profile/previous.json", "profile")
         changes = [result["total"], result["wall"], result["elapsed"], result["flows"][0]]
-        assert {(each["verdict"], each["significant"]) for each in changes} == {("failed", False)}
+        assert {(each["verdict"], each["significant"]) for each in changes} == {(verdict, False)}
         gate = sfprof("diff", "--fail-above=5", "profile/previous.json", "profile", status=1)
         assert "a Flow failed" in gate.stderr
 

@@ -230,7 +230,11 @@ def test_oversubscribed_near_miss():
 
 def test_short_processes():
     result = profile("sh", "-c", "for i in $(seq 400); do /bin/true; done")
-    assert "400 of them of true" in message(result, "short-processes")
+    # A stall of the host can charge any process 10 ms.
+    times = [each["cpu_seconds"] for each in result["processes"] if each["program"] == "true"]
+    short = sum(time < 0.01 for time in times)
+    assert len(times) == 400 and short > 300
+    assert f" {short} of them of true" in message(result, "short-processes")
 
 
 def test_short_processes_near_miss():

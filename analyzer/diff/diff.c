@@ -99,18 +99,19 @@ static struct change flow_change(const struct diff *diff, struct measure before,
 }
 
 /* A Flow that stopped early is no faster, and nor is its workflow. */
-static void mark_failures(struct diff *diff, enum failure failure, const struct map *index)
+static struct change unless_failed(struct change change, bool before, bool after)
 {
-    const struct diff_side *side = failure == FAILED_BEFORE ? &diff->before : &diff->after;
-    VEC_EACH (flow, side->summary.flows) {
-        uint32_t at = map_get(index, (uintptr_t)intern(&diff->strings, flow->target), 0);
-        struct change *changes[] = {&diff->flows.items[at].change, &diff->cpu, &diff->wall,
-                                    &diff->elapsed};
-        for (size_t i = 0; flow->failed && i < COUNT_OF(changes); i++) {
-            changes[i]->failure = failure;
-            changes[i]->significant = false;
-        }
-    }
+    change.failure = after ? FAILED_AFTER : before ? FAILED_BEFORE : NO_FAILURE;
+    change.significant &= change.failure == NO_FAILURE;
+    return change;
+}
+
+static bool has_failure(const struct summary *summary)
+{
+    VEC_EACH (flow, summary->flows)
+        if (flow->failed)
+            return true;
+    return false;
 }
 
 /* A Flow that only one side has is a change for certain. */
@@ -121,23 +122,23 @@ static void compare_flows(struct diff *diff)
     VEC_EACH (flow, before->flows) {
         const char *target = intern(&diff->strings, flow->target);
         *map_slot(&index, (uintptr_t)target, 0) = diff->flows.count;
+        struct change gone = {.before = flow->wall.over_runs.mean, .significant = true};
         *VEC_PUSH(diff->flows) =
-            (struct diff_flow){target, {.before = flow->wall.over_runs.mean, .significant = true}};
+            (struct diff_flow){target, unless_failed(gone, flow->failed, false)};
     }
     VEC_EACH (flow, diff->after.summary.flows) {
         const char *target = intern(&diff->strings, flow->target);
-        uint32_t *slot = map_slot(&index, (uintptr_t)target, 0);
-        if (*slot != NONE) {
-            diff->flows.items[*slot].change =
-                flow_change(diff, before->flows.items[*slot].wall, flow->wall);
-            continue;
+        uint32_t known = map_get(&index, (uintptr_t)target, 0);
+        if (known == NONE) {
+            struct change added = {.after = flow->wall.over_runs.mean, .significant = true};
+            *VEC_PUSH(diff->flows) =
+                (struct diff_flow){target, unless_failed(added, false, flow->failed)};
+        } else {
+            const struct flow_summary *old = &before->flows.items[known];
+            diff->flows.items[known].change =
+                unless_failed(flow_change(diff, old->wall, flow->wall), old->failed, flow->failed);
         }
-        *slot = diff->flows.count;
-        *VEC_PUSH(diff->flows) =
-            (struct diff_flow){target, {.after = flow->wall.over_runs.mean, .significant = true}};
     }
-    mark_failures(diff, FAILED_BEFORE, &index);
-    mark_failures(diff, FAILED_AFTER, &index);
     map_deinit(&index);
     VEC_SORT(diff->flows, flows_by_importance);
 }
@@ -199,9 +200,11 @@ void diff_compare(struct diff *diff)
         summary_of(diff->after.profile, &diff->after.summary);
     const struct summary *before = &diff->before.summary;
     const struct summary *after = &diff->after.summary;
-    diff->cpu = change_between(before->cpu, after->cpu, CPU_RISK);
-    diff->wall = change_between(before->wall, after->wall, WALL_RISK);
-    diff->elapsed = change_between(before->elapsed, after->elapsed, WALL_RISK);
+    bool failed = has_failure(before), fails = has_failure(after);
+    diff->cpu = unless_failed(change_between(before->cpu, after->cpu, CPU_RISK), failed, fails);
+    diff->wall = unless_failed(change_between(before->wall, after->wall, WALL_RISK), failed, fails);
+    diff->elapsed =
+        unless_failed(change_between(before->elapsed, after->elapsed, WALL_RISK), failed, fails);
     compare_flows(diff);
     if (diff->before.profile && diff->after.profile)
         compare_functions(diff);

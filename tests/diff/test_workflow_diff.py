@@ -53,6 +53,10 @@ def test_flows_that_changed_came_or_went_are_named():
     verdicts = {line.split()[-1]: line.split()[-2] for line in text.splitlines() if ".txt" in line}
     assert verdicts == {"slow.txt": "faster", "old.txt": "gone", "new.txt": "new"}
     assert diff("profile/previous.json", "profile")["flows"][0]["target"] == "slow.txt"
+    summary = json.loads(Path("profile/summary.json").read_text())
+    for name, times in [("none.json", 0), ("twice.json", 2)]:
+        Path(name).write_text(json.dumps({**summary, "flows": summary["flows"][:1] * times}))
+    assert [flow["verdict"] for flow in diff("none.json", "twice.json")["flows"]] == ["new"] * 2
     refusal = sfprof("diff", "profile/workflow.json", "profile", status=1).stderr
     assert "workflow.json: is not a summary" in refusal
 

@@ -128,8 +128,9 @@ static void judge_peers(struct mpi_call *call, const struct tally *by_rank)
     call->together = are_together(peers, time);
     struct peer *late =
         call->together ? find_latecomer(peers, time / fmax(call->ranks, 1), by_rank) : peers->items;
-    call->late = late && late->seconds > 0 ? late->rank : -1;
-    if (call->late >= 0) {
+    call->late = (struct rank_time){.rank = -1};
+    if (late && late->seconds > 0) {
+        call->late = (struct rank_time){late->rank, late->seconds};
         struct peer first = *late;
         memmove(peers->items + 1, peers->items, VEC_INDEX(*peers, late) * sizeof first);
         peers->items[0] = first;
@@ -147,8 +148,8 @@ static void judge_ranks(struct profile *profile, const struct exchange_sums *sum
         struct mpi_call *call = &calls[VEC_INDEX(profile->ranks, rank)];
         call->operation.seconds = tally_get(&sums->by_rank, AWAITING_PEERS, (uint32_t)rank->rank);
         judge_peers(call, &sums->by_rank);
-        if (!rank->calls_partial && call->late >= 0)
-            rank->awaited = (struct rank_time){call->late, call->peers.items->seconds};
+        if (!rank->calls_partial)
+            rank->awaited = call->late;
         VEC_FREE(call->peers);
     }
 }

@@ -25,8 +25,9 @@ static bool is_scaffold(const struct image *image)
 static const char *stage_name(const struct image *image)
 {
     const char *name = base_name(image->program);
-    if (script_of(image))
-        return base_name(script_of(image));
+    const char *script = script_of(image);
+    if (script)
+        return base_name(script);
     bool interprets = is_shell(name) || starts_with(name, "perl");
     if (interprets && image->arguments.count > 1 && *image->arguments.items[1] != '-')
         return base_name(image->arguments.items[1]);

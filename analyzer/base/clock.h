@@ -2,6 +2,8 @@
 #ifndef SFPROF_BASE_CLOCK_H
 #define SFPROF_BASE_CLOCK_H
 
+#include "base/memory.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <time.h>
@@ -20,8 +22,7 @@ static inline double seconds(uint64_t ns)
  * nanoseconds. */
 static inline int compare_seconds(double one, double other)
 {
-    double gap = rint(one * 1e9) - rint(other * 1e9);
-    return (gap > 0) - (gap < 0);
+    return COMPARE(rint(one * 1e9), rint(other * 1e9));
 }
 
 static inline uint64_t clock_ns(clockid_t clock)

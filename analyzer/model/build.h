@@ -61,8 +61,8 @@ struct build {
     index_list critical_path;     /* steps */
     double critical_seconds;
     const char *tuning; /* the results of the last tune=1, as a JSON object; or NULL */
-    struct map
-        rebuilt; /* by the name of each program that it tried flags on: whether it chose any */
+    /* By the name of each program that it tried flags on: whether it chose any. */
+    struct map rebuilt;
 };
 
 /* One split of the cores, and what is predicted for it. `jobs` is 0 for no plan. */

@@ -50,9 +50,9 @@ struct mpi_call {
     uint32_t ranks; /* that made the call */
     struct rank_time least;
     struct rank_time most;
-    peer_list peers; /* the late one first; then the longest awaited, and then by bytes */
-    bool together;   /* it waited for several at once, so their times do not tell which was late */
-    int32_t late;    /* the peer that it mostly waited for, or -1 */
+    peer_list peers;       /* the late one first; then the longest awaited, and then by bytes */
+    bool together;         /* it waited for several at once, so their times tell none apart */
+    struct rank_time late; /* the peer that it mostly waited for */
 };
 
 /* A kernel, or copies in one direction. */

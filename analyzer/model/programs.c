@@ -38,7 +38,7 @@ bool is_launcher(const char *name)
            is_among(name, MPI_LAUNCHERS);
 }
 
-/* "python" with no more than a version, such as python3.6m; or RHEL's platform-python. */
+/* "python" alone or before a version, such as python3.6m; or RHEL's platform-python. */
 static bool is_python(const char *name)
 {
     name += starts_with(name, "platform-") ? strlen("platform-") : 0;
@@ -47,7 +47,9 @@ static bool is_python(const char *name)
 
 const char *python_script(const char *executable, const char *const *arguments, uint32_t count)
 {
-    for (uint32_t i = 1; i < count && is_python(base_name(executable)); i++) {
+    if (!is_python(base_name(executable)))
+        return NULL;
+    for (uint32_t i = 1; i < count; i++) {
         const char *word = arguments[i];
         const char *next = i + 1 < count ? arguments[i + 1] : NULL;
         if (*word != '-')

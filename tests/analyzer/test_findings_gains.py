@@ -10,10 +10,9 @@ from sources import message, plain
 
 from support.scons import scons, workflow, write
 from support.tools import profile, report
-from support.tuning import needs_two_cores
+from support.tuning import TWO_CORES, needs_two_cores
 
-CORES = sorted(os.sched_getaffinity(0))[:2]
-ON_TWO_CORES = {"preexec_fn": lambda: os.sched_setaffinity(0, CORES)}
+ON_TWO_CORES = {"preexec_fn": lambda: os.sched_setaffinity(0, TWO_CORES)}
 
 
 @needs_two_cores

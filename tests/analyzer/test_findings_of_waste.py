@@ -9,9 +9,8 @@ import pytest
 from sources import line_of, message, plain
 
 from support.tools import PASSIVE, profile, report
-from support.tuning import needs_two_cores
+from support.tuning import TWO_CORES, needs_two_cores
 
-CORES = sorted(os.sched_getaffinity(0))
 LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 
 
@@ -219,13 +218,13 @@ def two_threads_on(cores):
 
 
 def test_oversubscribed():
-    text = message(two_threads_on(CORES[:1]), "oversubscribed")
+    text = message(two_threads_on(TWO_CORES[:1]), "oversubscribed")
     assert "wanted 1 core." in text and "OMP_NUM_THREADS=1" in text
 
 
 @needs_two_cores
 def test_oversubscribed_near_miss():
-    assert not two_threads_on(CORES[:2]).findings("oversubscribed")
+    assert not two_threads_on(TWO_CORES).findings("oversubscribed")
 
 
 def test_short_processes():

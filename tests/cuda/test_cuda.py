@@ -213,14 +213,15 @@ def test_the_example_on_the_mock(mocked, eager):
     assert copies(result)["device to host", "propagate"][:2] == fetched
 
 
-needs_gpu = pytest.mark.skipif(not os.path.exists("/dev/nvidiactl"), reason="there is no GPU")
+HAS_GPU = os.path.exists("/dev/nvidiactl")
+needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="there is no GPU")
 
 
 def test_the_real_cupti_has_every_function_and_does_no_harm_without_a_driver(mocked, real):
     run(real, "record", mocked.launches, "resets")
     result = report()
     assert result["devices"] == []
-    assert result["warnings"] or os.path.exists("/dev/nvidiactl")
+    assert result["warnings"] or HAS_GPU
     assert all("not recorded: CUPTI_ERROR_" in warning for warning in result["warnings"])
 
 

@@ -76,8 +76,7 @@ static void emit_call(struct json_writer *json, const struct profile *profile,
     EMIT_IF(json, "ranks", whole, call->ranks);
     emit_rank_time(json, "least", whole, call->least);
     emit_rank_time(json, "most", whole, call->most);
-    emit_rank_time(json, "waits_for", whole,
-                   (struct rank_time){call->late, call->late < 0 ? 0 : call->peers.items->seconds});
+    emit_rank_time(json, "waits_for", whole, call->late);
     EMIT_IF(json, "peer_count", whole, call->peers.count);
     uint32_t count = call->peers.count < MOST_PEERS ? call->peers.count : MOST_PEERS;
     peer_list listed = {.items = call->peers.items, .count = count};

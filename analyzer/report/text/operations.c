@@ -53,8 +53,9 @@ static void print_notes(FILE *out, uint32_t rows, const struct operation_sum *la
 static void print_peers(FILE *out, const struct mpi_call *call)
 {
     const struct peer *peers = call->peers.items;
-    if (call->together && call->late >= 0) {
-        fprintf(out, "waits for rank %d, judged the latest of %u", call->late, call->peers.count);
+    if (call->together && call->late.rank >= 0) {
+        fprintf(out, "waits for rank %d, judged the latest of %u", call->late.rank,
+                call->peers.count);
         return;
     }
     fprintf(out, "waits for rank %d (%.3f s)", peers->rank, peers->seconds);

@@ -17,11 +17,9 @@ static void assume_times(const struct profile *profile, struct planning *plannin
 {
     double cost = 0;
     double queued = 0;
-    uint32_t failed = 0;
     VEC_EACH (flow, profile->flows) {
         cost += flow->wall_seconds - flow->plain_seconds;
         queued += flow->plain_seconds - flow->work.seconds;
-        failed += flow->status != 0;
     }
     ASSUME(planning,
            "Everything is built anew, without sfprof. Flows take their recorded time, less %.2f s "
@@ -32,6 +30,7 @@ static void assume_times(const struct profile *profile, struct planning *plannin
     uint32_t unrecorded = count_unrecorded(&profile->build);
     if (unrecorded > 0)
         ASSUME(planning, "The times leave out %s with no recording.", flows(planning, unrecorded));
+    uint32_t failed = count_failed(profile);
     if (failed > 0)
         ASSUME(planning, "The times are too short, as %s failed or did not finish.",
                flows(planning, failed));

@@ -146,3 +146,11 @@ uint32_t count_unrecorded(const struct build *build)
         count += step->is_flow && !step->timed;
     return count;
 }
+
+uint32_t count_failed(const struct profile *profile)
+{
+    uint32_t count = 0;
+    VEC_EACH (flow, profile->flows)
+        count += flow->status != 0;
+    return count;
+}

@@ -34,6 +34,8 @@ void add_best_plan(struct profile *profile);
 
 /* How many of the build's Flows have no recording. */
 uint32_t count_unrecorded(const struct build *build);
+/* How many of the recorded Flows failed, or did not end. */
+uint32_t count_failed(const struct profile *profile);
 
 /* commands.c: shell text, which the caller frees. */
 char *plan_command(const struct plan *plan, uint32_t nodes);

@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 from browser import Page, column
 
-from support.scons import scons, workflow, write
+from support.scons import edit, scons, workflow, write
 from support.tools import report, sfprof
 
 
@@ -119,6 +119,11 @@ def test_the_answer_has_the_critical_path_the_plan_and_the_tuning(page: Page) ->
     page.click("#tuned button", "2 trials")
     assert column(page.rows("#choices"), "Speed-up") == ["2.00×"]
     assert column(page.rows("#rejected"), "Why not") == ["changed the output"]
+
+    assert "too short" not in page.text("#outlook")
+    edit("/bin/true", "/bin/false")
+    scons("profile=1", status=2)
+    assert "too short, as 1 Flow failed" in page.open("profile").text("#outlook")
 
 
 def test_mpi_calls_lead_to_their_lines(page: Page, survey: Path) -> None:

@@ -120,6 +120,14 @@ def test_outdated_and_missing_recordings_are_left_out_and_said_to_be(survey):
     assert "shot1.txt" not in [flow["target"] for flow in report("profile")["flows"]]
 
 
+def test_times_that_a_failure_cut_short_are_said_to_be(survey):
+    assert "too short" not in survey + str(plan()["assumptions"])
+    edit("/bin/true", "/bin/false")
+    text = scons("profile=1", status=2).stdout
+    assert "too short, as 1 Flow failed" in text
+    assert "too short, as 1 Flow failed" in str(plan()["assumptions"])
+
+
 def test_no_plan_exceeds_the_memory():
     write("""
         from sfprof.proj import *

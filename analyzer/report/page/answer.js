@@ -122,6 +122,7 @@ function planCard() {
       hint("None fits the memory; see ", make("code", "sfprof plan")),
     );
   }
+  const failed = flows.filter((flow) => flow.status !== 0).length;
   const cut = flows.filter((flow) => flow.cut_by_jobs).map((flow) => flow.target);
   return card(
     "plan",
@@ -131,6 +132,8 @@ function planCard() {
     comparison(["plain scons", plain.seconds], best.seconds),
     unrecorded > 0 &&
       hint(`These times leave out ${counted(unrecorded, "Flow")} with no recording.`),
+    failed > 0 &&
+      hint(`These times are too short, as ${counted(failed, "Flow")} failed or did not finish.`),
     cut.length > 0 &&
       Math.max(best.jobs, scons.jobs) > 1 &&
       hint(`Another -j may change the data of Flows with split=: ${shortList(cut)}.`),

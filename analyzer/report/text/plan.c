@@ -91,6 +91,10 @@ static void print_best_plan(const struct profile *profile, FILE *out)
     if (unrecorded > 0)
         print_item(out, "", "These times leave out %u Flow%s with no recording", unrecorded,
                    plural(unrecorded));
+    uint32_t failed = count_failed(profile);
+    if (failed > 0)
+        print_item(out, "", "These times are too short, as %u Flow%s failed or did not finish",
+                   failed, plural(failed));
     if (plan->jobs > 1 || profile->build.jobs > 1)
         print_cut_flows(&profile->build, "", out);
 }

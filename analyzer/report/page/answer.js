@@ -2,6 +2,7 @@
 import { reveal } from "./choice.js";
 import { criticalPath, families, flows, processes, profile, scons, threads } from "./data.js";
 import { button, byId, facts, fill, hint, make, meters, titled } from "./dom.js";
+import { outcome } from "./flow_bars.js";
 import {
   baseName,
   bytes,
@@ -122,7 +123,7 @@ function planCard() {
       hint("None fits the memory; see ", make("code", "sfprof plan")),
     );
   }
-  const failed = flows.filter((flow) => flow.status !== 0).length;
+  const failed = flows.filter(outcome).length;
   const cut = flows.filter((flow) => flow.cut_by_jobs).map((flow) => flow.target);
   return card(
     "plan",
